@@ -1,0 +1,77 @@
+/*
+ * Child processes: described in a struct, started in one place, driven by one poll loop.
+ *
+ * A child leads a session of its own. When it ends or is stopped, whatever is left of its process
+ * group gets SIGTERM, and SIGKILL after a grace period; a descendant that holds a pipe open never
+ * delays the end. Stopping a registered child also reaches descendants that left its group.
+ * The calling process must ignore SIGPIPE.
+ */
+#pragma once
+#include "base/error.h"
+
+enum {
+	CHILD_GRACE_MS = 2000,
+};
+
+typedef enum {
+	CHILD_STDOUT,
+	CHILD_STDERR,
+} ChildStream;
+
+typedef struct {
+	const char *const *argv;
+	const char *cwd;        /* NULL: ours */
+	const char *const *env; /* the whole environment, whose PATH finds argv[0]; NULL: ours */
+	const char *input;      /* copied; NULL: stdin is /dev/null */
+	size_t input_size;
+	bool merge_stderr;
+	int64_t timeout_ms;      /* 0: none */
+	int64_t idle_timeout_ms; /* without output; 0: none */
+	const char *registry;    /* an existing folder that notes the child while it lives, for child_end_orphans() */
+	void (*on_output)(ChildStream stream, const char *bytes, size_t size, void *data);
+	void *data;
+} ChildSpec;
+
+typedef enum {
+	CHILD_ENDED, /* by itself */
+	CHILD_TIMED_OUT,
+	CHILD_WENT_IDLE,
+	CHILD_STOPPED,
+} ChildEnding;
+
+typedef struct {
+	ChildEnding ending;
+	int exit_code; /* 128 + the signal, if one ended it */
+	int signal;
+	int64_t duration_ms;
+} ChildResult;
+
+typedef struct Child Child;
+
+/* A program that cannot start is EXIT_USAGE, "cannot-start". */
+Child *child_start(const ChildSpec *spec, GError **error);
+
+/* Moves input and output and enforces timeouts, waiting at most `patience_ms` for something to happen. */
+void child_poll(Child *const *children, size_t count, int patience_ms);
+
+/* Begins to end the child; go on polling until it has a result. */
+void child_stop(Child *child);
+
+/* NULL until the child and its group are gone. */
+const ChildResult *child_result(const Child *child);
+
+/* Stops a child that still runs, and waits for it. */
+void child_free(Child *child);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Child, child_free)
+
+/*
+ * Runs a child to its end, appending its output to `out` and `err` (either may be NULL) in place of
+ * spec->on_output. Returns its exit code, or -1 with `error` if it could not start.
+ */
+int child_capture(const ChildSpec *spec, GString *out, GString *err, GError **error);
+
+/* The executable file that `name` means in `cwd` under `env` (NULL: ours), or NULL. */
+char *child_find_program(const char *name, const char *cwd, const char *const *env);
+
+/* Ends the children that a dead process left in `registry`, waits until they are gone, and counts them. */
+int child_end_orphans(const char *registry);

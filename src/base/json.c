@@ -1,0 +1,89 @@
+#include "base/json.h"
+
+#include "base/text.h"
+
+json_t *json_parse(const char *text, size_t length, const char *name, GError **error)
+{
+	const char *start = text_skip_bom(text, length);
+	json_error_t fault;
+	json_t *value = json_loadb(start, length - (size_t)(start - text), JSON_REJECT_DUPLICATES, &fault);
+	if (!value)
+		error_set(error, EXIT_USAGE, "bad-json", "%s:%d:%d: %s. Correct the JSON at line %d, column %d.", name,
+		          fault.line, fault.column, fault.text, fault.line, fault.column);
+	return value;
+}
+
+static int append_chunk(const char *chunk, size_t size, void *out)
+{
+	g_string_append_len(out, chunk, (gssize)size);
+	return 0;
+}
+
+char *json_format(const json_t *value, size_t flags)
+{
+	GString *out = g_string_sized_new(1024);
+	int failed = json_dump_callback(value, append_chunk, out, flags | JSON_REAL_PRECISION(15) | JSON_ENCODE_ANY);
+	g_assert(!failed);
+	return g_string_free(out, false);
+}
+
+json_t *json_text(const char *text)
+{
+	if (!text)
+		return json_null();
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	return json_string_nocheck(valid);
+}
+
+json_t *json_strings(char *const *strings)
+{
+	json_t *array = json_array();
+	EACH_STRING (text, strings)
+		json_array_append_new(array, json_text(text));
+	return array;
+}
+
+json_t *json_amount(double number)
+{
+	bool whole = number > -1e15 && number < 1e15 && number == (double)(json_int_t)number;
+	return whole ? json_integer((json_int_t)number) : json_real(number);
+}
+
+const char *json_get_string(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
+}
+
+int64_t json_get_integer(const json_t *object, const char *key)
+{
+	return json_integer_value(json_object_get(object, key));
+}
+
+double json_get_number(const json_t *object, const char *key)
+{
+	return json_number_value(json_object_get(object, key));
+}
+
+bool json_get_bool(const json_t *object, const char *key)
+{
+	return json_is_true(json_object_get(object, key));
+}
+
+GStrv json_to_strings(const json_t *array)
+{
+	GStrv strings = g_new0(char *, json_array_size(array) + 1);
+	for (size_t i = 0, count = 0; i < json_array_size(array); i++)
+		if (json_is_string(json_array_get(array, i)))
+			strings[count++] = g_strdup(json_string_value(json_array_get(array, i)));
+	return strings;
+}
+
+void json_set_text(json_t *object, const char *key, const char *text)
+{
+	json_object_set_new(object, key, json_text(text));
+}
+
+void json_set_integer(json_t *object, const char *key, int64_t value)
+{
+	json_object_set_new(object, key, json_integer(value));
+}

@@ -1,0 +1,32 @@
+/* JSON at the edges: reading what people save, and writing text that may hold any bytes. */
+#pragma once
+#include "base/error.h"
+
+#include <jansson.h>
+
+/* Skips a BOM and refuses duplicate keys. The error (EXIT_USAGE) is "NAME:LINE:COLUMN: cause". */
+json_t *json_parse(const char *text, size_t length, const char *name, GError **error);
+
+/* Compact or indented, with reals at 15 digits so that 0.1 stays 0.1. `flags` are jansson's. Free with g_free. */
+char *json_format(const json_t *value, size_t flags);
+
+/* A string with its invalid UTF-8 replaced; null for NULL. */
+json_t *json_text(const char *text);
+
+/* An array of json_text(); empty for NULL. */
+json_t *json_strings(char *const *strings);
+
+/* An integer if `number` is whole, else a real. */
+json_t *json_amount(double number);
+
+/* A member's value; NULL, 0 or false if the object is NULL, or the member is absent or of another type. */
+const char *json_get_string(const json_t *object, const char *key);
+int64_t json_get_integer(const json_t *object, const char *key);
+double json_get_number(const json_t *object, const char *key);
+bool json_get_bool(const json_t *object, const char *key);
+
+/* The strings of an array, copied; never NULL. */
+GStrv json_to_strings(const json_t *array);
+
+void json_set_text(json_t *object, const char *key, const char *text);
+void json_set_integer(json_t *object, const char *key, int64_t value);

@@ -1,0 +1,9 @@
+/* Changes that could have weakened a check, by one table of patterns. A suspicion, never a verdict. Pure. */
+#pragma once
+#include "core/contract.h"
+
+/*
+ * Why the change to `path` is suspect ("adds a skip: it.skip"), or NULL. `patch` is its unified diff:
+ * all "+" lines for a new file, all "-" lines for a deleted one, empty for a binary one.
+ */
+char *suspect_reason(const Contract *contract, const char *path, const char *patch);

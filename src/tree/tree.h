@@ -1,0 +1,107 @@
+/*
+ * A work tree as one goal sees it: its fingerprint, what differs from the baseline, and snapshots.
+ *
+ * Paths are normal and project-relative, and may hold any bytes. A snapshot is immutable, lives in the
+ * goal's folder, is durable once its id is returned, and is named by that id alone, so that storing the
+ * id commits it. A baseline is a snapshot. Nothing here stores the folder's own path (it may be
+ * renamed between two Trees), recreates a folder that has gone, or writes under .git. Several
+ * processes may use one folder at once; where it is read-only, scanning still works.
+ */
+#pragma once
+#include "base/error.h"
+
+typedef struct Tree Tree;
+
+typedef struct {
+	char *const *ignore;  /* untracked files to leave out (base/pattern.h) */
+	char *const *covered; /* files to cover even if git ignores them; other entries have no effect */
+} TreeRules;
+
+typedef enum {
+	TREE_ADDED,
+	TREE_MODIFIED,
+	TREE_DELETED,
+} TreeChangeKind;
+
+typedef struct {
+	char *path;
+	TreeChangeKind kind;
+} TreeChange;
+
+/* The tree at one moment. */
+typedef struct {
+	char *fingerprint;
+	/*
+	 * TreeChange against the baseline, sorted by path; by-products are never among them. A change to
+	 * git's own exclude rules is listed as ".git/info/exclude".
+	 */
+	GPtrArray *changes;
+	struct TreeScanDetail *detail;
+} TreeScan;
+
+typedef enum {
+	TREE_CACHED,   /* the same answer, sooner */
+	TREE_UNCACHED, /* lists and reads everything afresh */
+} TreeScanMode;
+
+/* The top of the git work tree around `folder`, else `folder`. It starts no process. */
+char *tree_find_root(const char *folder);
+
+/* The fingerprint under no goal's rules. It writes nothing. */
+char *tree_fingerprint(const char *root, GError **error);
+
+/* The files that such a fingerprint covers, sorted, without reading them. */
+GStrv tree_list_files(const char *root, GError **error);
+
+/* Does no I/O, and copies its arguments. `root` and `folder` are absolute and resolved. */
+Tree *tree_new(const char *root, const char *folder, const TreeRules *rules);
+void tree_free(Tree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
+
+/* For a long-lived process: later cached scans may rest on file system events, and cost what changed. */
+void tree_watch(Tree *tree);
+
+/* Keeps the present tree as a baseline, and returns its id. `*warning` is set if some content could not be kept. */
+char *tree_take_baseline(Tree *tree, char **warning, GError **error);
+
+TreeScan *tree_scan(Tree *tree, const char *baseline, TreeScanMode mode, GError **error);
+void tree_scan_free(TreeScan *scan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TreeScan, tree_scan_free)
+
+/* The paths that make the fingerprints of two scans with one baseline differ, sorted. */
+GStrv tree_scan_differences(const TreeScan *before, const TreeScan *after);
+
+/*
+ * Scans after a check, with `before` taken just before it began, and durably notes the by-products
+ * that it wrote. A by-product stays out of the fingerprint while it is as a check left it. `*moved`
+ * gets the paths that the check changed in any other way, new by-products included; never NULL.
+ */
+TreeScan *tree_scan_after_check(Tree *tree, const TreeScan *before, GStrv *moved, GError **error);
+
+/* Keeps the scanned tree, at the cost of its changes, and returns the snapshot's id. */
+char *tree_snapshot(Tree *tree, const TreeScan *scan, GError **error);
+
+/* A new baseline: the scan's own, with the present content of the changes at or below `paths`. */
+char *tree_adopt(Tree *tree, const TreeScan *scan, char *const *paths, GError **error);
+
+/*
+ * Puts back the baseline's content for the changes at or below `paths`, each file atomically, after
+ * keeping what it replaces under `keep_folder`. Content that cannot be had fails it before any change.
+ */
+MUST_CHECK bool tree_restore(Tree *tree, const TreeScan *scan, char *const *paths, const char *keep_folder,
+                             GError **error);
+
+typedef struct {
+	char *path;
+	TreeChangeKind kind;
+	bool binary; /* or too large to show */
+	int64_t added_lines, removed_lines;
+	char *patch; /* a unified diff, with its header */
+} TreeDiff;
+
+/*
+ * TreeDiff for each file that differs between two snapshots, sorted by path; or between the snapshot
+ * `from` and the tree of `scan`. `paths` (or NULL) keeps those at or below it.
+ */
+GPtrArray *tree_diff_snapshots(Tree *tree, const char *from, const char *to, char *const *paths, GError **error);
+GPtrArray *tree_diff(Tree *tree, const char *from, const TreeScan *scan, char *const *paths, GError **error);

@@ -1,0 +1,13 @@
+# One g_test program for each name, from test_NAME.c.
+unit_tests = [
+]
+
+foreach name : unit_tests
+  test(
+    name,
+    executable('test_' + name, 'test_' + name + '.c', dependencies: raphael, build_by_default: false),
+    env: {'G_TEST_SRCDIR': meson.current_source_dir(), 'G_SLICE': 'always-malloc'},
+    protocol: 'tap',
+    timeout: 300,
+  )
+endforeach
