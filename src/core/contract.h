@@ -12,6 +12,7 @@ enum {
 	CONTRACT_MAX_TASKS = 10000,
 	CONTRACT_MAX_PREDICATES = 1000,
 	CONTRACT_MAX_RUNS = 100,
+	CONTRACT_MAX_ID_LENGTH = 63,
 	MICROS = 1000000, /* costs and measures are kept in millionths */
 };
 
@@ -135,3 +136,9 @@ GStrv contract_warnings(const Contract *contract);
 /* NULL for an unknown id, and for NULL. */
 const Task *contract_task(const Contract *contract, const char *id);
 const Predicate *contract_predicate(const Contract *contract, const char *id);
+
+/* Lower-case kebab-case, and not too long: safe as a file name. */
+bool contract_is_id(const char *text);
+
+/* The script of a command such as ["sh", "-c", SCRIPT], else NULL. Borrowed. */
+const char *contract_shell_script(char *const *command);
