@@ -7,6 +7,7 @@ sources += files(
   'hash.c',
   'json.c',
   'path.c',
+  'pattern.c',
   'platform.c',
   'record.c',
   'signals.c',
