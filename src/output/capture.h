@@ -6,6 +6,10 @@
 #pragma once
 #include "base/error.h"
 
+/* The line between head and tail, around the number of bytes. */
+#define CAPTURE_CUT_BEFORE "[... "
+#define CAPTURE_CUT_AFTER " bytes left out ...]"
+
 typedef struct Capture Capture;
 
 /* `env` is "NAME=value" entries. The result is never longer than `max_bytes`. */
