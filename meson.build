@@ -65,4 +65,6 @@ raphael = declare_dependency(
   dependencies: libraries,
 )
 
+program = executable('raphael', 'src/front/main.c', dependencies: raphael, install: true)
+
 subdir('tests/unit')

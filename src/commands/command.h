@@ -49,6 +49,7 @@ typedef enum {
 	SECTION_VIEW,   /* looking at one */
 	SECTION_KERNEL, /* the single transitions */
 	SECTION_HOST,   /* inside an agent's own window */
+	SECTION_ABOUT,  /* the program itself */
 } CommandSection;
 
 typedef struct Invocation Invocation;

@@ -1,0 +1,91 @@
+#include "front/console.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "front/reply.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+	EXIT_BROKEN_PIPE = 128 + SIGPIPE,
+};
+
+static int report_lost_output(const Console *console)
+{
+	/* A reader that has seen enough, such as `head`, is no news to anyone. */
+	if (console->write_errno == EPIPE)
+		return EXIT_BROKEN_PIPE;
+	fprintf(stderr, "raphael: cannot write to standard output: %s. Send it somewhere else.\n",
+	        g_strerror(console->write_errno));
+	return EXIT_STATE;
+}
+
+static void print(Console *console, const char *bytes, size_t size)
+{
+	if (!console->write_errno && !fd_write_all(STDOUT_FILENO, bytes, size))
+		console->write_errno = errno;
+}
+
+static void write_now(Invocation *invocation, const char *bytes, size_t size)
+{
+	Console *console = (Console *)invocation;
+	print(console, bytes, size);
+	if (console->write_errno && (console->command->flags & COMMAND_READ_ONLY))
+		_Exit(report_lost_output(console));
+}
+
+static void say(Invocation *invocation, const char *text)
+{
+	g_autofree char *printable = text_printable(text, -1);
+	g_autofree char *line = g_strconcat(printable, "\n", NULL);
+	if (invocation->json)
+		fputs(line, stderr);
+	else
+		write_now(invocation, line, strlen(line));
+}
+
+void console_init(Console *console)
+{
+	struct winsize size = { 0 };
+	bool terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
+	*console = (Console){ .invocation = { .columns = size.ws_col, .say = say, .write = write_now } };
+	console->invocation.colour =
+	        terminal && text_is_empty(g_getenv("NO_COLOR")) && !text_equal(g_getenv("TERM"), "dumb");
+}
+
+static void print_json(Console *console, const json_t *object)
+{
+	g_autofree char *json = json_format(object, JSON_COMPACT);
+	g_autofree char *line = g_strconcat(json, "\n", NULL);
+	print(console, line, strlen(line));
+}
+
+static void print_error(Console *console, const GError *error)
+{
+	if (console->invocation.json) {
+		json_auto_t *object = reply_error(error);
+		print_json(console, object);
+	} else {
+		g_autofree char *message = text_printable(error->message, -1);
+		fprintf(stderr, "raphael: %s\n", message);
+	}
+}
+
+int console_finish(Console *console, const json_t *result, const GError *error)
+{
+	if (!result) {
+		print_error(console, error);
+	} else if (console->invocation.json) {
+		print_json(console, result);
+	} else {
+		g_autofree char *text = reply_text(console->command, &console->invocation, result);
+		print(console, text, strlen(text));
+	}
+	int status = result ? console->invocation.exit_status : (int)error_status(error);
+	int lost = console->write_errno ? report_lost_output(console) : 0;
+	return status ? status : lost;
+}

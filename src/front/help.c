@@ -1,0 +1,138 @@
+#include "front/help.h"
+
+#include "base/assets.h"
+#include "base/text.h"
+#include "front/catalog.h"
+#include "front/value.h"
+
+enum {
+	HELP_WIDTH = 80,
+	COMMAND_COLUMN = 18,
+	OPTION_COLUMN = 28,
+};
+
+static size_t column_of(const GString *out)
+{
+	const char *newline = strrchr(out->str, '\n');
+	return strlen(newline ? newline + 1 : out->str);
+}
+
+/* Fills lines from the column `indent` on. A line that begins with a blank is an example, and stays whole. */
+static void append_wrapped(GString *out, const char *text, size_t indent)
+{
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+	EACH_STRING (line, lines) {
+		g_auto(GStrv) words = g_strsplit(line, " ", *line == ' ' ? 1 : -1);
+		EACH_STRING (word, words) {
+			size_t column = column_of(out);
+			if (column > indent && column + 1 + strlen(word) > HELP_WIDTH) {
+				g_string_append_c(out, '\n');
+				column = 0;
+			}
+			g_string_append_printf(out, "%*s%s", column > indent ? 1 : (int)(indent - column), "", word);
+		}
+		g_string_append_c(out, '\n');
+	}
+}
+
+static void append_entry(GString *out, const char *term, const char *meaning, size_t column)
+{
+	g_string_append_printf(out, "  %s%s", term, 2 + strlen(term) + 2 > column ? "\n" : "");
+	append_wrapped(out, meaning, column);
+}
+
+char *help_spelling(const Param *param)
+{
+	if (!param_is_named(param))
+		return g_strconcat(param->flags & PARAM_AFTER_DASHES ? "-- " : "", param->placeholder,
+		                   value_is_list(param) ? "..." : "", NULL);
+	GString *out = g_string_new(NULL);
+	if (param->letter)
+		g_string_append_printf(out, "-%c, ", param->letter);
+	g_string_append_printf(out, "--%s", param->name);
+	if (param->placeholder)
+		g_string_append_printf(out, " %s", param->placeholder);
+	return g_string_free(out, false);
+}
+
+char *help_explanation(const Param *param)
+{
+	GString *out = g_string_new(param->help);
+	g_autofree char *choices = param_choices(param);
+	if (choices)
+		g_string_append_printf(out, " (%s)", choices);
+	if (value_is_list(param) && param_is_named(param))
+		g_string_append(out, " (repeatable)");
+	return g_string_free(out, false);
+}
+
+static void append_to_synopsis(GString *out, const Param *param)
+{
+	g_autofree char *spelling = help_spelling(param);
+	g_string_append_printf(out, param->flags & PARAM_REQUIRED ? "%s " : "[%s] ", spelling);
+}
+
+char *help_synopsis(const Command *command)
+{
+	g_autoptr(GPtrArray) params = catalog_params(command);
+	GString *out = g_string_new(NULL);
+	EACH (const Param, param, params)
+		if (param->flags & (PARAM_REQUIRED | PARAM_POSITIONAL))
+			append_to_synopsis(out, param);
+	g_string_append(out, "[OPTIONS] ");
+	EACH (const Param, param, params)
+		if (param->flags & PARAM_AFTER_DASHES)
+			append_to_synopsis(out, param);
+	return g_strchomp(g_string_free(out, false));
+}
+
+static char *explain_command(const Command *command)
+{
+	GString *out = g_string_new(NULL);
+	g_autofree char *synopsis = help_synopsis(command);
+	g_string_append_printf(out, "Usage: raphael %s", command->name);
+	append_wrapped(out, synopsis, strlen("Usage: "));
+	g_autofree char *summary = g_strconcat("\n", command->summary, ".\n", NULL);
+	append_wrapped(out, summary, 0);
+	if (command->description) {
+		append_wrapped(out, command->description, 0);
+		g_string_append_c(out, '\n');
+	}
+	g_autoptr(GPtrArray) params = catalog_options(command);
+	EACH (const Param, param, params) {
+		g_autofree char *spelling = help_spelling(param);
+		g_autofree char *explanation = help_explanation(param);
+		append_entry(out, spelling, explanation, OPTION_COLUMN);
+	}
+	return g_string_free(out, false);
+}
+
+static char *list_commands(void)
+{
+	g_autoptr(GPtrArray) commands = catalog_commands();
+	g_autoptr(GString) list = g_string_new(NULL);
+	const Command *previous = NULL;
+	EACH (const Command, command, commands) {
+		if (!previous || previous->section != command->section)
+			g_string_append_printf(list, "\n%s:\n", catalog_section_title(command->section));
+		append_entry(list, command->name, command->summary, COMMAND_COLUMN);
+		previous = command;
+	}
+	json_auto_t *values = json_pack("{ss}", "commands", list->str);
+	return asset_render("assets/help/overview.txt", values);
+}
+
+json_t *help_run(Invocation *invocation, GError **error)
+{
+	const char *name = json_get_string(invocation->args, "command");
+	const Command *command = name ? catalog_find(name, error) : NULL;
+	if (name && !command)
+		return NULL;
+	g_autofree char *text = command ? explain_command(command) : list_commands();
+	return json_pack("{ss}", "message", text);
+}
+
+json_t *version_run(G_GNUC_UNUSED Invocation *invocation, G_GNUC_UNUSED GError **error)
+{
+	return json_pack("{ss ss}", "version", RAPHAEL_VERSION, "message", "raphael " RAPHAEL_VERSION);
+}
