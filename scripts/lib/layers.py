@@ -1,0 +1,36 @@
+"""Check that each folder under src/ includes only itself and the folders that it may use."""
+
+import re
+import sys
+from pathlib import Path
+
+# A folder may use those before it in meson.build. These may use less than that.
+NARROWER = {
+    "output": {"base"},
+    "store": {"base", "core"},
+    "tree": {"base"},
+    "intake": {"base", "core", "tree"},
+    "agents": {"base"},
+    "view": {"base"},
+    "front": {"base", "commands"},
+}
+
+
+def main() -> int:
+    listing = Path("meson.build").read_text().partition("foreach folder : [")[2].partition("]")[0]
+    order = re.findall(r"'(\w+)'", listing)
+    faults = []
+    for path in sorted(Path("src").glob("*/**/*.[ch]")):
+        folder = path.parts[1]
+        allowed = NARROWER.get(folder, set(order[: order.index(folder)])) | {folder}
+        for number, line in enumerate(path.read_text().splitlines(), 1):
+            included = re.match(r'#\s*include "([^"/]+)/', line)
+            if included and included[1] not in allowed:
+                faults.append(f"{path}:{number}: {folder}/ may not include {included[1]}/")
+    for fault in faults:
+        print(fault)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
