@@ -178,6 +178,11 @@ void child_stop(Child *child)
 	begin_ending(child, CHILD_STOPPED);
 }
 
+void child_note_activity(Child *child)
+{
+	child->last_output_ms = clock_monotonic_ms();
+}
+
 static void read_output(Child *child, ChildStream stream)
 {
 	char buffer[32768];
@@ -187,7 +192,7 @@ static void read_output(Child *child, ChildStream stream)
 			fd_close(&child->fds[stream]);
 		if (count <= 0)
 			return;
-		child->last_output_ms = clock_monotonic_ms();
+		child_note_activity(child);
 		if (child->spec.on_output)
 			child->spec.on_output(stream, buffer, (size_t)count, child->spec.data);
 	}

@@ -57,6 +57,9 @@ void child_poll(Child *const *children, size_t count, int patience_ms);
 /* Begins to end the child; go on polling until it has a result. */
 void child_stop(Child *child);
 
+/* Restarts the idle timeout, for a child that shows its progress elsewhere than in its output. */
+void child_note_activity(Child *child);
+
 /* NULL until the child and its group are gone. */
 const ChildResult *child_result(const Child *child);
 

@@ -1,0 +1,207 @@
+#include "agents/host.h"
+#include "base/clock.h"
+#include "base/file.h"
+
+#include <unistd.h>
+
+enum {
+	COMPLAINT_MAX_BYTES = 300,
+};
+
+struct AgentCall {
+	const Agent *agent;
+	Child *child;
+	char *usage_file, *scratch, *log_folder;
+	void (*on_transcript)(const char *bytes, size_t size, void *data);
+	Lines lines[2];     /* by ChildStream */
+	GString *complaint; /* what the host printed beside its events, since its model last answered */
+	int64_t followed_ms;
+	Report report;
+	AgentResult result;
+	char *message, *cause;
+};
+
+static void note_complaint(AgentCall *call, const char *line)
+{
+	if (call->complaint->len < COMPLAINT_MAX_BYTES)
+		g_string_append_printf(call->complaint, "%.*s ", COMPLAINT_MAX_BYTES, line + strspn(line, " \t"));
+}
+
+static void read_stdout_line(const char *line, size_t length, void *data)
+{
+	AgentCall *call = data;
+	EventReader read_event = call->agent->host->read_event;
+	if (!read_event)
+		report_activity(&call->report, NULL, line);
+	else if (!report_read_line(&call->report, read_event, line, length))
+		note_complaint(call, line);
+	else if (call->report.answered)
+		g_string_truncate(call->complaint, 0);
+}
+
+static void read_stderr_line(const char *line, G_GNUC_UNUSED size_t length, void *data)
+{
+	AgentCall *call = data;
+	if (agent_is_command(call->agent))
+		report_activity(&call->report, NULL, line);
+	else
+		note_complaint(call, line);
+	if (call->agent->host->read_stderr)
+		call->agent->host->read_stderr(&call->report, line);
+}
+
+static const LineHandler LINE_READERS[] = { [CHILD_STDOUT] = read_stdout_line, [CHILD_STDERR] = read_stderr_line };
+
+static void act_on_report(AgentCall *call)
+{
+	Report *report = &call->report;
+	if (report->usage_changed) {
+		AgentUsage spent = report_spent(report);
+		agent_usage_write(call->usage_file, &spent);
+		report->usage_changed = false;
+	}
+	if (report->hopeless)
+		child_stop(call->child);
+}
+
+static void read_output(ChildStream stream, const char *bytes, size_t size, void *data)
+{
+	AgentCall *call = data;
+	if (call->on_transcript)
+		call->on_transcript(bytes, size, call->report.data);
+	if (stream == CHILD_STDOUT && !call->agent->host->read_event)
+		report_append(&call->report, bytes, size);
+	/* A command's lines are only for show, so a flood of them is not even split. */
+	if (agent_is_command(call->agent) && report_is_muted(&call->report))
+		lines_clear(&call->lines[stream]);
+	else
+		lines_feed(&call->lines[stream], bytes, size, LINE_READERS[stream], call);
+	act_on_report(call);
+}
+
+static Child *spawn(AgentCall *call, const Launch *launch, GError **error)
+{
+	const AgentCallSpec *spec = launch->spec;
+	return child_start(&(ChildSpec){ .argv = (const char *const *)launch->argv,
+	                                 .cwd = spec->cwd,
+	                                 .env = (const char *const *)launch->env,
+	                                 .input = launch->input,
+	                                 .input_size = launch->input ? strlen(launch->input) : 0,
+	                                 .timeout_ms = spec->timeout_ms,
+	                                 .idle_timeout_ms = spec->idle_timeout_ms,
+	                                 .registry = spec->registry,
+	                                 .on_output = read_output,
+	                                 .data = call },
+	                   error);
+}
+
+AgentCall *agent_call_start(const Agent *agent, const AgentCallSpec *spec, GError **error)
+{
+	g_autoptr(AgentCall) call = g_new(AgentCall, 1);
+	*call = (AgentCall){ .agent = agent,
+		             .usage_file = g_strdup(spec->usage_file),
+		             .scratch = g_strdup(spec->scratch),
+		             .on_transcript = spec->on_transcript,
+		             .complaint = g_string_new(NULL) };
+	report_init(&call->report);
+	call->report.on_activity = spec->on_activity;
+	call->report.data = spec->data;
+	unlink(spec->usage_file);
+
+	Launch launch = { .agent = agent,
+		          .spec = spec,
+		          .env = spec->env ? g_strdupv((GStrv)spec->env) : g_get_environ(),
+		          .input = spec->prompt };
+	strings_add(&launch.argv, agent->words[0]);
+	if (agent->host->prepare(&launch, error))
+		call->child = spawn(call, &launch, error);
+	call->log_folder = launch.log_folder;
+	g_strfreev(launch.argv);
+	g_strfreev(launch.env);
+	return call->child ? g_steal_pointer(&call) : NULL;
+}
+
+Child *agent_call_child(const AgentCall *call)
+{
+	return call->child;
+}
+
+static void follow_logs(AgentCall *call)
+{
+	if (!call->log_folder || !call->agent->host->follow_logs)
+		return;
+	call->followed_ms = clock_monotonic_ms();
+	call->report.logs_grew = false;
+	call->agent->host->follow_logs(&call->report, call->log_folder);
+	if (call->report.logs_grew)
+		child_note_activity(call->child);
+	act_on_report(call);
+}
+
+void agent_call_tick(AgentCall *call)
+{
+	if (clock_monotonic_ms() - call->followed_ms >= AGENT_TICK_MS / 2)
+		follow_logs(call);
+}
+
+static char *describe_cause(const AgentCall *call, bool failed)
+{
+	const Report *report = &call->report;
+	if (report->fault == AGENT_FAULT_NEEDS_PERSON)
+		return g_strdup_printf("%s (%s)", report->cause ? report->cause : "access was refused",
+		                       call->agent->host->login_advice);
+	if (!text_is_empty(report->cause))
+		return g_strdup(report->cause);
+	if (failed && call->complaint->len)
+		return text_preview(call->complaint->str, COMPLAINT_MAX_BYTES);
+	return failed || report->fault ? g_strdup_printf("exit status %d", call->result.child.exit_code) : NULL;
+}
+
+static char *final_message(const GString *message)
+{
+	size_t kept = MIN(message->len, AGENT_MESSAGE_MAX_BYTES);
+	return g_utf8_make_valid(message->str + message->len - kept, (gssize)kept);
+}
+
+const AgentResult *agent_call_finish(AgentCall *call)
+{
+	if (call->message)
+		return &call->result;
+	Report *report = &call->report;
+	AgentResult *result = &call->result;
+	bool is_command = agent_is_command(call->agent);
+	result->child = *child_result(call->child);
+	follow_logs(call);
+	for (ChildStream stream = CHILD_STDOUT; stream <= CHILD_STDERR; stream++)
+		lines_flush(&call->lines[stream], LINE_READERS[stream], call);
+	if (call->agent->host->conclude)
+		call->agent->host->conclude(report, &result->child);
+	act_on_report(call);
+
+	bool failed = result->child.ending == CHILD_ENDED && result->child.exit_code != 0;
+	result->message = call->message = final_message(report->message);
+	result->usage = is_command ? agent_usage_read(call->usage_file) : report_spent(report);
+	result->fault = report->fault;
+	result->reset_at_ms = report->fault ? report->reset_at_ms : 0;
+	result->cause = call->cause = describe_cause(call, failed);
+	result->failed_at_start = failed && !result->child.signal && !is_command && !report->fault && !report->answered;
+	return result;
+}
+
+void agent_call_free(AgentCall *call)
+{
+	if (call->child)
+		child_free(call->child);
+	if (call->scratch && !agent_is_command(call->agent))
+		folder_remove(call->scratch);
+	lines_clear(&call->lines[CHILD_STDOUT]);
+	lines_clear(&call->lines[CHILD_STDERR]);
+	report_clear(&call->report);
+	g_string_free(call->complaint, true);
+	g_free(call->usage_file);
+	g_free(call->scratch);
+	g_free(call->log_folder);
+	g_free(call->message);
+	g_free(call->cause);
+	g_free(call);
+}

@@ -1,0 +1,146 @@
+/* Codex: `codex exec --json`. Its events give usage only for a turn that completes, so its transcripts are followed. */
+#include "agents/host.h"
+#include "base/clock.h"
+#include "base/hash.h"
+
+#include <glob.h>
+
+#define RETRY_PREFIX "Reconnecting... "
+#define ENDLESS_RETRY_PREFIX RETRY_PREFIX "waiting for network"
+
+enum {
+	ENDLESS_RETRIES_TOLERATED = 1,
+	THREADS_MAX = REPORT_OPEN_PARTS,
+};
+
+/* An error is a message alone, with no code. These are Codex's own phrases. */
+static const FaultSign PHRASES[] = {
+	{ "hit your usage limit", AGENT_FAULT_RATE_LIMITED },
+	{ "Rate limit reached", AGENT_FAULT_RATE_LIMITED },
+	{ "Quota exceeded", AGENT_FAULT_NEEDS_PERSON },
+	{ "out of credits", AGENT_FAULT_NEEDS_PERSON },
+	{ "Missing environment variable", AGENT_FAULT_NEEDS_PERSON },
+	{ "sign in again", AGENT_FAULT_NEEDS_PERSON },
+	{ "experiencing high demand", AGENT_FAULT_OUTAGE },
+	{ "at capacity", AGENT_FAULT_OUTAGE },
+	{ "Connection failed", AGENT_FAULT_OUTAGE },
+	{ "stream disconnected", AGENT_FAULT_OUTAGE },
+	{ "request timed out", AGENT_FAULT_OUTAGE },
+	{ 0 },
+};
+
+/* Codex skips a hook silently unless it is given the hash of the hook's definition. This trusts ours alone. */
+static void add_hook(Launch *launch)
+{
+	json_auto_t *handler = launch_hook_handler(launch);
+	json_object_set_new(handler, "async", json_false());
+	json_auto_t *definition = json_pack("{ss s[O]}", "event_name", "pre_tool_use", "hooks", handler);
+	g_autofree char *canonical = json_format(definition, JSON_COMPACT | JSON_SORT_KEYS);
+	g_autofree char *hash = hash_bytes(canonical, strlen(canonical));
+	g_autofree char *command = json_format(json_object_get(handler, "command"), 0);
+	g_autofree char *hook = g_strdup_printf("hooks.PreToolUse=[{hooks=[{type=\"command\",command=%s,timeout=%d}]}]",
+	                                        command, (int)json_get_integer(handler, "timeout"));
+	g_autofree char *trust = g_strdup_printf(
+	        "hooks.state={\"/<session-flags>/config.toml:pre_tool_use:0:0\"={trusted_hash=\"sha256:%s\"}}", hash);
+	launch_add(launch, WORDS("-c", hook, "-c", trust));
+}
+
+static char *sessions_folder(GStrv env)
+{
+	const char *own = g_environ_getenv(env, "CODEX_HOME"), *home = g_environ_getenv(env, "HOME");
+	if (!text_is_empty(own))
+		return g_build_filename(own, "sessions", NULL);
+	return home ? g_build_filename(home, ".codex", "sessions", NULL) : NULL;
+}
+
+static bool prepare(Launch *launch, G_GNUC_UNUSED GError **error)
+{
+	const AgentCallSpec *spec = launch->spec;
+	launch_add(launch, WORDS("exec", "--json", "-c", "approval_policy=\"never\""));
+	if (!launch_user_gave(launch, WORDS("--skip-git-repo-check")))
+		launch_add(launch, WORDS("--skip-git-repo-check"));
+	if (!launch_user_gave(launch, WORDS("-s", "--yolo", "--dangerously-bypass-approvals-and-sandbox")))
+		launch_add_default(launch, "--sandbox", spec->read_only ? "read-only" : "workspace-write");
+	if (!spec->read_only)
+		launch_add_folders(launch, "--add-dir");
+	if (!launch_user_gave(launch, WORDS("-m")))
+		launch_add_default(launch, "--model", launch->agent->model);
+	if (spec->hook_command)
+		add_hook(launch);
+	launch_add(launch, (const char *const *)launch->agent->extra_args);
+	launch_add(launch, WORDS("-"));
+	launch->log_folder = sessions_folder(launch->env);
+	return true;
+}
+
+/* The input count includes what was read from the cache. */
+static AgentUsage usage_of(const json_t *usage)
+{
+	int64_t cached = agent_usage_count(usage, "cached_input_tokens");
+	return agent_usage_of_tokens(agent_usage_count(usage, "input_tokens") - cached,
+	                             agent_usage_count(usage, "output_tokens"), cached);
+}
+
+void codex_read_transcript(Report *report, const char *type, const json_t *event)
+{
+	const json_t *payload = json_object_get(event, "payload");
+	const json_t *total = json_object_get(json_object_get(payload, "info"), "total_token_usage");
+	if (text_equal(type, "event_msg") && json_is_object(total))
+		report_usage(report, report->source, usage_of(total));
+}
+
+static AgentFault fault_of_message(const char *message)
+{
+	g_autoptr(GRegex) pattern = g_regex_new("status:? (\\d{3})\\b", G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	g_autofree char *status = g_regex_match(pattern, message, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+	return fault_of_signs(PHRASES, message, fault_of_status(status ? g_ascii_strtoll(status, NULL, 10) : 0));
+}
+
+static void read_error(Report *report, const char *message)
+{
+	if (!message)
+		return;
+	if (g_str_has_prefix(message, RETRY_PREFIX))
+		report_retry(report, fault_of_message(message), message + strlen(RETRY_PREFIX),
+		             g_str_has_prefix(message, ENDLESS_RETRY_PREFIX) ? ENDLESS_RETRIES_TOLERATED : G_MAXINT);
+	else
+		report_failure(report, fault_of_message(message), message);
+}
+
+static void read_item(Report *report, const json_t *item, bool started)
+{
+	const char *kind = json_get_string(item, "type");
+	if (!started && text_equal(kind, "agent_message"))
+		report_message(report, json_get_string(item, "text"));
+	else if (started && text_equal(kind, "command_execution"))
+		report_tool(report, "shell", item);
+	else if (!started && text_equal(kind, "file_change"))
+		report_tool(report, "edit", json_array_get(json_object_get(item, "changes"), 0));
+	else if (started && json_get_string(item, "tool"))
+		report_tool(report, json_get_string(item, "tool"), json_object_get(item, "arguments"));
+}
+
+static void read_event(Report *report, const char *type, const json_t *event)
+{
+	const json_t *usage = json_object_get(event, "usage");
+	if (g_str_has_prefix(type, "item.")) {
+		read_item(report, json_object_get(event, "item"), text_equal(type, "item.started"));
+	} else if (text_equal(type, "error")) {
+		read_error(report, json_get_string(event, "message"));
+	} else if (text_equal(type, "turn.failed")) {
+		read_error(report, json_get_string(json_object_get(event, "error"), "message"));
+	} else if (text_equal(type, "turn.completed")) {
+		report_progress(report);
+		if (json_is_object(usage))
+			report_total(report, usage_of(usage));
+	}
+}
+
+const Host HOST_CODEX = {
+	.name = "codex",
+	.reports_tokens = true,
+	.login_advice = "check the login and the credit: codex login",
+	.prepare = prepare,
+	.read_event = read_event,
+};

@@ -1,0 +1,65 @@
+/*
+ * What an adapter is: how to launch its host, and how to read what the host says into a Report.
+ * For this folder only; everything else uses agent.h.
+ */
+#pragma once
+#include "agents/agent.h"
+#include "agents/report.h"
+#include "base/text.h"
+
+typedef struct Host Host;
+
+struct Agent {
+	const Host *host;
+	char *name;
+	GStrv words; /* the program's absolute path; for a command, its arguments too */
+	char *model;
+	GStrv extra_args;
+};
+
+/* A call about to start. It begins as the bare program, with the caller's environment and the prompt on stdin. */
+typedef struct {
+	const Agent *agent;
+	const AgentCallSpec *spec;
+	GStrv argv, env;
+	const char *input;
+	char *log_folder; /* where the host writes the logs that follow_logs() reads */
+} Launch;
+
+struct Host {
+	const char *name;
+	bool reports_tokens, reports_cost;
+	const char *login_advice;
+	bool (*prepare)(Launch *launch, GError **error);
+
+	/* The rest is optional. Without read_event(), stdout is the final message. */
+	EventReader read_event;
+	void (*read_stderr)(Report *report, const char *line);
+	void (*follow_logs)(Report *report, const char *log_folder);
+	void (*conclude)(Report *report, const ChildResult *end);
+};
+
+extern const Host HOST_COMMAND, HOST_CLAUDE, HOST_CODEX, HOST_DSH, HOST_OPENCODE, HOST_GEMINI;
+
+/* Lines of the hosts' own transcript files. Each ignores the other's. */
+void claude_read_transcript(Report *report, const char *type, const json_t *event);
+void codex_read_transcript(Report *report, const char *type, const json_t *event);
+
+#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+void launch_add(Launch *launch, const char *const *words);
+
+/* Adds "FLAG VALUE", unless there is no value or the user gave that flag. */
+void launch_add_default(Launch *launch, const char *flag, const char *value);
+
+/* Adds "FLAG FOLDER" for each of the spec's writable folders. */
+void launch_add_folders(Launch *launch, const char *flag);
+
+/* Whether the user's own arguments hold one of `flags`, alone or as FLAG=VALUE. */
+bool launch_user_gave(const Launch *launch, const char *const *flags);
+
+/* Sets a variable, unless the user has. */
+void launch_default_variable(Launch *launch, const char *name, const char *value);
+
+/* The hook command as a handler, in the shape that the hosts share. */
+json_t *launch_hook_handler(const Launch *launch);
