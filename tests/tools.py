@@ -13,7 +13,7 @@ CACHE = Path(os.environ.get("RAPHAEL_TEST_CACHE") or Path.home() / ".cache" / "r
 
 def npm_tools(name):
     """The folder whose node_modules holds the set. It is installed once, and shared: do not write to it."""
-    sources = sorted((MANIFESTS / name).glob("package*.json"))
+    sources = sorted(path for path in (MANIFESTS / name).glob("*") if path.is_file())
     assert sources, f"no package.json in {MANIFESTS / name}"
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     folder = CACHE / f"{name}-{digest[:16]}"
