@@ -3,5 +3,6 @@ sources += files(
   'contract_links.c',
   'contract_shape.c',
   'contract_warnings.c',
+  'patch.c',
   'suspect.c',
 )

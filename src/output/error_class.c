@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "base/text.h"
 
+#include <stdlib.h>
+
 enum {
 	CLUE_MAX_BYTES = 400,
 	HEADLINE_MAX_BYTES = 72,
@@ -21,6 +23,7 @@ static const char VOLATILE_PARTS[] =
         "|\\(?\\b(?:\\d+m)?\\d+(?:\\.\\d+)? ?(?:[nuµm]?s|secs?|(?:milli)?seconds?|min(?:utes?)?)\\b\\)?" /* durations */
         "|(?:\\.\\w+|localhost|node|Makefile)\\K(?::\\d+)+|:\\d+(?=:)"   /* places in a file, and ports */
         "|[(\\[]\\d+,\\d+[)\\]](?=[: ])(?<=\\d.)(?! (?:to|!=|==))"       /* the same, from tsc and Maven */
+        "|^[ >]*\\d+ ?\\|"                                               /* the margin of quoted code */
         "|\\b(?i:line|column|pid|process|port|seed|goroutine)[ =:]+\\d+" /* named numbers */
         "|==\\d+==|(?<=\\w)\\[\\d{3,}\\](?=:)|(?<=' )\\(\\d+\\)";        /* process and thread ids */
 
@@ -84,25 +87,27 @@ static void add_stable(StableClues *stable, Clue clue)
 		g_free(text);
 }
 
-static void add_list(StableClues *stable, const ClueList *list)
-{
-	for (size_t i = 0; i < MIN(list->count, CLUES_MAX); i++)
-		add_stable(stable, list->kept[i]);
-	if (list->count > CLUES_MAX)
-		g_ptr_array_add(stable->texts, g_strdup_printf("~%zu in all", list->count));
-}
-
 static int compare_texts(const void *a, const void *b)
 {
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* The clues are sorted, since tests that run in parallel fail in any order. */
+/* Sorted, since tests that run in parallel fail in any order. */
+static void add_list(StableClues *stable, const ClueList *list)
+{
+	size_t first = stable->texts->len;
+	for (size_t i = 0; i < MIN(list->count, CLUES_MAX); i++)
+		add_stable(stable, list->kept[i]);
+	if (stable->texts->len > first)
+		qsort(stable->texts->pdata + first, stable->texts->len - first, sizeof(char *), compare_texts);
+	if (list->count > CLUES_MAX)
+		g_ptr_array_add(stable->texts, g_strdup_printf("%zu in all", list->count));
+}
+
 static char *summarize(GPtrArray *texts)
 {
 	if (texts->len == 0)
 		return g_strdup("no message");
-	g_ptr_array_sort(texts, compare_texts);
 	g_autofree char *headline = text_clip(texts->pdata[0], HEADLINE_MAX_BYTES);
 	if (texts->len == 1 && text_equal(headline, texts->pdata[0]))
 		return g_steal_pointer(&headline);
@@ -121,7 +126,7 @@ char *clues_to_class(const Clues *clues, bool broke, const char *project_root)
 		add_list(&stable, &clues->trouble);
 	size_t from_tail = texts->len == 0 ? MIN(clues->line_count, CLUES_IN_TAIL) : 0;
 	for (size_t i = 0; i < from_tail; i++)
-		add_stable(&stable, clues->tail[i]);
+		add_stable(&stable, clues->tail[(clues->line_count - 1 - i) % CLUES_IN_TAIL]);
 	g_clear_pointer(&stable.volatile_parts, g_regex_unref);
 	return summarize(texts);
 }

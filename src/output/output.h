@@ -4,7 +4,7 @@
 
 typedef struct {
 	const char *reporter; /* the tool whose summary was found ("pytest", "tsc"), or NULL. Static. */
-	bool counts_tests;    /* a test runner reported its tests */
+	bool counts_tests;    /* a test runner reported its tests, in a mode in which a pass reports them too */
 	int64_t tests_run;    /* without the skipped ones and those expected to fail */
 	int64_t tests_passed;
 	int64_t tests_failed;

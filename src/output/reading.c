@@ -38,6 +38,7 @@ static void read_line(const Line *line, void *data)
 		report->counts[kind] += line->match.counts[kind];
 	report->counts[COUNT_PASSED] += (line->meaning & LINE_PASSED) != 0;
 	report->counts[COUNT_FAILED] += (line->meaning & LINE_FAILED) != 0;
+	report->counts[COUNT_SKIPPED] += (line->meaning & LINE_SKIPPED) != 0;
 	report->counts[COUNT_ERRORS] += (line->meaning & LINE_ERROR) != 0;
 	report->not_tests += (line->meaning & LINE_NOT_A_TEST) != 0;
 }
@@ -98,7 +99,8 @@ OutputReading output_read(const char *text, size_t size, const char *project_roo
 	bool broke = add_reports(&reading, &reader);
 	if (!reading.reporter)
 		reading.failures = reader.failure_lines;
-	reading.has_failures = !broke && (reading.reporter || reading.failures > 0);
+	bool ran_nothing = !reading.reporter || (reading.counts_tests && reading.tests_run == 0);
+	reading.has_failures = !broke && (reading.failures > 0 || !ran_nothing);
 	if (!reading.has_failures)
 		reading.failures = 0;
 	reading.error_class = clues_to_class(&reader.clues, broke, project_root);

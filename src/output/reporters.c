@@ -44,13 +44,13 @@ typedef struct {
 static const Rule RULES[] = {
 	{ TOOL_CTEST, "Test project *", LINE_QUOTES },
 	{ TOOL_CTEST, "%d% tests passed, %f tests failed out of %t", SUMMARY },
-	{ TOOL_CTEST, "~%d - * (Skipped)*", LINE_NOT_A_TEST },
+	{ TOOL_CTEST, "~%d - * (Skipped)*", LINE_SKIPPED | LINE_NOISE },
 	{ TOOL_CTEST, "~%d - * (Disabled)*", LINE_NOISE },
 	{ TOOL_CTEST, "~%d - @ (Not Run)*", LINE_NAMES | LINE_BROKE },
 	{ TOOL_CTEST, "\t~%d - @ (*)*", LINE_NAMES },
 	{ TOOL_CTEST, "~%d/%d Test~#%d: * Passed *", LINE_NOISE },
 
-	{ TOOL_MESON, "~%d/%d @  ~FAIL ~%d.%ds*", LINE_NAMES | LINE_QUOTES },
+	{ TOOL_MESON, "~%d/%d @ FAIL ~%d.%ds*", LINE_NAMES | LINE_QUOTES },
 	{ TOOL_MESON, "Ok:    ~%p~", SUMMARY },
 	{ TOOL_MESON, "Fail:    ~%f~", 0 },
 	{ TOOL_MESON, "Timeout:    ~%f~", 0 },
@@ -93,7 +93,7 @@ static const Rule RULES[] = {
 	{ TOOL_UNITTEST, "FAIL: test* (@)*", LINE_NAMES },
 
 	{ TOOL_JEST, "Tests: ~%d *total", WORDY_SUMMARY },
-	{ TOOL_JEST, "  ● Test suite failed to run", LINE_BROKE },
+	{ TOOL_JEST, "  ● Test suite failed to run", LINE_NAMES | LINE_BROKE },
 	{ TOOL_JEST, "  ● Console", LINE_NOISE },
 	{ TOOL_JEST, "  ● @", LINE_NAMES },
 
@@ -131,8 +131,9 @@ static const Rule RULES[] = {
 	{ TOOL_TAP, "ok %d*", LINE_PASSED | LINE_NOISE },
 	{ TOOL_TAP, " ~ok %d*", LINE_NOISE },
 	{ TOOL_TAP, "not ok %d - @", FAILED_TEST },
-	{ TOOL_TAP, "not ok %d~@", FAILED_TEST },
+	{ TOOL_TAP, "not ok %d*", FAILED_TEST }, /* tape: many assertions share a name, so the number stays */
 	{ TOOL_TAP, " ~not ok %d - @", LINE_NAMES },
+	{ TOOL_TAP, "    operator: fail", LINE_NOT_A_TEST },
 	{ TOOL_TAP, "Bail out!*", LINE_BROKE },
 
 	{ TOOL_GO, "=== RUN  *", LINE_VERBOSE | LINE_NOISE },
@@ -204,6 +205,7 @@ static const char *const TROUBLE_WORDS[] = { "error", "fail", "fatal", "assert",
 enum {
 	RULE_COUNT = G_N_ELEMENTS(RULES),
 	ANY_START = 0,
+	TROUBLE_WITHIN_BYTES = 1024,
 };
 
 /* The rules chained by the first byte that is not blank, so that a line is compared with only a few. */
@@ -229,8 +231,13 @@ static void index_rules(RuleIndex *index)
 
 static bool has_trouble_word(const char *text)
 {
+	char lower[TROUBLE_WITHIN_BYTES + 1];
+	size_t length = strnlen(text, TROUBLE_WITHIN_BYTES);
+	for (size_t i = 0; i < length; i++)
+		lower[i] = (char)(text[i] | ('a' - 'A'));
+	lower[length] = '\0';
 	for (size_t i = 0; i < G_N_ELEMENTS(TROUBLE_WORDS); i++) {
-		if (strcasestr(text, TROUBLE_WORDS[i]))
+		if (strstr(lower, TROUBLE_WORDS[i]))
 			return true;
 	}
 	return false;

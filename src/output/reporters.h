@@ -48,17 +48,18 @@ typedef enum {
 	LINE_REPORTS = 1 << 0,    /* the tool is certainly there; ends what LINE_QUOTES began */
 	LINE_PASSED = 1 << 1,     /* one test passed */
 	LINE_FAILED = 1 << 2,     /* one test failed */
-	LINE_ERROR = 1 << 3,      /* one fault that is not a test */
-	LINE_NAMES = 1 << 4,      /* its name, or else all of it, tells this failure from others */
-	LINE_BROKE = 1 << 5,      /* some tests could not be run */
-	LINE_NOT_A_TEST = 1 << 6, /* the summary counts this failure as a test, but no passing run would */
-	LINE_VERBOSE = 1 << 7,    /* the tool is in a mode that prints a count when all tests pass */
-	LINE_QUOTES = 1 << 8,     /* what follows may be the output of the tests, other tools' summaries included */
-	LINE_EXPLAINS = 1 << 9,   /* worth showing with a failure */
-	LINE_NOISE = 1 << 10,     /* says nothing of what failed, whatever its words */
-	LINE_IN_WORDS = 1 << 11,  /* its counts are "2 failed, 1 passed" or "failures=2", in any order */
-	LINE_TROUBLE = 1 << 12,   /* has a word such as "error" in it */
-	LINE_CUT = 1 << 13,       /* part of the log was left out here */
+	LINE_SKIPPED = 1 << 3,    /* one test was skipped */
+	LINE_ERROR = 1 << 4,      /* one fault that is not a test */
+	LINE_NAMES = 1 << 5,      /* its name, or else all of it, tells this failure from others */
+	LINE_BROKE = 1 << 6,      /* some tests could not be run */
+	LINE_NOT_A_TEST = 1 << 7, /* the summary counts this failure as a test, but no passing run would */
+	LINE_VERBOSE = 1 << 8,    /* the tool is in a mode that prints a count when all tests pass */
+	LINE_QUOTES = 1 << 9,     /* what follows may be the output of the tests, other tools' summaries included */
+	LINE_EXPLAINS = 1 << 10,  /* worth showing with a failure */
+	LINE_NOISE = 1 << 11,     /* says nothing of what failed, whatever its words */
+	LINE_IN_WORDS = 1 << 12,  /* its counts are "2 failed, 1 passed" or "failures=2", in any order */
+	LINE_TROUBLE = 1 << 13,   /* has a word such as "error" in it */
+	LINE_CUT = 1 << 14,       /* part of the log was left out here */
 } LineMeaning;
 
 typedef struct {

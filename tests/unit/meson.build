@@ -1,6 +1,9 @@
 # One g_test program for each name, from test_NAME.c.
 unit_tests = [
   'pattern',
+  'capture',
+  'output',
+  'suspect',
 ]
 
 foreach name : unit_tests
