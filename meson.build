@@ -67,4 +67,5 @@ raphael = declare_dependency(
 
 program = executable('raphael', 'src/front/main.c', dependencies: raphael, install: true)
 
+subdir('packaging')
 subdir('tests/unit')

@@ -10,6 +10,12 @@ die() {
 	exit 2
 }
 
+# Prints the comment at the top of the running script, and ends it.
+usage() {
+	sed -n '2,/^[^#]/{/shellcheck/d;s/^# \{0,1\}//p;}' "scripts/${0##*/}"
+	exit
+}
+
 # Whether a need is met. It is a program, pkg:LIBRARY, py:MODULE, file:PATH or deb:PACKAGE.
 have() {
 	case $1 in

@@ -27,6 +27,12 @@ char *json_format(const json_t *value, size_t flags)
 	return g_string_free(out, false);
 }
 
+char *json_line(const json_t *value)
+{
+	g_autofree char *json = json_format(value, JSON_COMPACT);
+	return g_strconcat(json, "\n", NULL);
+}
+
 json_t *json_text(const char *text)
 {
 	if (!text)

@@ -10,6 +10,9 @@ json_t *json_parse(const char *text, size_t length, const char *name, GError **e
 /* Compact or indented, with reals at 15 digits so that 0.1 stays 0.1. `flags` are jansson's. Free with g_free. */
 char *json_format(const json_t *value, size_t flags);
 
+/* Compact, with a newline after it. */
+char *json_line(const json_t *value);
+
 /* A string with its invalid UTF-8 replaced; null for NULL. */
 json_t *json_text(const char *text);
 

@@ -1,9 +1,19 @@
 #include "front/catalog.h"
 
 #include "base/text.h"
+#include "front/completion.h"
 #include "front/help.h"
+#include "front/manual.h"
+#include "front/mcp.h"
 
 static const Command FRONT_COMMANDS[] = {
+	{
+	        .name = "mcp",
+	        .section = SECTION_HOST,
+	        .summary = "Serve the single steps as MCP tools, on stdin and stdout",
+	        .description = "A host starts it, in the project. `raphael install --mcp` registers it.",
+	        .run = mcp_run,
+	},
 	{
 	        .name = "help",
 	        .section = SECTION_ABOUT,
@@ -14,6 +24,27 @@ static const Command FRONT_COMMANDS[] = {
 	                { 0 },
 	        } },
 	        .run = help_run,
+	},
+	{
+	        .name = "manual",
+	        .section = SECTION_ABOUT,
+	        .flags = COMMAND_READ_ONLY,
+	        .summary = "Print the man page's source",
+	        .description = "To read it where it is not installed:\n  raphael manual | man -l -",
+	        .run = manual_run,
+	},
+	{
+	        .name = "completion",
+	        .section = SECTION_ABOUT,
+	        .flags = COMMAND_READ_ONLY,
+	        .summary = "Print the completion script for a shell",
+	        .description = "The packages install these. By hand, for bash:\n  source <(raphael completion bash)",
+	        .params = { (const Param[]){
+	                { "shell", PARAM_TEXT, PARAM_POSITIONAL | PARAM_REQUIRED, "SHELL", "The shell",
+	                  COMPLETION_SHELLS },
+	                { 0 },
+	        } },
+	        .run = completion_run,
 	},
 	{
 	        .name = "version",

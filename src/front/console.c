@@ -59,8 +59,7 @@ void console_init(Console *console)
 
 static void print_json(Console *console, const json_t *object)
 {
-	g_autofree char *json = json_format(object, JSON_COMPACT);
-	g_autofree char *line = g_strconcat(json, "\n", NULL);
+	g_autofree char *line = json_line(object);
 	print(console, line, strlen(line));
 }
 

@@ -98,22 +98,6 @@ static bool read_word(Parser *parser, GError **error)
 	            parser->command->name, shown, parser->command->name);
 }
 
-static bool check_required(const Parser *parser, GError **error)
-{
-	g_auto(GStrv) missing = NULL;
-	EACH (const Param, param, parser->params) {
-		if (!(param->flags & PARAM_REQUIRED) || json_object_get(parser->args, param->name))
-			continue;
-		g_autofree char *label = param_label(param);
-		strings_add(&missing, label);
-	}
-	if (!missing)
-		return true;
-	g_autofree char *list = strings_summary(missing, SIZE_MAX);
-	return fail(error, EXIT_USAGE, "missing-option", "%s needs %s. See `raphael help %s`.", parser->command->name,
-	            list, parser->command->name);
-}
-
 bool options_parse(const Command *command, char *const *words, json_t *args, GError **error)
 {
 	g_autoptr(GPtrArray) params = catalog_options(command);
@@ -122,5 +106,9 @@ bool options_parse(const Command *command, char *const *words, json_t *args, GEr
 	while (*parser.next)
 		if (!read_word(&parser, sound ? error : NULL))
 			sound = false;
-	return sound && check_required(&parser, error);
+	g_autofree char *missing = values_missing(args, params, param_label);
+	if (sound && missing)
+		return fail(error, EXIT_USAGE, "missing-option", "%s needs %s. See `raphael help %s`.", command->name,
+		            missing, command->name);
+	return sound;
 }

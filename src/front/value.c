@@ -46,8 +46,10 @@ static bool is_acceptable(const Param *param, const json_t *value)
 	if (is_numeric(param))
 		return json_is_number(value) && in_range(param, json_number_value(value));
 	const char *text = json_string_value(value);
-	if (!text || (param->flags & PARAM_AFTER_DASHES))
-		return text != NULL;
+	if (!text || strlen(text) != json_string_length(value))
+		return false;
+	if (param->flags & PARAM_AFTER_DASHES)
+		return true;
 	if (param->choices)
 		return g_strv_contains(param->choices, text);
 	return *text && (param->type == PARAM_PATH || g_utf8_validate(text, -1, NULL));
@@ -60,7 +62,7 @@ static const char *expectation(const Param *param)
 	case PARAM_FLAG:
 		return "true or false";
 	case PARAM_TEXT:
-		return "UTF-8 text that is not empty";
+		return "UTF-8 text, not empty and with no NUL";
 	case PARAM_PATH:
 		return "a path";
 	case PARAM_COUNT:
@@ -104,6 +106,18 @@ bool value_add(json_t *args, const Param *param, const char *label, json_t *valu
 	else
 		json_object_set_new(args, param->name, value_is_list(param) ? json_pack("[o]", normal) : normal);
 	return true;
+}
+
+char *values_missing(const json_t *args, const GPtrArray *params, char *(*label)(const Param *param))
+{
+	g_auto(GStrv) missing = NULL;
+	EACH (const Param, param, params) {
+		if (!(param->flags & PARAM_REQUIRED) || json_object_get(args, param->name))
+			continue;
+		g_autofree char *name = label(param);
+		strings_add(&missing, name);
+	}
+	return missing ? strings_summary(missing, SIZE_MAX) : NULL;
 }
 
 json_t *value_schema(const Param *param)

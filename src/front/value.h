@@ -11,6 +11,9 @@ json_t *value_from_word(const Param *param, const char *word);
  */
 MUST_CHECK bool value_add(json_t *args, const Param *param, const char *label, json_t *value, GError **error);
 
+/* The required parameters that `args` lacks, as `label` names them: "--task, --owner". NULL if there are none. */
+char *values_missing(const json_t *args, const GPtrArray *params, char *(*label)(const Param *param));
+
 bool value_is_list(const Param *param);
 
 /* The JSON Schema of the parameter. */
