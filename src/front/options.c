@@ -18,8 +18,10 @@ static bool looks_like_option(const char *word)
 	return word[0] == '-' && word[1] && !g_ascii_isspace(word[strcspn(word, "= \t\n")]);
 }
 
-static const Param *find_option(const Parser *parser, const char *spelling)
+/* The option that a word names, with or without "=value". */
+static const Param *find_option(const Parser *parser, const char *word)
 {
+	g_autofree char *spelling = g_strndup(word, strcspn(word, "="));
 	if (spelling[0] != '-' || !spelling[1])
 		return NULL;
 	EACH (const Param, param, parser->params) {
