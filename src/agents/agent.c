@@ -1,10 +1,10 @@
 #include "agents/host.h"
 #include "base/record.h"
 
-const char *const AGENT_NAMES[] = { "claude", "codex", "opencode", NULL };
+const char *const AGENT_NAMES[] = { "claude", "codex", "dsh", "opencode", "gemini", NULL };
 
 /* In the order of AGENT_NAMES. */
-static const Host *const HOSTS[] = { &HOST_CLAUDE, &HOST_CODEX, &HOST_OPENCODE };
+static const Host *const HOSTS[] = { &HOST_CLAUDE, &HOST_CODEX, &HOST_DSH, &HOST_OPENCODE, &HOST_GEMINI };
 G_STATIC_ASSERT(G_N_ELEMENTS(HOSTS) + 1 == G_N_ELEMENTS(AGENT_NAMES));
 
 static char *names_in_prose(void)
@@ -121,10 +121,18 @@ static void read_any_transcript(Report *report, const char *type, const json_t *
 	codex_read_transcript(report, type, event);
 }
 
+static void read_transcript_line(const char *line, size_t length, void *report)
+{
+	report_read_line(report, read_any_transcript, line, length);
+}
+
 AgentUsage agent_transcript_usage(const char *path)
 {
+	g_auto(Lines) lines = { 0 };
 	g_auto(Report) report;
 	report_init(&report);
-	report_follow(&report, read_any_transcript, path);
+	report.logs.current = path;
+	lines_follow(&lines, path, read_transcript_line, &report);
+	lines_flush(&lines, read_transcript_line, &report);
 	return report_spent(&report);
 }

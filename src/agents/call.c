@@ -11,7 +11,7 @@ enum {
 struct AgentCall {
 	const Agent *agent;
 	Child *child;
-	char *usage_file, *scratch, *log_folder;
+	char *usage_file, *scratch;
 	void (*on_transcript)(const char *bytes, size_t size, void *data);
 	Lines lines[2];     /* by ChildStream */
 	GString *complaint; /* what the host printed beside its events, since its model last answered */
@@ -23,7 +23,8 @@ struct AgentCall {
 
 static void note_complaint(AgentCall *call, const char *line)
 {
-	if (call->complaint->len < COMPLAINT_MAX_BYTES)
+	bool is_warning = g_ascii_strncasecmp(line, "warning", strlen("warning")) == 0;
+	if (!is_warning && call->complaint->len < COMPLAINT_MAX_BYTES)
 		g_string_append_printf(call->complaint, "%.*s ", COMPLAINT_MAX_BYTES, line + strspn(line, " \t"));
 }
 
@@ -32,8 +33,8 @@ static void read_stdout_line(const char *line, size_t length, void *data)
 	AgentCall *call = data;
 	EventReader read_event = call->agent->host->read_event;
 	if (!read_event)
-		report_activity(&call->report, NULL, line);
-	else if (!report_read_line(&call->report, read_event, line, length))
+		return;
+	if (!report_read_line(&call->report, read_event, line, length))
 		note_complaint(call, line);
 	else if (call->report.answered)
 		g_string_truncate(call->complaint, 0);
@@ -42,15 +43,23 @@ static void read_stdout_line(const char *line, size_t length, void *data)
 static void read_stderr_line(const char *line, G_GNUC_UNUSED size_t length, void *data)
 {
 	AgentCall *call = data;
-	if (agent_is_command(call->agent))
-		report_activity(&call->report, NULL, line);
-	else
-		note_complaint(call, line);
+	note_complaint(call, line);
 	if (call->agent->host->read_stderr)
 		call->agent->host->read_stderr(&call->report, line);
 }
 
-static const LineHandler LINE_READERS[] = { [CHILD_STDOUT] = read_stdout_line, [CHILD_STDERR] = read_stderr_line };
+static void show_line(const char *line, G_GNUC_UNUSED size_t length, void *data)
+{
+	AgentCall *call = data;
+	report_activity(&call->report, NULL, line);
+}
+
+static LineHandler line_reader(const AgentCall *call, ChildStream stream)
+{
+	if (agent_is_command(call->agent))
+		return show_line;
+	return stream == CHILD_STDOUT ? read_stdout_line : read_stderr_line;
+}
 
 static void act_on_report(AgentCall *call)
 {
@@ -75,7 +84,7 @@ static void read_output(ChildStream stream, const char *bytes, size_t size, void
 	if (agent_is_command(call->agent) && report_is_muted(&call->report))
 		lines_clear(&call->lines[stream]);
 	else
-		lines_feed(&call->lines[stream], bytes, size, LINE_READERS[stream], call);
+		lines_feed(&call->lines[stream], bytes, size, line_reader(call, stream), call);
 	act_on_report(call);
 }
 
@@ -111,11 +120,14 @@ AgentCall *agent_call_start(const Agent *agent, const AgentCallSpec *spec, GErro
 	Launch launch = { .agent = agent,
 		          .spec = spec,
 		          .env = spec->env ? g_strdupv((GStrv)spec->env) : g_get_environ(),
-		          .input = spec->prompt };
+		          .input = spec->prompt,
+		          .logs = &call->report.logs };
+	/* Some programs take their folder from this variable. */
+	if (spec->cwd)
+		launch.env = g_environ_setenv(launch.env, "PWD", spec->cwd, true);
 	strings_add(&launch.argv, agent->words[0]);
 	if (agent->host->prepare(&launch, error))
 		call->child = spawn(call, &launch, error);
-	call->log_folder = launch.log_folder;
 	g_strfreev(launch.argv);
 	g_strfreev(launch.env);
 	return call->child ? g_steal_pointer(&call) : NULL;
@@ -126,14 +138,16 @@ Child *agent_call_child(const AgentCall *call)
 	return call->child;
 }
 
+static void read_log_line(const char *line, size_t length, void *data)
+{
+	AgentCall *call = data;
+	report_read_line(&call->report, call->agent->host->read_log, line, length);
+}
+
 static void follow_logs(AgentCall *call)
 {
-	if (!call->log_folder || !call->agent->host->follow_logs)
-		return;
 	call->followed_ms = clock_monotonic_ms();
-	call->report.logs_grew = false;
-	call->agent->host->follow_logs(&call->report, call->log_folder);
-	if (call->report.logs_grew)
+	if (logs_follow(&call->report.logs, read_log_line, call))
 		child_note_activity(call->child);
 	act_on_report(call);
 }
@@ -144,17 +158,21 @@ void agent_call_tick(AgentCall *call)
 		follow_logs(call);
 }
 
-static char *describe_cause(const AgentCall *call, bool failed)
+static char *describe_failure(const AgentCall *call)
 {
-	const Report *report = &call->report;
-	if (report->fault == AGENT_FAULT_NEEDS_PERSON)
-		return g_strdup_printf("%s (%s)", report->cause ? report->cause : "access was refused",
-		                       call->agent->host->login_advice);
-	if (!text_is_empty(report->cause))
-		return g_strdup(report->cause);
-	if (failed && call->complaint->len)
+	if (!text_is_empty(call->report.cause))
+		return g_strdup(call->report.cause);
+	if (call->complaint->len)
 		return text_preview(call->complaint->str, COMPLAINT_MAX_BYTES);
-	return failed || report->fault ? g_strdup_printf("exit status %d", call->result.child.exit_code) : NULL;
+	return g_strdup_printf("exit status %d", call->result.child.exit_code);
+}
+
+static char *describe_cause(const AgentCall *call)
+{
+	g_autofree char *failure = describe_failure(call);
+	if (call->report.fault != AGENT_FAULT_NEEDS_PERSON)
+		return g_steal_pointer(&failure);
+	return g_strdup_printf("%s (%s)", failure, call->agent->host->login_advice);
 }
 
 static char *final_message(const GString *message)
@@ -173,17 +191,19 @@ const AgentResult *agent_call_finish(AgentCall *call)
 	result->child = *child_result(call->child);
 	follow_logs(call);
 	for (ChildStream stream = CHILD_STDOUT; stream <= CHILD_STDERR; stream++)
-		lines_flush(&call->lines[stream], LINE_READERS[stream], call);
+		lines_flush(&call->lines[stream], line_reader(call, stream), call);
 	if (call->agent->host->conclude)
 		call->agent->host->conclude(report, &result->child);
 	act_on_report(call);
 
 	bool failed = result->child.ending == CHILD_ENDED && result->child.exit_code != 0;
+	if (result->child.ending == CHILD_ENDED && !failed && !report->failed)
+		report_progress(report); /* its retries worked */
 	result->message = call->message = final_message(report->message);
 	result->usage = is_command ? agent_usage_read(call->usage_file) : report_spent(report);
 	result->fault = report->fault;
 	result->reset_at_ms = report->fault ? report->reset_at_ms : 0;
-	result->cause = call->cause = describe_cause(call, failed);
+	result->cause = call->cause = failed || report->failed || report->fault ? describe_cause(call) : NULL;
 	result->failed_at_start = failed && !result->child.signal && !is_command && !report->fault && !report->answered;
 	return result;
 }
@@ -200,7 +220,6 @@ void agent_call_free(AgentCall *call)
 	g_string_free(call->complaint, true);
 	g_free(call->usage_file);
 	g_free(call->scratch);
-	g_free(call->log_folder);
 	g_free(call->message);
 	g_free(call->cause);
 	g_free(call);

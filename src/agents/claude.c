@@ -43,7 +43,7 @@ static bool prepare(Launch *launch, G_GNUC_UNUSED GError **error)
 		g_autofree char *text = json_format(settings, JSON_COMPACT);
 		launch_add_default(launch, "--settings", text);
 	}
-	launch_add(launch, (const char *const *)launch->agent->extra_args);
+	launch_add_user_arguments(launch);
 	launch_default_variable(launch, "CLAUDE_CODE_MAX_RETRIES", RETRIES);
 	return true;
 }
@@ -115,9 +115,6 @@ static void read_totals(Report *report, const json_t *event)
 		        agent_usage_count(model, "outputTokens"), agent_usage_count(model, "cacheReadInputTokens"));
 		agent_usage_add(&total, &part);
 	}
-	AgentUsage streamed = report_spent(report);
-	if (streamed.tokens > total.tokens)
-		total = streamed;
 	agent_usage_set_cost(&total, json_object_get(event, "total_cost_usd"));
 	report_total(report, total);
 }

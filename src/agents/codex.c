@@ -1,16 +1,19 @@
-/* Codex: `codex exec --json`. Its events give usage only for a turn that completes, so its transcripts are followed. */
+/*
+ * Codex: `codex exec --json`. Its events give usage only for a turn that completes, and none for
+ * sub-agents, so its transcripts are followed.
+ */
 #include "agents/host.h"
 #include "base/clock.h"
 #include "base/hash.h"
 
-#include <glob.h>
+#include <time.h>
 
+#define RESET_PHRASE "ry again at " /* after "T" or "t" */
 #define RETRY_PREFIX "Reconnecting... "
 #define ENDLESS_RETRY_PREFIX RETRY_PREFIX "waiting for network"
 
 enum {
 	ENDLESS_RETRIES_TOLERATED = 1,
-	THREADS_MAX = REPORT_OPEN_PARTS,
 };
 
 /* An error is a message alone, with no code. These are Codex's own phrases. */
@@ -45,21 +48,23 @@ static void add_hook(Launch *launch)
 	launch_add(launch, WORDS("-c", hook, "-c", trust));
 }
 
-static char *sessions_folder(GStrv env)
+static char *sessions_folder(const Launch *launch)
 {
-	const char *own = g_environ_getenv(env, "CODEX_HOME"), *home = g_environ_getenv(env, "HOME");
-	if (!text_is_empty(own))
-		return g_build_filename(own, "sessions", NULL);
-	return home ? g_build_filename(home, ".codex", "sessions", NULL) : NULL;
+	const char *own = launch_variable(launch, "CODEX_HOME");
+	return own ? g_build_filename(own, "sessions", NULL)
+	           : g_build_filename(launch_home(launch), ".codex", "sessions", NULL);
 }
 
 static bool prepare(Launch *launch, G_GNUC_UNUSED GError **error)
 {
 	const AgentCallSpec *spec = launch->spec;
 	launch_add(launch, WORDS("exec", "--json", "-c", "approval_policy=\"never\""));
+	/* A login shell may reset PATH, and lose `raphael` and the tools that the checks use. */
+	launch_add(launch, WORDS("-c", "allow_login_shell=false"));
 	if (!launch_user_gave(launch, WORDS("--skip-git-repo-check")))
 		launch_add(launch, WORDS("--skip-git-repo-check"));
-	if (!launch_user_gave(launch, WORDS("-s", "--yolo", "--dangerously-bypass-approvals-and-sandbox")))
+	if (!launch_user_gave(launch,
+	                      WORDS("-s", "--approve-for-me", "--yolo", "--dangerously-bypass-approvals-and-sandbox")))
 		launch_add_default(launch, "--sandbox", spec->read_only ? "read-only" : "workspace-write");
 	if (!spec->read_only)
 		launch_add_folders(launch, "--add-dir");
@@ -67,9 +72,9 @@ static bool prepare(Launch *launch, G_GNUC_UNUSED GError **error)
 		launch_add_default(launch, "--model", launch->agent->model);
 	if (spec->hook_command)
 		add_hook(launch);
-	launch_add(launch, (const char *const *)launch->agent->extra_args);
+	launch_add_user_arguments(launch);
 	launch_add(launch, WORDS("-"));
-	launch->log_folder = sessions_folder(launch->env);
+	launch->logs->folder = sessions_folder(launch);
 	return true;
 }
 
@@ -86,23 +91,49 @@ void codex_read_transcript(Report *report, const char *type, const json_t *event
 	const json_t *payload = json_object_get(event, "payload");
 	const json_t *total = json_object_get(json_object_get(payload, "info"), "total_token_usage");
 	if (text_equal(type, "event_msg") && json_is_object(total))
-		report_usage(report, report->source, usage_of(total));
+		report_usage(report, report->logs.current, usage_of(total));
+}
+
+static void await_transcript(Report *report, const json_t *thread_id)
+{
+	logs_await(&report->logs, "*/*/*/rollout-*-", json_string_value(thread_id), ".jsonl");
 }
 
 static AgentFault fault_of_message(const char *message)
 {
-	g_autoptr(GRegex) pattern = g_regex_new("status:? (\\d{3})\\b", G_REGEX_RAW, 0, NULL);
-	g_autoptr(GMatchInfo) match = NULL;
-	g_autofree char *status = g_regex_match(pattern, message, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-	return fault_of_signs(PHRASES, message, fault_of_status(status ? g_ascii_strtoll(status, NULL, 10) : 0));
+	int64_t status = MAX(number_after(message, "unexpected status "), number_after(message, "last status: "));
+	return fault_of_signs(PHRASES, message, fault_of_status(status));
+}
+
+/* "try again at 6:02 PM" for today, else "try again at Dec 28th, 2026 6:02 PM": local time, with the seconds cut. */
+static int64_t stated_reset_ms(const char *message)
+{
+	static const char *const FORMATS[] = { "%I:%M %p",
+		                               "%b %dst, %Y %I:%M %p",
+		                               "%b %dnd, %Y %I:%M %p",
+		                               "%b %drd, %Y %I:%M %p",
+		                               "%b %dth, %Y %I:%M %p",
+		                               NULL };
+	const char *phrase = strstr(message, RESET_PHRASE);
+	time_t now = (time_t)(clock_now_ms() / SECOND_MS);
+	EACH_STRING (format, phrase ? FORMATS : NULL) {
+		struct tm moment;
+		if (!localtime_r(&now, &moment) || !strptime(phrase + strlen(RESET_PHRASE), format, &moment))
+			continue;
+		moment.tm_sec = 0;
+		moment.tm_isdst = -1;
+		return mktime(&moment) * SECOND_MS + MINUTE_MS;
+	}
+	return 0;
 }
 
 static void read_error(Report *report, const char *message)
 {
 	if (!message)
 		return;
+	report->reset_at_ms = stated_reset_ms(message);
 	if (g_str_has_prefix(message, RETRY_PREFIX))
-		report_retry(report, fault_of_message(message), message + strlen(RETRY_PREFIX),
+		report_retry(report, fault_of_message(message), message,
 		             g_str_has_prefix(message, ENDLESS_RETRY_PREFIX) ? ENDLESS_RETRIES_TOLERATED : G_MAXINT);
 	else
 		report_failure(report, fault_of_message(message), message);
@@ -111,7 +142,12 @@ static void read_error(Report *report, const char *message)
 static void read_item(Report *report, const json_t *item, bool started)
 {
 	const char *kind = json_get_string(item, "type");
-	if (!started && text_equal(kind, "agent_message"))
+	const json_t *subagents = json_object_get(item, "receiver_thread_ids");
+	for (size_t i = 0; i < json_array_size(subagents); i++)
+		await_transcript(report, json_array_get(subagents, i));
+	if (text_equal(kind, "reasoning"))
+		report_progress(report);
+	else if (!started && text_equal(kind, "agent_message"))
 		report_message(report, json_get_string(item, "text"));
 	else if (started && text_equal(kind, "command_execution"))
 		report_tool(report, "shell", item);
@@ -126,6 +162,8 @@ static void read_event(Report *report, const char *type, const json_t *event)
 	const json_t *usage = json_object_get(event, "usage");
 	if (g_str_has_prefix(type, "item.")) {
 		read_item(report, json_object_get(event, "item"), text_equal(type, "item.started"));
+	} else if (text_equal(type, "thread.started")) {
+		await_transcript(report, json_object_get(event, "thread_id"));
 	} else if (text_equal(type, "error")) {
 		read_error(report, json_get_string(event, "message"));
 	} else if (text_equal(type, "turn.failed")) {
@@ -143,4 +181,5 @@ const Host HOST_CODEX = {
 	.login_advice = "check the login and the credit: codex login",
 	.prepare = prepare,
 	.read_event = read_event,
+	.read_log = codex_read_transcript,
 };

@@ -23,7 +23,7 @@ typedef struct {
 	const AgentCallSpec *spec;
 	GStrv argv, env;
 	const char *input;
-	char *log_folder; /* where the host writes the logs that follow_logs() reads */
+	Logs *logs; /* to be told where the host writes those that read_log() reads */
 } Launch;
 
 struct Host {
@@ -35,7 +35,7 @@ struct Host {
 	/* The rest is optional. Without read_event(), stdout is the final message. */
 	EventReader read_event;
 	void (*read_stderr)(Report *report, const char *line);
-	void (*follow_logs)(Report *report, const char *log_folder);
+	EventReader read_log;
 	void (*conclude)(Report *report, const ChildResult *end);
 };
 
@@ -49,6 +49,11 @@ void codex_read_transcript(Report *report, const char *type, const json_t *event
 
 void launch_add(Launch *launch, const char *const *words);
 
+void launch_add_user_arguments(Launch *launch);
+
+/* Makes the scratch folder anew with one file in it, and adds "FLAG PATH". */
+MUST_CHECK bool launch_add_file(Launch *launch, const char *flag, const char *name, const char *text, GError **error);
+
 /* Adds "FLAG VALUE", unless there is no value or the user gave that flag. */
 void launch_add_default(Launch *launch, const char *flag, const char *value);
 
@@ -57,6 +62,10 @@ void launch_add_folders(Launch *launch, const char *flag);
 
 /* Whether the user's own arguments hold one of `flags`, alone or as FLAG=VALUE. */
 bool launch_user_gave(const Launch *launch, const char *const *flags);
+
+/* NULL if it is unset or empty. */
+const char *launch_variable(const Launch *launch, const char *name);
+const char *launch_home(const Launch *launch);
 
 /* Sets a variable, unless the user has. */
 void launch_default_variable(Launch *launch, const char *name, const char *value);

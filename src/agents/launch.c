@@ -1,4 +1,5 @@
 #include "agents/host.h"
+#include "base/file.h"
 
 enum {
 	HOOK_TIMEOUT_SECONDS = 30,
@@ -8,6 +9,19 @@ void launch_add(Launch *launch, const char *const *words)
 {
 	EACH_STRING (word, words)
 		strings_add(&launch->argv, word);
+}
+
+void launch_add_user_arguments(Launch *launch)
+{
+	launch_add(launch, (const char *const *)launch->agent->extra_args);
+}
+
+bool launch_add_file(Launch *launch, const char *flag, const char *name, const char *text, GError **error)
+{
+	g_autofree char *path = g_build_filename(launch->spec->scratch, name, NULL);
+	launch_add(launch, WORDS(flag, path));
+	folder_remove(launch->spec->scratch); /* the logs of a call that was killed must not count again */
+	return folder_make(launch->spec->scratch, error) && file_write(path, text, strlen(text), error);
 }
 
 void launch_add_default(Launch *launch, const char *flag, const char *value)
@@ -30,6 +44,18 @@ bool launch_user_gave(const Launch *launch, const char *const *flags)
 			return true;
 	}
 	return false;
+}
+
+const char *launch_variable(const Launch *launch, const char *name)
+{
+	const char *value = g_environ_getenv(launch->env, name);
+	return text_is_empty(value) ? NULL : value;
+}
+
+const char *launch_home(const Launch *launch)
+{
+	const char *home = launch_variable(launch, "HOME");
+	return home ? home : g_get_home_dir();
 }
 
 void launch_default_variable(Launch *launch, const char *name, const char *value)

@@ -1,14 +1,54 @@
 /* OpenCode: `opencode run --format json`. */
 #include "agents/host.h"
-#include "base/clock.h"
+
+#define LOGGED_ERROR "error.error="
+
+enum {
+	RETRIES_TOLERATED = 3, /* its own take over a minute */
+};
+
+/* A logged error has no status. */
+static const FaultSign PHRASES[] = {
+	{ "429", AGENT_FAULT_RATE_LIMITED },
+	{ "ate limit", AGENT_FAULT_RATE_LIMITED },
+	{ "Too Many Requests", AGENT_FAULT_RATE_LIMITED },
+	{ 0 },
+};
+
+/* Adds to the rules in the user's settings, and to those in the user's own variable. */
+static void set_permissions(Launch *launch)
+{
+	const char *given = launch_variable(launch, "OPENCODE_PERMISSION");
+	json_auto_t *rules = json_object(), *folders = json_object(),
+	            *users = given ? json_loads(given, 0, NULL) : NULL;
+	EACH_STRING (folder, launch->spec->writable_folders) {
+		g_autofree char *pattern = g_build_filename(folder, "*", NULL);
+		json_set_text(folders, pattern, "allow");
+	}
+	if (json_object_size(folders))
+		json_object_set(rules, "external_directory", folders);
+	json_object_update(rules, users);
+	if (launch->spec->read_only) {
+		json_set_text(rules, "edit", "deny");
+		json_set_text(rules, "bash", "deny");
+	}
+	g_autofree char *text = json_format(rules, JSON_COMPACT);
+	launch->env = g_environ_setenv(launch->env, "OPENCODE_PERMISSION", text, true);
+}
 
 static bool prepare(Launch *launch, G_GNUC_UNUSED GError **error)
 {
+	launch_add(launch, WORDS("run", "--format", "json", "--print-logs"));
+	launch_add_default(launch, "--log-level", "ERROR");
 	/* A title spares the model call that would make one up. */
-	launch_add(launch, WORDS("run", "--format", "json"));
 	launch_add_default(launch, "--title", "raphael");
-	launch_add_default(launch, "--model", launch->agent->model);
-	launch_add(launch, (const char *const *)launch->agent->extra_args);
+	if (!launch_user_gave(launch, WORDS("-m")))
+		launch_add_default(launch, "--model", launch->agent->model);
+	launch_add_user_arguments(launch);
+	set_permissions(launch);
+	/* Else the run ends, with no error, at the first tool call that it would have asked a person about. */
+	launch_default_variable(launch, "OPENCODE_CONFIG_CONTENT",
+	                        "{\"experimental\":{\"continue_loop_on_deny\":true}}");
 	return true;
 }
 
@@ -36,6 +76,19 @@ static void read_error(Report *report, const json_t *error)
 	else if (!fault && json_get_bool(details, "isRetryable"))
 		fault = AGENT_FAULT_OUTAGE;
 	report_failure(report, fault, json_get_string(details, "message"));
+	report_reset_after(
+	        report, number_after(json_get_string(json_object_get(details, "responseHeaders"), "retry-after"), ""));
+}
+
+/* Only its log tells of retries. Those of sub-agents are not counted, since their progress is never seen. */
+static void read_stderr(Report *report, const char *line)
+{
+	const char *error = strstr(line, LOGGED_ERROR);
+	if (!error || !strstr(line, "message=\"stream error\"") || !strstr(line, " mode=primary ") ||
+	    strstr(line, " small=true "))
+		return;
+	error += strlen(LOGGED_ERROR);
+	report_retry(report, fault_of_signs(PHRASES, error, AGENT_FAULT_OUTAGE), error, RETRIES_TOLERATED);
 }
 
 static void read_event(Report *report, const char *type, const json_t *event)
@@ -59,4 +112,5 @@ const Host HOST_OPENCODE = {
 	.login_advice = "check the login and the credit: opencode auth login",
 	.prepare = prepare,
 	.read_event = read_event,
+	.read_stderr = read_stderr,
 };

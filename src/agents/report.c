@@ -11,31 +11,17 @@ enum {
 	ID_MAX_BYTES = 4096,
 };
 
-static void log_free(void *lines)
-{
-	lines_clear(lines);
-	g_free(lines);
-}
-
 void report_init(Report *report)
 {
-	*report = (Report){ .message = g_string_new(NULL),
-		            .logs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, log_free) };
-}
-
-static void forget_parts(Report *report)
-{
-	for (size_t i = 0; i < REPORT_OPEN_PARTS; i++)
-		g_free(report->parts[i].id);
-	memset(report->parts, 0, sizeof report->parts);
+	*report = (Report){ .message = g_string_new(NULL) };
 }
 
 void report_clear(Report *report)
 {
-	forget_parts(report);
+	for (size_t i = 0; i < REPORT_OPEN_PARTS; i++)
+		g_free(report->parts[i].id);
 	g_string_free(report->message, true);
-	g_hash_table_unref(report->logs);
-	g_strfreev(report->threads);
+	logs_clear(&report->logs);
 	g_free(report->cause);
 }
 
@@ -46,29 +32,6 @@ bool report_read_line(Report *report, EventReader read, const char *line, size_t
 	if (type)
 		read(report, type, event);
 	return type != NULL;
-}
-
-typedef struct {
-	Report *report;
-	EventReader read;
-} LogReader;
-
-static void read_log_line(const char *line, size_t length, void *data)
-{
-	const LogReader *reader = data;
-	report_read_line(reader->report, reader->read, line, length);
-}
-
-void report_follow(Report *report, EventReader read, const char *path)
-{
-	Lines *lines = g_hash_table_lookup(report->logs, path);
-	if (!lines) {
-		lines = g_new0(Lines, 1);
-		g_hash_table_insert(report->logs, g_strdup(path), lines);
-	}
-	report->source = path;
-	report->logs_grew |= lines_follow(lines, path, read_log_line, &(LogReader){ report, read });
-	report->source = NULL;
 }
 
 bool report_is_muted(const Report *report)
@@ -95,6 +58,7 @@ void report_progress(Report *report)
 	if (report->hopeless)
 		return;
 	report->answered = true;
+	report->failed = false;
 	report->retries = 0;
 	report->fault = AGENT_FAULT_NONE;
 	text_set(&report->cause, NULL);
@@ -129,14 +93,14 @@ void report_tool(Report *report, const char *name, const json_t *input)
 	const char *subject = NULL;
 	EACH_STRING (key, TELLING_KEYS)
 		subject = subject ? subject : json_get_string(input, key);
-	report_progress(report);
+	if (!report->logs.current)
+		report_progress(report);
 	report_activity(report, name, subject);
-	report->message_ended = true;
 }
 
 static UsagePart *find_part(Report *report, const char *id)
 {
-	for (size_t i = 0; id && i < REPORT_OPEN_PARTS; i++)
+	for (size_t i = 0; id && i < MIN(report->parts_seen, REPORT_OPEN_PARTS); i++)
 		if (text_equal(report->parts[i].id, id))
 			return &report->parts[i];
 	UsagePart *oldest = &report->parts[report->parts_seen++ % REPORT_OPEN_PARTS];
@@ -154,17 +118,27 @@ void report_usage(Report *report, const char *id, AgentUsage usage)
 
 void report_total(Report *report, AgentUsage usage)
 {
-	forget_parts(report);
-	report->settled = usage;
+	report->total = usage;
 	report->usage_changed = true;
 }
 
 AgentUsage report_spent(const Report *report)
 {
-	AgentUsage total = report->settled;
-	for (size_t i = 0; i < REPORT_OPEN_PARTS; i++)
-		agent_usage_add(&total, &report->parts[i].usage);
-	return total;
+	AgentUsage sum = report->settled;
+	for (size_t i = 0; i < MIN(report->parts_seen, REPORT_OPEN_PARTS); i++)
+		agent_usage_add(&sum, &report->parts[i].usage);
+	if (report->total.has_tokens && report->total.tokens >= sum.tokens)
+		return report->total;
+	agent_usage_add(&sum,
+	                &(AgentUsage){ .has_cost = report->total.has_cost, .cost_micros = report->total.cost_micros });
+	return sum;
+}
+
+static void set_fault(Report *report, AgentFault fault, const char *cause)
+{
+	report->fault = fault;
+	g_free(report->cause);
+	report->cause = cause ? text_preview(cause, CAUSE_MAX_BYTES) : NULL;
 }
 
 void report_failure(Report *report, AgentFault fault, const char *cause)
@@ -172,17 +146,31 @@ void report_failure(Report *report, AgentFault fault, const char *cause)
 	/* What a host says on being stopped must not hide why it was. */
 	if (report->hopeless)
 		return;
-	report->fault = fault;
-	g_free(report->cause);
-	report->cause = cause ? text_preview(cause, CAUSE_MAX_BYTES) : NULL;
+	report->failed = true;
+	set_fault(report, fault, cause);
 }
 
 void report_retry(Report *report, AgentFault fault, const char *cause, int tolerated)
 {
-	report_failure(report, fault, cause);
-	report_activity(report, "retrying", cause);
-	if (fault != AGENT_FAULT_NONE && !report->hopeless)
-		report->hopeless = ++report->retries > tolerated;
+	/* News of a retry on stderr can be read later than the failure that followed it on stdout. */
+	if (report->failed || report->hopeless)
+		return;
+	set_fault(report, fault, cause);
+	report_activity(report, "request failed", cause);
+	report->hopeless = fault != AGENT_FAULT_NONE && report->retries++ >= tolerated;
+}
+
+void report_reset_after(Report *report, int64_t seconds)
+{
+	if (seconds > 0)
+		report->reset_at_ms = clock_now_ms() + (seconds + 1) * SECOND_MS;
+}
+
+int64_t number_after(const char *text, const char *phrase)
+{
+	const char *at = text ? strstr(text, phrase) : NULL;
+	int64_t number = at ? g_ascii_strtoll(at + strlen(phrase), NULL, 10) : 0;
+	return CLAMP(number, 0, G_MAXINT);
 }
 
 AgentFault fault_of_status(int64_t http_status)

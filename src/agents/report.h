@@ -1,10 +1,10 @@
 /* What a call has told so far, in bounded memory. The adapters fill it in, and call.c makes the result of it. */
 #pragma once
 #include "agents/agent.h"
-#include "agents/lines.h"
+#include "agents/logs.h"
 
 enum {
-	REPORT_OPEN_PARTS = 64,
+	REPORT_OPEN_PARTS = 256,
 };
 
 /* One request's or one thread's usage, which the host may yet repeat or revise. */
@@ -18,6 +18,7 @@ typedef struct {
 	bool message_ended; /* the next piece starts a new message */
 	bool answered;      /* the model has been heard from */
 
+	AgentUsage total; /* as the host states it */
 	AgentUsage settled;
 	UsagePart parts[REPORT_OPEN_PARTS]; /* a ring: the oldest is added to `settled` */
 	size_t parts_seen;
@@ -26,13 +27,11 @@ typedef struct {
 	AgentFault fault;
 	char *cause;
 	int64_t reset_at_ms;
+	bool failed;   /* by the host's own word, and not only in a request that it retries */
 	int retries;   /* since the model last answered */
 	bool hopeless; /* the host should be stopped */
 
-	GHashTable *logs;   /* the files that are followed, by path */
-	bool logs_grew;     /* since the caller last reset it */
-	const char *source; /* the path of the log that is being read */
-	GStrv threads;      /* the ids that name the host's log files */
+	Logs logs;
 
 	void (*on_activity)(const char *line, void *data);
 	void *data;
@@ -47,9 +46,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Report, report_clear)
 
 /* Passes the event on a line to `read`, with its "type". False if the line holds none. */
 bool report_read_line(Report *report, EventReader read, const char *line, size_t length);
-
-/* The same for each line that a log file has gained. */
-void report_follow(Report *report, EventReader read, const char *path);
 
 /* Shows "LABEL: TEXT" to people. Either may be NULL. */
 void report_activity(Report *report, const char *label, const char *text);
@@ -66,14 +62,16 @@ void report_message(Report *report, const char *text);
 /* Adds to the final message, of which the end is kept. */
 void report_append(Report *report, const char *bytes, size_t size);
 
-/* The model calls a tool, with an object of arguments. */
+/* The model calls a tool, with an object of arguments. That is progress, unless read late from a log. */
 void report_tool(Report *report, const char *name, const json_t *input);
 
 /* Adds usage, in place of what was last reported under the same id. */
 void report_usage(Report *report, const char *id, AgentUsage usage);
 
-/* Replaces all usage so far by the host's own total. */
+/* The host's own sum. */
 void report_total(Report *report, AgentUsage usage);
+
+/* The host's sum or that of the parts, whichever is more: either may lack something. */
 AgentUsage report_spent(const Report *report);
 
 /* The call failed, unless progress follows. `fault` may be AGENT_FAULT_NONE. */
@@ -81,6 +79,12 @@ void report_failure(Report *report, AgentFault fault, const char *cause);
 
 /* A failure that the host will retry. After `tolerated` of them in a row, it is hopeless. */
 void report_retry(Report *report, AgentFault fault, const char *cause, int tolerated);
+
+/* The limit lifts in that many whole seconds and a fraction. 0 says nothing. */
+void report_reset_after(Report *report, int64_t seconds);
+
+/* The whole number that follows `phrase` in `text`, or 0. */
+int64_t number_after(const char *text, const char *phrase);
 
 AgentFault fault_of_status(int64_t http_status);
 

@@ -31,6 +31,7 @@ int64_t agent_usage_count(const json_t *object, const char *key)
 AgentUsage agent_usage_of_tokens(int64_t input, int64_t output, int64_t cache_read)
 {
 	input = MAX(input, 0);
+	output = MAX(output, 0);
 	return (AgentUsage){ .has_tokens = true,
 		             .tokens = input + output,
 		             .input_tokens = input,

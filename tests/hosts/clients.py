@@ -18,6 +18,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from harness import BINARY, Case, Process
 from model import USAGE
 from tools import npm_tools

@@ -1,0 +1,139 @@
+/* Gemini CLI: `gemini -o stream-json`. Its events give usage only at the end, so its session log is followed. */
+#include "agents/host.h"
+#include "base/assets.h"
+
+enum {
+	RETRIES_TOLERATED = 2, /* its own nine take three and a half minutes */
+	EXIT_NO_LOGIN = 41,
+	LOG_ID_LENGTH = 8,
+};
+
+/* A failed result has a message alone. These are the phrases of the program and of Google's API. */
+static const FaultSign PHRASES[] = {
+	{ "API key not valid", AGENT_FAULT_NEEDS_PERSON },
+	{ "API key expired", AGENT_FAULT_NEEDS_PERSON },
+	{ "exhausted your", AGENT_FAULT_RATE_LIMITED },
+	{ "exceeded your current quota", AGENT_FAULT_RATE_LIMITED },
+	{ "Please wait and try again later", AGENT_FAULT_RATE_LIMITED },
+	{ "fetch failed", AGENT_FAULT_OUTAGE },
+	{ 0 },
+};
+
+/* In the default mode, a headless run has no tool that edits or runs anything. */
+static bool add_permissions(Launch *launch, const char *settings_folder, GError **error)
+{
+	if (launch_user_gave(launch, WORDS("--approval-mode", "--yolo", "-y")))
+		return true;
+	launch_add(launch, WORDS("--approval-mode", launch->spec->read_only ? "default" : "auto_edit"));
+	if (launch->spec->read_only)
+		return true;
+	/* The flag takes the place of the user's own policies, so they are named too. */
+	g_autofree char *users = g_build_filename(settings_folder, "policies", NULL);
+	if (g_file_test(users, G_FILE_TEST_IS_DIR))
+		launch_add(launch, WORDS("--policy", users));
+	return launch_add_file(launch, "--policy", "policy.toml", asset_text("assets/agents/gemini-policy.toml"),
+	                       error);
+}
+
+static bool prepare(Launch *launch, GError **error)
+{
+	const char *home = launch_variable(launch, "GEMINI_CLI_HOME");
+	g_autofree char *folder = g_build_filename(home ? home : launch_home(launch), ".gemini", NULL);
+	if (!add_permissions(launch, folder, error))
+		return false;
+	launch_add_folders(launch, "--include-directories");
+	launch_add(launch, WORDS("--output-format", "stream-json"));
+	if (!launch_user_gave(launch, WORDS("-m")))
+		launch_add_default(launch, "--model", launch->agent->model);
+	launch_add_user_arguments(launch);
+	/* It refuses to start in a folder that was never trusted, and each worktree is one. */
+	launch_default_variable(launch, "GEMINI_CLI_TRUST_WORKSPACE", "true");
+	launch->logs->folder = g_build_filename(folder, "tmp", NULL);
+	return true;
+}
+
+/* The input count includes what was read from the cache, and only the total includes thinking. */
+static AgentUsage usage_of(const json_t *counts, const char *input_key, const char *total_key)
+{
+	int64_t input = agent_usage_count(counts, input_key), cached = agent_usage_count(counts, "cached");
+	return agent_usage_of_tokens(input - cached, agent_usage_count(counts, total_key) - input, cached);
+}
+
+static void read_log(Report *report, const char *type, const json_t *event)
+{
+	const json_t *tokens = json_object_get(event, "tokens");
+	if (text_equal(type, "gemini") && json_is_object(tokens))
+		report_usage(report, json_get_string(event, "id"), usage_of(tokens, "input", "total"));
+}
+
+/* A message comes in pieces, and is shown once it is whole. */
+static void show_message(Report *report)
+{
+	if (!report->message_ended)
+		report_activity(report, NULL, report->message->str);
+	report->message_ended = true;
+}
+
+static void read_result(Report *report, const json_t *event)
+{
+	const json_t *stats = json_object_get(event, "stats"), *error = json_object_get(event, "error");
+	const char *message = json_get_string(error, "message");
+	show_message(report);
+	if (json_is_object(stats))
+		report_total(report, usage_of(stats, "input_tokens", "total_tokens"));
+	if (message && !text_equal(json_get_string(error, "type"), "FatalCancellationError")) {
+		report_failure(report, fault_of_signs(PHRASES, message, AGENT_FAULT_NONE), message);
+		report_reset_after(report, number_after(message, "retry in "));
+	}
+}
+
+static void read_event(Report *report, const char *type, const json_t *event)
+{
+	const char *content = json_get_string(event, "content");
+	if (text_equal(type, "init")) {
+		g_autofree char *id = g_strndup(json_get_string(event, "session_id"), LOG_ID_LENGTH);
+		logs_await(&report->logs, "*/chats/session-*-", id, ".jsonl");
+	} else if (text_equal(type, "message") && content && text_equal(json_get_string(event, "role"), "assistant")) {
+		report_progress(report);
+		report_append(report, content, strlen(content));
+	} else if (text_equal(type, "tool_use")) {
+		show_message(report);
+		report_tool(report, json_get_string(event, "tool_name"), json_object_get(event, "parameters"));
+	} else if (text_equal(type, "result")) {
+		read_result(report, event);
+	}
+}
+
+/* "Attempt 2 failed with status 429. Retrying with backoff... CAUSE" */
+static void read_stderr(Report *report, const char *line)
+{
+	if (!g_str_has_prefix(line, "Attempt ") || !strstr(line, " failed"))
+		return;
+	AgentFault fault = fault_of_status(number_after(line, "failed with status "));
+	report->retries = (int)MIN(number_after(line, "Attempt "), RETRIES_TOLERATED + 1) - 1;
+	report_retry(report, fault_of_signs(PHRASES, line, fault ? fault : AGENT_FAULT_OUTAGE), line,
+	             RETRIES_TOLERATED);
+	report_reset_after(report, number_after(line, "retry in "));
+}
+
+/* It exits with the HTTP status, of which the system keeps the low byte. */
+static void conclude(Report *report, const ChildResult *end)
+{
+	if (end->ending != CHILD_ENDED || end->signal || report->fault)
+		return;
+	if (end->exit_code == EXIT_NO_LOGIN)
+		report->fault = AGENT_FAULT_NEEDS_PERSON;
+	else if (report->failed && end->exit_code < 255)
+		report->fault = fault_of_status(256 + end->exit_code);
+}
+
+const Host HOST_GEMINI = {
+	.name = "gemini",
+	.reports_tokens = true,
+	.login_advice = "check GEMINI_API_KEY, or start gemini and sign in",
+	.prepare = prepare,
+	.read_event = read_event,
+	.read_stderr = read_stderr,
+	.read_log = read_log,
+	.conclude = conclude,
+};
