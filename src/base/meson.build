@@ -12,4 +12,5 @@ sources += files(
   'record.c',
   'signals.c',
   'text.c',
+  'watch.c',
 )

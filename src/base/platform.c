@@ -58,3 +58,12 @@ int platform_signal_marked(const char *entry, int number)
 	}
 	return count;
 }
+
+bool platform_sync_file_system(G_GNUC_UNUSED int fd)
+{
+#ifdef __linux__
+	return syncfs(fd) == 0;
+#else
+	return false;
+#endif
+}

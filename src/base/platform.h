@@ -15,3 +15,12 @@ char *platform_process_identity(pid_t pid);
 
 /* Signals each other process whose environment holds "NAME=value", and counts them; 0 without /proc. */
 int platform_signal_marked(const char *entry, int number);
+
+/* Makes all that was written to the file system of `fd` durable at once. False where that cannot be done, or failed. */
+MUST_CHECK bool platform_sync_file_system(int fd);
+
+/* The times in a struct stat, under their POSIX names. */
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
+#endif

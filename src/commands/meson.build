@@ -1,3 +1,4 @@
 sources += files(
+  'fingerprint.c',
   'table.c',
 )

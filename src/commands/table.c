@@ -3,9 +3,11 @@
 
 /* clang-format off */
 /* A family has a line here, `extern const Command NAME_COMMANDS[];`, and one in the list below. */
+extern const Command FINGERPRINT_COMMANDS[];
 
 /* Within a section, the help lists commands in this order. */
 const Command *const COMMAND_FAMILIES[] = {
+	FINGERPRINT_COMMANDS,
 	NULL,
 };
 /* clang-format on */

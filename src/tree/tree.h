@@ -10,6 +10,8 @@
 #pragma once
 #include "base/error.h"
 
+#define TREE_EXCLUDES_PATH ".git/info/exclude"
+
 typedef struct Tree Tree;
 
 typedef struct {
@@ -33,7 +35,7 @@ typedef struct {
 	char *fingerprint;
 	/*
 	 * TreeChange against the baseline, sorted by path; by-products are never among them. A change to
-	 * git's own exclude rules is listed as ".git/info/exclude".
+	 * git's own exclude rules is listed as TREE_EXCLUDES_PATH. Scans may share it: do not alter it.
 	 */
 	GPtrArray *changes;
 	struct TreeScanDetail *detail;
@@ -74,9 +76,19 @@ GStrv tree_scan_differences(const TreeScan *before, const TreeScan *after);
 /*
  * Scans after a check, with `before` taken just before it began, and durably notes the by-products
  * that it wrote. A by-product stays out of the fingerprint while it is as a check left it. `*moved`
- * gets the paths that the check changed in any other way, new by-products included; never NULL.
+ * gets the paths that the check changed in any other way, new by-products included; never NULL. A
+ * by-product that someone else had altered is among them too, so with none the two fingerprints are equal.
  */
 TreeScan *tree_scan_after_check(Tree *tree, const TreeScan *before, GStrv *moved, GError **error);
+
+/*
+ * To survive a kill during a check. tree_note_check() notes `before` just before the check starts, with
+ * no sync and no failure; tree_scan_after_check() drops the note. Whoever takes over from a dead process
+ * calls tree_recover_by_products() once the check is gone, and before any agent starts: what was
+ * created since a note that still stands becomes by-products. Without a note it does nothing.
+ */
+void tree_note_check(Tree *tree, const TreeScan *before);
+MUST_CHECK bool tree_recover_by_products(Tree *tree, const char *baseline, GError **error);
 
 /* Keeps the scanned tree, at the cost of its changes, and returns the snapshot's id. */
 char *tree_snapshot(Tree *tree, const TreeScan *scan, GError **error);
@@ -86,7 +98,8 @@ char *tree_adopt(Tree *tree, const TreeScan *scan, char *const *paths, GError **
 
 /*
  * Puts back the baseline's content for the changes at or below `paths`, each file atomically, after
- * keeping what it replaces under `keep_folder`. Content that cannot be had fails it before any change.
+ * keeping what it replaces under `keep_folder`. Content that cannot be had fails it before any change
+ * (EXIT_REFUSED, "cannot-restore"). So does TREE_EXCLUDES_PATH, but only once the rest has been put back.
  */
 MUST_CHECK bool tree_restore(Tree *tree, const TreeScan *scan, char *const *paths, const char *keep_folder,
                              GError **error);

@@ -1,5 +1,6 @@
 # One g_test program for each name, from test_NAME.c.
 unit_tests = [
+  'tree',
   'options',
   'pattern',
   'capture',

@@ -1,0 +1,50 @@
+/* Which files a fingerprint covers: git's rules, the built-in table and the goal's rules, for one walk. */
+#pragma once
+#include "tree/ignore.h"
+#include "tree/objects.h"
+#include "tree/repository.h"
+#include "tree/tree.h"
+
+/* The ignore rules that lie outside the work tree. */
+typedef struct {
+	char *local;  /* .git/info/exclude */
+	char *global; /* core.excludesFile */
+	bool fold_case;
+} Excludes;
+
+/* All of it is borrowed. */
+typedef struct {
+	const char *root;
+	const TreeRules *rules;
+	const IgnoreFile *builtin;
+	Repository *repository; /* around the root, or NULL */
+	Excludes excludes;
+	Objects *objects;
+	Content baseline; /* its root, or none */
+} CoverFacts;
+
+/* What holds inside one folder. */
+typedef struct {
+	Repository *repository;
+	const IgnoreFile *ignore;
+	bool ignored; /* the folder itself is, and so all in it */
+	uint64_t rules_key, pins_key;
+} CoverScope;
+
+/* Threads may share one. It owns what its scopes point to. */
+typedef struct Coverage Coverage;
+
+/* `outside` gets the scope that reaches the root from above. */
+Coverage *coverage_new(const CoverFacts *facts, CoverScope *outside);
+void coverage_free(Coverage *coverage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)
+
+/* The scope that reaches a folder with this cover from its parent's. */
+CoverScope cover_scope_below(const CoverScope *scope, Cover cover);
+
+/* Adds the listed folder's own .git and .gitignore to the scope that reached it. Paths here are absolute. */
+void coverage_enter(Coverage *coverage, CoverScope *scope, const Folder *folder, const char *path, Cover cover);
+
+/* Decides an entry. Only one that is ignored can make it run git. */
+MUST_CHECK bool coverage_decide(Coverage *coverage, const CoverScope *scope, const char *path, Entry *entry,
+                                GError **error);

@@ -1,0 +1,230 @@
+#include "tree/internal.h"
+
+#include "base/file.h"
+
+#include <stdlib.h>
+
+/* Git compares numbered copies in a temporary folder, where no attribute or setting reaches; the headers are ours. */
+
+enum {
+	MAX_SHOWN_MIB = 2,
+};
+
+typedef struct {
+	const Snapshot *from, *to;
+	const char *excludes; /* of the second tree */
+	bool for_applying;    /* whole, whatever the size, with binary patches */
+} DiffSpec;
+
+static void free_diff(void *data)
+{
+	TreeDiff *diff = data;
+	g_free(diff->path);
+	g_free(diff->patch);
+	g_free(diff);
+}
+
+/* As git writes it: in quotes, if it holds a control character, a quote or a backslash. */
+static char *quote_path(const char *side, const char *path)
+{
+	g_autofree char *escaped = g_strescape(path, NULL);
+	for (const char *at = path; *at; at++)
+		if (g_ascii_iscntrl(*at) || *at == '"' || *at == '\\')
+			return g_strdup_printf("\"%s%s\"", side, escaped);
+	return g_strconcat(side, path, NULL);
+}
+
+static const char *mode_of(const Content *content)
+{
+	return content->kind == KIND_LINK ? "120000" : content->kind == KIND_PROGRAM ? "100755" : "100644";
+}
+
+static void append_modes(GString *patch, const Delta *delta)
+{
+	const char *before = mode_of(&delta->before), *after = mode_of(&delta->after);
+	if (!delta->before.kind)
+		g_string_append_printf(patch, "new file mode %s\n", after);
+	else if (!delta->after.kind)
+		g_string_append_printf(patch, "deleted file mode %s\n", before);
+	else if (!g_str_equal(before, after))
+		g_string_append_printf(patch, "old mode %s\nnew mode %s\n", before, after);
+}
+
+static const char *next_line(const char *line)
+{
+	line += strcspn(line, "\n");
+	return line + (*line != '\0');
+}
+
+static void count_lines(TreeDiff *diff, const char *hunks)
+{
+	for (const char *line = hunks; *line; line = next_line(line)) {
+		diff->added_lines += *line == '+';
+		diff->removed_lines += *line == '-';
+	}
+}
+
+/* `section` is what git said of the two copies: empty if they are alike, NULL if one could not be had. */
+static TreeDiff *make_diff(const Delta *delta, const char *section)
+{
+	g_autofree char *before = quote_path("a/", delta->path), *after = quote_path("b/", delta->path);
+	const char *old = delta->before.kind ? before : "/dev/null", *new = delta->after.kind ? after : "/dev/null";
+	const char *hunks = section ? strstr(section, "\n@@ ") : NULL;
+	const char *bytes = section && !hunks ? strstr(section, "\nGIT binary patch\n") : NULL;
+	TreeDiff *diff = g_new(TreeDiff, 1);
+	*diff = (TreeDiff){ g_strdup(delta->path), delta_kind(delta),
+		            .binary = !section || bytes || (!hunks && strstr(section, "\nBinary files ")) };
+	GString *patch = g_string_new(NULL);
+	g_string_printf(patch, "diff --git %s %s\n", before, after);
+	append_modes(patch, delta);
+	if (hunks) {
+		const char *end = strchr(delta->path, ' ') ? "\t" : "";
+		g_string_append_printf(patch, "--- %s%s\n+++ %s%s", old, end, new, end);
+		g_string_append(patch, hunks);
+		count_lines(diff, hunks);
+	} else if (bytes) {
+		const char *ids = strstr(section, "\nindex ") + strlen("\nindex ");
+		g_string_append_printf(patch, "index %.*s%s", (int)strcspn(ids, " \n"), ids, bytes);
+	} else if (diff->binary) {
+		g_string_append_printf(
+		        patch,
+		        section ? "Binary files %s and %s differ\n"
+		                : "Files %s and %s differ: too large to show, or git no longer holds the old one\n",
+		        old, new);
+	}
+	diff->patch = g_string_free(patch, false);
+	return diff;
+}
+
+static GString *compare_copies(const Staging *staging, bool for_applying, GError **error)
+{
+	g_autofree char *above = g_path_get_dirname(staging->folder);
+	GitCall call = {
+		.cwd = staging->folder,
+		.env = GIT_ARGS("GIT_CEILING_DIRECTORIES", above, "GIT_CONFIG_GLOBAL", "/dev/null",
+		                "GIT_CONFIG_NOSYSTEM", "1", "GIT_CONFIG_COUNT", "0", "GIT_CONFIG_PARAMETERS", "",
+		                "GIT_ATTR_NOSYSTEM", "1", "HOME", staging->folder, "XDG_CONFIG_HOME", staging->folder,
+		                "LC_ALL", "C"),
+		.difference_is_fine = true,
+	};
+	GString *out = git_run(
+	        &call, GIT_ARGS("diff", "--no-index", "--no-renames", for_applying ? "--binary" : "--patch", "a", "b"),
+	        error);
+	/* Git takes a file for text if no NUL comes early in it. */
+	for (size_t i = 0; out && i < out->len; i++)
+		if (!out->str[i])
+			out->str[i] = ' ';
+	return out;
+}
+
+/* Gives each number its part of git's output. */
+static void split_sections(const char *out, GStrv sections, size_t count)
+{
+	for (const char *start = out, *end = NULL; *start; start = end) {
+		end = next_line(start);
+		const char *number = end;
+		while (number > start && number[-1] != '/')
+			number--;
+		while (*end && !g_str_has_prefix(end, "diff --git "))
+			end = next_line(end);
+		size_t at = strtoul(number, NULL, 10);
+		if (at < count && !sections[at])
+			sections[at] = g_strndup(start, (size_t)(end - start));
+	}
+}
+
+static bool stage_side(Staging *staging, char side, guint number, const Delta *delta, const char *excludes,
+                       GError **error)
+{
+	const Content *content = side == 'a' ? &delta->before : &delta->after;
+	if (!content->kind)
+		return true;
+	Wanted *wanted = staging_add(staging, side, number, delta->path, content);
+	wanted->found = g_str_equal(delta->path, TREE_EXCLUDES_PATH);
+	return !wanted->found || file_write(wanted->target, excludes, strlen(excludes), error);
+}
+
+static Staging *stage(const Tree *tree, const DiffSpec *spec, const GPtrArray *deltas, GError **error)
+{
+	g_autoptr(Staging) staging = staging_new(error);
+	for (guint i = 0; staging && i < deltas->len; i++)
+		if (!stage_side(staging, 'a', i, deltas->pdata[i], spec->from->excludes.local, error) ||
+		    !stage_side(staging, 'b', i, deltas->pdata[i], spec->excludes, error))
+			return NULL;
+	int64_t max_bytes = spec->for_applying ? G_MAXINT64 : MAX_SHOWN_MIB * (int64_t)MIB;
+	if (!staging || !tree_fetch(tree, staging, spec->from, max_bytes, error) ||
+	    (!content_equal(&spec->to->loans, &spec->from->loans) &&
+	     !tree_fetch(tree, staging, spec->to, max_bytes, error)))
+		return NULL;
+	return g_steal_pointer(&staging);
+}
+
+static GPtrArray *diff_deltas(const Tree *tree, const DiffSpec *spec, const GPtrArray *deltas, GError **error)
+{
+	g_autoptr(GPtrArray) diffs = g_ptr_array_new_with_free_func(free_diff);
+	if (!deltas->len)
+		return g_steal_pointer(&diffs);
+	g_autoptr(Staging) staging = stage(tree, spec, deltas, error);
+	g_autoptr(GString) out = staging ? compare_copies(staging, spec->for_applying, error) : NULL;
+	if (!out)
+		return NULL;
+	g_autoptr(GHashTable) missing = g_hash_table_new(NULL, NULL);
+	EACH (Wanted, wanted, staging->wanted)
+		if (!wanted->found)
+			g_hash_table_add(missing, (char *)wanted->path);
+	g_autofree char **sections = g_new0(char *, deltas->len);
+	split_sections(out->str, sections, deltas->len);
+	for (guint i = 0; i < deltas->len; i++) {
+		const Delta *delta = deltas->pdata[i];
+		g_autofree char *section = sections[i] ? sections[i] : g_strdup("");
+		g_ptr_array_add(diffs, make_diff(delta, g_hash_table_contains(missing, delta->path) ? NULL : section));
+	}
+	return g_steal_pointer(&diffs);
+}
+
+/* From the snapshot `spec->from` to the snapshot `spec->to` with `changes` applied. */
+static GPtrArray *diff_trees(Tree *tree, const DiffSpec *spec, const GPtrArray *changes, char *const *paths,
+                             GError **error)
+{
+	g_autoptr(GPtrArray) back = deltas_between(tree->objects, &spec->to->root, &spec->from->root, NULL, error);
+	if (!back)
+		return NULL;
+	g_autoptr(GPtrArray) deltas = deltas_across(back, changes);
+	if (!g_str_equal(spec->from->excludes.local, spec->excludes)) {
+		deltas_add(deltas, TREE_EXCLUDES_PATH, &(Content){ KIND_FILE }, &(Content){ KIND_FILE });
+		deltas_sort(deltas);
+	}
+	g_autoptr(GPtrArray) chosen = paths ? deltas_within(deltas, paths) : g_ptr_array_ref(deltas);
+	return diff_deltas(tree, spec, chosen, error);
+}
+
+GPtrArray *tree_diff_snapshots(Tree *tree, const char *from, const char *to, char *const *paths, GError **error)
+{
+	g_autoptr(Snapshot) first = snapshot_load(tree->objects, from, error);
+	g_autoptr(Snapshot) second = first ? snapshot_load(tree->objects, to, error) : NULL;
+	g_autoptr(GPtrArray) none = deltas_new();
+	return second ? diff_trees(tree, &(DiffSpec){ first, second, second->excludes.local }, none, paths, error)
+	              : NULL;
+}
+
+GPtrArray *tree_diff(Tree *tree, const char *from, const TreeScan *scan, char *const *paths, GError **error)
+{
+	const TreeScanDetail *detail = scan->detail;
+	g_autoptr(Snapshot) first = snapshot_load(tree->objects, from, error);
+	return first ? diff_trees(tree, &(DiffSpec){ first, detail->baseline, detail->excludes }, detail->own, paths,
+	                          error)
+	             : NULL;
+}
+
+GString *tree_patch(Tree *tree, const TreeScan *scan, GError **error)
+{
+	const TreeScanDetail *detail = scan->detail;
+	DiffSpec spec = { detail->baseline, detail->baseline, detail->excludes, .for_applying = true };
+	g_autoptr(GPtrArray) diffs = diff_deltas(tree, &spec, detail->own, error);
+	if (!diffs)
+		return NULL;
+	GString *patch = g_string_new(NULL);
+	EACH (TreeDiff, diff, diffs)
+		g_string_append(patch, diff->patch);
+	return patch;
+}

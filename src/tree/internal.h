@@ -1,0 +1,48 @@
+/* What the files behind tree.h, worktree.h and commit.h share. */
+#pragma once
+#include "tree/byproducts.h"
+#include "tree/staging.h"
+
+/* Counted references; never changed once made. */
+typedef struct TreeScanDetail {
+	Snapshot *baseline;
+	Content root;             /* of the whole live tree */
+	uint64_t by_products_key; /* of the register that it was read with */
+	char *excludes;           /* the text of .git/info/exclude */
+	/* Deltas from the baseline. */
+	GPtrArray *all;
+	GPtrArray *shown; /* in the fingerprint: all but the by-products that are as a check left them */
+	GPtrArray *own;   /* all but the by-products */
+	char *fingerprint;
+	GPtrArray *changes;
+} TreeScanDetail;
+
+struct Tree {
+	char *project_root; /* of the goal; a worker's tree has another live->root */
+	char *goal_folder;
+	char *check_note;
+	bool check_noted;
+	LiveTree *live;
+	Objects *objects;
+	ByProducts by_products;
+	TreeScanDetail *last; /* the latest scan, or NULL */
+};
+
+/* A tree at `root` with the rules and snapshots of `tree`, and its own cache and by-products in `folder`. */
+Tree *tree_new_beside(const Tree *tree, const char *root, const char *folder);
+
+bool scan_changes_excludes(const TreeScan *scan);
+
+/* staging_fetch() from every place that the tree knows. */
+MUST_CHECK bool tree_fetch(const Tree *tree, Staging *staging, const Snapshot *snapshot, int64_t max_bytes,
+                           GError **error);
+
+/*
+ * Makes each delta's `after` of `snapshot` true under `root`, each file atomically and durably. What is
+ * replaced, or stands in the way, is first kept under `keep_folder`, or lost if that is NULL.
+ */
+MUST_CHECK bool tree_put(const Tree *tree, const Snapshot *snapshot, const GPtrArray *deltas, const char *root,
+                         const char *keep_folder, GError **error);
+
+/* The scan's own changes as one patch for `git apply`, binary files included. */
+GString *tree_patch(Tree *tree, const TreeScan *scan, GError **error);

@@ -1,0 +1,165 @@
+#include "tree/internal.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* One that a kill leaves is out of the fingerprint, as an editor's file, and the next attempt replaces it. */
+#define TEMPORARY_NAME ".raphael-new.swp"
+
+enum {
+	MAX_NAMED_FILES = 5,
+};
+
+static bool write_piece(const void *bytes, size_t size, void *fd)
+{
+	return fd_write_all(*(int *)fd, bytes, size);
+}
+
+/* A durable copy, as a new file, of a file or a link's target. False with errno. */
+static bool copy_durably(const char *source, const char *target, mode_t mode)
+{
+	struct stat info;
+	g_auto(Fd) fd = open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	return fd >= 0 && lstat(source, &info) == 0 && content_stream(AT_FDCWD, source, &info, write_piece, &fd) &&
+	       fsync(fd) == 0;
+}
+
+/* Copies a file, or moves a folder, to its path under `keep_folder`, beside what was kept there before. */
+static bool keep(const char *root, const char *path, const char *keep_folder, GError **error)
+{
+	g_autofree char *source = g_build_filename(root, path, NULL);
+	struct stat info, taken;
+	if (!keep_folder || lstat(source, &info) != 0 ||
+	    !(S_ISREG(info.st_mode) || S_ISLNK(info.st_mode) || S_ISDIR(info.st_mode)))
+		return true;
+	g_autofree char *target = g_build_filename(keep_folder, path, NULL);
+	g_autofree char *parent = g_path_get_dirname(target);
+	for (int number = 2; lstat(target, &taken) == 0; number++) {
+		g_free(target);
+		target = g_strdup_printf("%s/%s.%d", keep_folder, path, number);
+	}
+	if (!folder_make(parent, error))
+		return false;
+	bool kept =
+	        S_ISDIR(info.st_mode) ? rename(source, target) == 0 : copy_durably(source, target, info.st_mode & 0700);
+	return kept ? folder_sync(parent, error) : fail_errno(error, "keep a copy of", source);
+}
+
+/* The first part of `path` that is not a real folder, so that nothing is ever done through a link; or NULL. */
+static char *find_obstacle(const char *root, const char *path)
+{
+	for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		g_autofree char *part = g_strndup(path, (size_t)(slash - path));
+		g_autofree char *absolute = g_build_filename(root, part, NULL);
+		struct stat info;
+		if (lstat(absolute, &info) == 0 && !S_ISDIR(info.st_mode))
+			return g_steal_pointer(&part);
+	}
+	return NULL;
+}
+
+static bool remove_file(const char *root, const char *path, const char *keep_folder, GError **error)
+{
+	g_autofree char *obstacle = find_obstacle(root, path);
+	g_autofree char *absolute = g_build_filename(root, path, NULL);
+	if (obstacle)
+		return true;
+	if (!keep(root, path, keep_folder, error))
+		return false;
+	if (unlink(absolute) != 0 && errno != ENOENT)
+		return fail_errno(error, "remove", absolute);
+	do
+		*strrchr(absolute, '/') = '\0';
+	while (strlen(absolute) > strlen(root) && rmdir(absolute) == 0);
+	return !g_file_test(absolute, G_FILE_TEST_IS_DIR) || folder_sync(absolute, error);
+}
+
+/* A file that is replaced keeps its permissions, but for the executable bits. False with errno. */
+static bool make_temporary(const Wanted *wanted, const char *temporary, const char *target)
+{
+	unlink(temporary);
+	if (wanted->content.kind == KIND_LINK) {
+		g_autofree char *text = content_read_text(AT_FDCWD, wanted->target, 0);
+		return symlink(text, temporary) == 0;
+	}
+	bool program = wanted->content.kind == KIND_PROGRAM;
+	struct stat old;
+	if (lstat(target, &old) != 0 || !S_ISREG(old.st_mode))
+		return copy_durably(wanted->target, temporary, program ? 0777 : 0666);
+	mode_t mode = (old.st_mode & 0666) | (program ? S_IXUSR | (old.st_mode & 0444) >> 2 : 0);
+	return copy_durably(wanted->target, temporary, mode) && chmod(temporary, mode) == 0;
+}
+
+static bool put_file(const char *root, const Wanted *wanted, const char *keep_folder, GError **error)
+{
+	g_autofree char *obstacle = find_obstacle(root, wanted->path);
+	g_autofree char *target = g_build_filename(root, wanted->path, NULL);
+	g_autofree char *parent = g_path_get_dirname(target);
+	g_autofree char *temporary = g_build_filename(parent, TEMPORARY_NAME, NULL);
+	if (obstacle && !remove_file(root, obstacle, keep_folder, error))
+		return false;
+	rmdir(target);
+	if (!folder_make(parent, error) || !keep(root, wanted->path, keep_folder, error))
+		return false;
+	if (make_temporary(wanted, temporary, target) && rename(temporary, target) == 0)
+		return folder_sync(parent, error);
+	error_set_errno(error, "write", target);
+	unlink(temporary);
+	return false;
+}
+
+static bool check_found(const Staging *staging, GError **error)
+{
+	g_autoptr(GPtrArray) missing = g_ptr_array_new();
+	EACH (Wanted, wanted, staging->wanted)
+		if (!wanted->found)
+			g_ptr_array_add(missing, (char *)wanted->path);
+	if (!missing->len)
+		return true;
+	g_ptr_array_add(missing, NULL);
+	g_autofree char *names = strings_summary((char **)missing->pdata, MAX_NAMED_FILES);
+	return fail(error, EXIT_REFUSED, "cannot-restore",
+	            "the content of %s cannot be had: git no longer holds it (as after a rebase and a gc), or no copy "
+	            "could be kept. Nothing was changed. Put it back by hand, or keep the change with `raphael approve "
+	            "--change PATH`.",
+	            names);
+}
+
+bool tree_put(const Tree *tree, const Snapshot *snapshot, const GPtrArray *deltas, const char *root,
+              const char *keep_folder, GError **error)
+{
+	g_autoptr(Staging) staging = staging_new(error);
+	if (!staging)
+		return false;
+	EACH (Delta, delta, deltas)
+		if (delta->after.kind)
+			staging_add(staging, 'b', staging->wanted->len, delta->path, &delta->after);
+	if (!tree_fetch(tree, staging, snapshot, G_MAXINT64, error) || !check_found(staging, error))
+		return false;
+	EACH (Delta, delta, deltas)
+		if (!delta->after.kind && !remove_file(root, delta->path, keep_folder, error))
+			return false;
+	EACH (Wanted, wanted, staging->wanted)
+		if (!put_file(root, wanted, keep_folder, error))
+			return false;
+	return true;
+}
+
+bool tree_restore(Tree *tree, const TreeScan *scan, char *const *paths, const char *keep_folder, GError **error)
+{
+	g_autoptr(GPtrArray) chosen = deltas_within(scan->detail->own, paths);
+	g_autoptr(GPtrArray) undoing = deltas_reversed(chosen);
+	if (!tree_put(tree, scan->detail->baseline, undoing, tree->live->root, keep_folder, error))
+		return false;
+	if (!scan_changes_excludes(scan) || !path_within_any(TREE_EXCLUDES_PATH, paths))
+		return true;
+	return fail(error, EXIT_REFUSED, "cannot-restore",
+	            "raphael writes nothing under .git. Undo the change to " TREE_EXCLUDES_PATH
+	            " by hand (`raphael diff` "
+	            "shows it), or keep it with `raphael approve --change " TREE_EXCLUDES_PATH "`.");
+}

@@ -1,0 +1,189 @@
+#include "tree/snapshot.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#define FORMAT "raphael-snapshot 1"
+#define FOLD_CASE "fold-case"
+
+enum {
+	MAX_COPIED_MIB = 512, /* for one snapshot */
+	BLOCK_BYTES = 4096,
+	MAX_NAMED_FILES = 3,
+};
+
+enum {
+	AT_FORMAT,
+	AT_ROOT,
+	AT_LOANS,
+	AT_CASE,
+	AT_GLOBAL_EXCLUDES,
+	AT_LOCAL_EXCLUDES,
+	AT_GIT_DIRS,
+};
+
+static void clear_snapshot(void *data)
+{
+	Snapshot *snapshot = data;
+	g_free(snapshot->id);
+	g_free(snapshot->excludes.local);
+	g_free(snapshot->excludes.global);
+	g_strfreev(snapshot->git_dirs);
+}
+
+void snapshot_release(Snapshot *snapshot)
+{
+	g_rc_box_release_full(snapshot, clear_snapshot);
+}
+
+Snapshot *snapshot_load(const Objects *objects, const char *id, GError **error)
+{
+	g_autofree char *name = g_strconcat("f", id, NULL);
+	Content content;
+	g_autoptr(GString) manifest =
+	        content_parse(name, &content) ? objects_read(objects, &content, error) : g_string_new(NULL);
+	if (!manifest)
+		return NULL;
+	g_auto(GStrv) fields = fields_split(manifest);
+	g_autoptr(Snapshot) snapshot = g_rc_box_new0(Snapshot);
+	if (g_strv_length(fields) < AT_GIT_DIRS || !g_str_equal(fields[AT_FORMAT], FORMAT) ||
+	    !content_parse(fields[AT_ROOT], &snapshot->root) || !content_parse(fields[AT_LOANS], &snapshot->loans)) {
+		error_set(error, EXIT_STATE, "unknown-format",
+		          "the snapshot \"%s\" is not one that this version can read. Use the raphael that made the "
+		          "goal.",
+		          id ? id : "");
+		return NULL;
+	}
+	snapshot->id = g_strdup(id);
+	snapshot->excludes = (Excludes){ g_strdup(fields[AT_LOCAL_EXCLUDES]), g_strdup(fields[AT_GLOBAL_EXCLUDES]),
+		                         g_str_equal(fields[AT_CASE], FOLD_CASE) };
+	snapshot->git_dirs = g_strdupv(fields + AT_GIT_DIRS);
+	return g_steal_pointer(&snapshot);
+}
+
+static char *commit(ObjectBatch *batch, const Snapshot *snapshot, GError **error)
+{
+	g_autofree char *root = content_format(&snapshot->root);
+	g_autofree char *loans = content_format(&snapshot->loans);
+	const Excludes *excludes = &snapshot->excludes;
+	const char *fields[] = { FORMAT,          root, loans, excludes->fold_case ? FOLD_CASE : "", excludes->global,
+		                 excludes->local, NULL };
+	g_autoptr(GString) manifest = g_string_new(NULL);
+	EACH_STRING (field, fields)
+		field_append(manifest, field);
+	EACH_STRING (git_dir, snapshot->git_dirs)
+		field_append(manifest, git_dir);
+	Content content = content_of(KIND_FILE, manifest->str, manifest->len);
+	if (!object_batch_add(batch, &content, manifest, error) || !object_batch_commit(batch, error))
+		return NULL;
+	return hash_to_hex(content.digest);
+}
+
+typedef struct {
+	const Delta *delta;
+	size_t size;
+} Candidate;
+
+static int compare_sizes(const void *a, const void *b)
+{
+	size_t first = ((const Candidate *)a)->size, second = ((const Candidate *)b)->size;
+	return (first > second) - (first < second);
+}
+
+/* Copies what the deltas lead to, the smallest first, as far as the room goes. `lost` gets the paths of the rest. */
+static bool copy_files(ObjectBatch *batch, const char *root, const GPtrArray *deltas, GPtrArray *lost, GError **error)
+{
+	g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
+	EACH (Delta, delta, deltas) {
+		g_autofree char *path = g_build_filename(root, delta->path, NULL);
+		struct stat info;
+		Candidate candidate = { delta, BLOCK_BYTES + (lstat(path, &info) == 0 ? (size_t)info.st_size : 0) };
+		if (delta->after.kind)
+			g_array_append_val(candidates, candidate);
+	}
+	g_array_sort(candidates, compare_sizes);
+	size_t used = 0;
+	for (guint i = 0; i < candidates->len; i++) {
+		const Delta *delta = g_array_index(candidates, Candidate, i).delta;
+		g_autofree char *path = g_build_filename(root, delta->path, NULL);
+		bool kept = false;
+		used += g_array_index(candidates, Candidate, i).size;
+		if (used <= MAX_COPIED_MIB * MIB && !object_batch_copy(batch, &delta->after, path, &kept, error))
+			return false;
+		if (!kept)
+			g_ptr_array_add(lost, (char *)delta->path);
+	}
+	return true;
+}
+
+typedef struct {
+	ObjectBatch *batch;
+	const GString *loans;
+	GPtrArray *unborrowed;
+	GError **error;
+} Taking;
+
+static bool keep_listing(ObjectBatch *batch, const Folder *folder, GError **error)
+{
+	g_autoptr(GString) listing = folder_to_listing(folder);
+	return !listing->len || object_batch_add(batch, &folder->content, listing, error);
+}
+
+static bool take_entry(const char *path, const Entry *entry, void *data)
+{
+	const Taking *taking = data;
+	if (entry->is_folder)
+		return keep_listing(taking->batch, entry->folder, taking->error);
+	if (!loans_look_up(taking->loans->str, taking->loans->len, &entry->content))
+		deltas_add(taking->unborrowed, path, &(Content){ 0 }, &entry->content);
+	return true;
+}
+
+static char *describe_loss(GPtrArray *lost)
+{
+	if (!lost->len)
+		return NULL;
+	g_ptr_array_add(lost, NULL);
+	g_autofree char *names = strings_summary((char **)lost->pdata, MAX_NAMED_FILES);
+	return g_strdup_printf("the baseline has no copy of %s: too large (it copies at most %d MiB), unreadable, or "
+	                       "still changing. A change to such a file is seen, but cannot be shown or restored. "
+	                       "Commit it to git, or leave it out with scope.ignore.",
+	                       names, MAX_COPIED_MIB);
+}
+
+char *snapshot_take(const Objects *objects, const LiveTree *live, char **warning, GError **error)
+{
+	g_autoptr(ObjectBatch) batch = object_batch_new(objects, error);
+	if (!batch)
+		return NULL;
+	g_auto(GStrv) git_dirs = NULL;
+	g_autoptr(GString) loans = loans_find(live, &git_dirs);
+	g_autoptr(GPtrArray) unborrowed = deltas_new();
+	g_autoptr(GPtrArray) lost = g_ptr_array_new();
+	Snapshot snapshot = { .root = live->folder->content, .excludes = live->excludes, .git_dirs = git_dirs };
+	if (loans->len)
+		snapshot.loans = content_of(KIND_FILE, loans->str, loans->len);
+	if ((loans->len && !object_batch_add(batch, &snapshot.loans, loans, error)) ||
+	    !live_tree_each(live, take_entry, &(Taking){ batch, loans, unborrowed, error }) ||
+	    !keep_listing(batch, live->folder, error) || !copy_files(batch, live->root, unborrowed, lost, error))
+		return NULL;
+	char *id = commit(batch, &snapshot, error);
+	if (id && warning)
+		*warning = describe_loss(lost);
+	return id;
+}
+
+char *snapshot_derive(Objects *objects, const Snapshot *base, const GPtrArray *deltas, const char *excludes,
+                      const char *root, GError **error)
+{
+	if (!deltas->len && g_str_equal(excludes, base->excludes.local))
+		return g_strdup(base->id);
+	Snapshot snapshot = *base;
+	snapshot.excludes.local = (char *)excludes;
+	g_autoptr(GPtrArray) lost = g_ptr_array_new();
+	g_autoptr(ObjectBatch) batch = object_batch_new(objects, error);
+	if (!batch || !deltas_apply(objects, &snapshot.root, deltas, batch, error) ||
+	    !copy_files(batch, root, deltas, lost, error))
+		return NULL;
+	return commit(batch, &snapshot, error);
+}

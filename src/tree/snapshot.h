@@ -1,0 +1,24 @@
+/* A snapshot's manifest, and making snapshots. docs/fingerprint.md has the format. */
+#pragma once
+#include "tree/borrow.h"
+#include "tree/delta.h"
+
+typedef struct {
+	char *id;
+	Content root;
+	Content loans; /* the table of borrowed content, or none */
+	Excludes excludes;
+	GStrv git_dirs; /* that lent it: absolute, or from the project's root */
+} Snapshot;
+
+/* Counted references. */
+Snapshot *snapshot_load(const Objects *objects, const char *id, GError **error);
+void snapshot_release(Snapshot *snapshot);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_release)
+
+/* Keeps the whole live tree, and returns the id. `*warning` is set if some content could not be kept. */
+char *snapshot_take(const Objects *objects, const LiveTree *live, char **warning, GError **error);
+
+/* Keeps `base` with `deltas` applied, whose content lies under `root`, and with these local excludes. */
+char *snapshot_derive(Objects *objects, const Snapshot *base, const GPtrArray *deltas, const char *excludes,
+                      const char *root, GError **error);

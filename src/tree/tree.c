@@ -1,0 +1,304 @@
+#include "tree/internal.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+#include <unistd.h>
+
+static const LiveBaseline NO_BASELINE = { 0 };
+
+static int compare_paths(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static GStrv sorted_strings(GPtrArray *paths)
+{
+	g_ptr_array_sort(paths, compare_paths);
+	g_ptr_array_add(paths, NULL);
+	return (GStrv)g_ptr_array_free(paths, false);
+}
+
+static char *format_fingerprint(const Content *root)
+{
+	return root->kind ? hash_to_hex(root->digest) : hash_bytes("", 0);
+}
+
+char *tree_find_root(const char *folder)
+{
+	g_autofree char *resolved = path_resolve(folder, ".");
+	g_autoptr(Repository) repository = repository_around(resolved);
+	return g_strdup(repository ? repository->top : folder);
+}
+
+static LiveTree *look_once(const char *root, bool names_only, GError **error)
+{
+	g_autofree char *resolved = path_resolve(root, ".");
+	g_autoptr(LiveTree) live = live_tree_new(resolved, NULL, NULL);
+	live->names_only = names_only;
+	return live_tree_update(live, &NO_BASELINE, TREE_UNCACHED, error) ? g_steal_pointer(&live) : NULL;
+}
+
+char *tree_fingerprint(const char *root, GError **error)
+{
+	g_autoptr(LiveTree) live = look_once(root, false, error);
+	return live ? format_fingerprint(&live->folder->content) : NULL;
+}
+
+static bool list_file(const char *path, const Entry *entry, void *paths)
+{
+	if (!entry->is_folder)
+		g_ptr_array_add(paths, g_strdup(path));
+	return true;
+}
+
+GStrv tree_list_files(const char *root, GError **error)
+{
+	g_autoptr(LiveTree) live = look_once(root, true, error);
+	if (!live)
+		return NULL;
+	GPtrArray *paths = g_ptr_array_new();
+	live_tree_each(live, list_file, paths);
+	return sorted_strings(paths);
+}
+
+static Tree *make_tree(const char *project_root, const char *goal_folder, const char *root, const char *folder,
+                       const TreeRules *rules)
+{
+	g_autofree char *cache_path = g_build_filename(folder, "tree.cache", NULL);
+	Tree *tree = g_new0(Tree, 1);
+	tree->project_root = g_strdup(project_root);
+	tree->goal_folder = g_strdup(goal_folder);
+	tree->check_note = g_build_filename(folder, "check-begun", NULL);
+	tree->live = live_tree_new(root, rules, cache_path);
+	tree->objects = objects_new(goal_folder);
+	by_products_init(&tree->by_products, folder);
+	return tree;
+}
+
+Tree *tree_new(const char *root, const char *folder, const TreeRules *rules)
+{
+	return make_tree(root, folder, root, folder, rules);
+}
+
+Tree *tree_new_beside(const Tree *tree, const char *root, const char *folder)
+{
+	return make_tree(tree->project_root, tree->goal_folder, root, folder,
+	                 &(TreeRules){ tree->live->ignore, tree->live->covered });
+}
+
+static void clear_detail(void *data)
+{
+	TreeScanDetail *detail = data;
+	snapshot_release(detail->baseline);
+	g_ptr_array_unref(detail->changes);
+	g_ptr_array_unref(detail->own);
+	g_ptr_array_unref(detail->shown);
+	g_ptr_array_unref(detail->all);
+	g_free(detail->excludes);
+	g_free(detail->fingerprint);
+}
+
+static void release_detail(TreeScanDetail *detail)
+{
+	g_rc_box_release_full(detail, clear_detail);
+}
+
+void tree_free(Tree *tree)
+{
+	g_clear_pointer(&tree->last, release_detail);
+	by_products_clear(&tree->by_products);
+	objects_free(tree->objects);
+	live_tree_free(tree->live);
+	g_free(tree->check_note);
+	g_free(tree->goal_folder);
+	g_free(tree->project_root);
+	g_free(tree);
+}
+
+void tree_watch(Tree *tree)
+{
+	tree->live->wants_watch = !tree->live->watch;
+}
+
+char *tree_take_baseline(Tree *tree, char **warning, GError **error)
+{
+	if (!live_tree_update(tree->live, &NO_BASELINE, TREE_UNCACHED, error))
+		return NULL;
+	return snapshot_take(tree->objects, tree->live, warning, error);
+}
+
+static void add_change(GPtrArray *changes, const char *path, TreeChangeKind kind)
+{
+	TreeChange *change = g_new(TreeChange, 1);
+	*change = (TreeChange){ (char *)path, kind };
+	g_ptr_array_add(changes, change);
+}
+
+static int compare_changes(const void *a, const void *b)
+{
+	return strcmp((*(TreeChange *const *)a)->path, (*(TreeChange *const *)b)->path);
+}
+
+/* Sorts `all` into the other lists, which borrow its deltas. */
+static void classify(TreeScanDetail *detail, const ByProducts *products)
+{
+	EACH (Delta, delta, detail->all) {
+		const Content *left = by_products_find(products, delta);
+		if (!left || !content_equal(left, &delta->after))
+			g_ptr_array_add(detail->shown, delta);
+		if (left)
+			continue;
+		g_ptr_array_add(detail->own, delta);
+		add_change(detail->changes, delta->path, delta_kind(delta));
+	}
+	if (g_str_equal(detail->excludes, detail->baseline->excludes.local))
+		return;
+	add_change(detail->changes, TREE_EXCLUDES_PATH, TREE_MODIFIED);
+	g_ptr_array_sort(detail->changes, compare_changes);
+}
+
+/* Makes tree->last describe the live tree as it was last seen. */
+static bool describe(Tree *tree, Snapshot *baseline, GError **error)
+{
+	const Folder *live = tree->live->folder;
+	const TreeScanDetail *last = tree->last;
+	const char *excludes = tree->live->excludes.local;
+	if (last && last->baseline == baseline && content_equal(&last->root, &live->content) &&
+	    last->by_products_key == tree->by_products.key && g_str_equal(last->excludes, excludes))
+		return true;
+	GPtrArray *all = deltas_between(tree->objects, &baseline->root, &live->content, live, error);
+	if (!all)
+		return false;
+	TreeScanDetail *detail = g_rc_box_new(TreeScanDetail);
+	*detail = (TreeScanDetail){
+		.baseline = g_rc_box_acquire(baseline),
+		.root = live->content,
+		.by_products_key = tree->by_products.key,
+		.excludes = g_strdup(excludes),
+		.all = all,
+		.shown = g_ptr_array_new(),
+		.own = g_ptr_array_new(),
+		.changes = g_ptr_array_new_with_free_func(g_free),
+	};
+	classify(detail, &tree->by_products);
+	bool whole = detail->shown->len == all->len;
+	Content root = whole ? live->content : baseline->root;
+	if (!whole && !deltas_apply(tree->objects, &root, detail->shown, NULL, error)) {
+		release_detail(detail);
+		return false;
+	}
+	detail->fingerprint = format_fingerprint(&root);
+	g_clear_pointer(&tree->last, release_detail);
+	tree->last = detail;
+	return true;
+}
+
+static TreeScan *latest_scan(Tree *tree, Snapshot *baseline, bool reread_by_products, GError **error)
+{
+	if (!by_products_refresh(&tree->by_products, reread_by_products, error) || !describe(tree, baseline, error))
+		return NULL;
+	TreeScan *scan = g_new(TreeScan, 1);
+	*scan = (TreeScan){ tree->last->fingerprint, tree->last->changes, g_rc_box_acquire(tree->last) };
+	return scan;
+}
+
+TreeScan *tree_scan(Tree *tree, const char *baseline, TreeScanMode mode, GError **error)
+{
+	bool known = mode == TREE_CACHED && tree->last && text_equal(tree->last->baseline->id, baseline);
+	g_autoptr(Snapshot) snapshot =
+	        known ? g_rc_box_acquire(tree->last->baseline) : snapshot_load(tree->objects, baseline, error);
+	if (!snapshot ||
+	    !live_tree_update(tree->live, &(LiveBaseline){ tree->objects, snapshot->root, &snapshot->excludes }, mode,
+	                      error))
+		return NULL;
+	return latest_scan(tree, snapshot, mode == TREE_UNCACHED, error);
+}
+
+void tree_scan_free(TreeScan *scan)
+{
+	release_detail(scan->detail);
+	g_free(scan);
+}
+
+bool scan_changes_excludes(const TreeScan *scan)
+{
+	return scan->changes->len > scan->detail->own->len;
+}
+
+GStrv tree_scan_differences(const TreeScan *before, const TreeScan *after)
+{
+	g_autoptr(GPtrArray) deltas = deltas_across(before->detail->shown, after->detail->shown);
+	return deltas_paths(deltas);
+}
+
+/* Scans, and notes the by-products among what differs from `before`. */
+static TreeScan *scan_and_note(Tree *tree, const char *baseline, const GPtrArray *before, GPtrArray *created,
+                               GError **error)
+{
+	g_autoptr(TreeScan) after = tree_scan(tree, baseline, TREE_CACHED, error);
+	if (!after)
+		return NULL;
+	Snapshot *snapshot = after->detail->baseline;
+	CheckEffect effect = { tree->objects,          &snapshot->root, tree->live->root,
+		               tree->live->repository, before,          after->detail->all };
+	if (!by_products_note(&tree->by_products, &effect, created, error))
+		return NULL;
+	if (tree->check_noted)
+		unlink(tree->check_note);
+	tree->check_noted = false;
+	return latest_scan(tree, snapshot, false, error);
+}
+
+TreeScan *tree_scan_after_check(Tree *tree, const TreeScan *before, GStrv *moved, GError **error)
+{
+	g_autoptr(GPtrArray) created = deltas_new();
+	TreeScan *after = scan_and_note(tree, before->detail->baseline->id, before->detail->all, created, error);
+	GPtrArray *paths = g_ptr_array_new();
+	g_autoptr(GPtrArray) differences = after ? deltas_across(before->detail->shown, after->detail->shown) : NULL;
+	EACH (Delta, delta, differences)
+		g_ptr_array_add(paths, g_strdup(delta->path));
+	EACH (Delta, delta, created)
+		g_ptr_array_add(paths, g_strdup(delta->path));
+	*moved = sorted_strings(paths);
+	return after;
+}
+
+void tree_note_check(Tree *tree, const TreeScan *before)
+{
+	check_note_write(tree->check_note, before->detail->baseline->id, before->detail->all);
+	tree->check_noted = true;
+}
+
+bool tree_recover_by_products(Tree *tree, const char *baseline, GError **error)
+{
+	g_autoptr(GPtrArray) before = check_note_read(tree->check_note, baseline);
+	if (!before)
+		return true;
+	tree->check_noted = true;
+	g_autoptr(GPtrArray) created = deltas_new();
+	g_autoptr(TreeScan) after = scan_and_note(tree, baseline, before, created, error);
+	return after != NULL;
+}
+
+char *tree_snapshot(Tree *tree, const TreeScan *scan, GError **error)
+{
+	return tree_adopt(tree, scan, (char *[]){ ".", NULL }, error);
+}
+
+char *tree_adopt(Tree *tree, const TreeScan *scan, char *const *paths, GError **error)
+{
+	const TreeScanDetail *detail = scan->detail;
+	g_autoptr(GPtrArray) deltas = deltas_within(detail->own, paths);
+	bool excludes_too = path_within_any(TREE_EXCLUDES_PATH, paths);
+	return snapshot_derive(tree->objects, detail->baseline, deltas,
+	                       excludes_too ? detail->excludes : detail->baseline->excludes.local, tree->live->root,
+	                       error);
+}
+
+bool tree_fetch(const Tree *tree, Staging *staging, const Snapshot *snapshot, int64_t max_bytes, GError **error)
+{
+	bool elsewhere = !g_str_equal(tree->live->root, tree->project_root);
+	const char *roots[] = { tree->project_root, elsewhere ? tree->live->root : NULL, NULL };
+	return staging_fetch(staging, tree->objects, snapshot, roots, max_bytes, error);
+}
