@@ -37,6 +37,7 @@ struct RecordType {
 
 /* clang-format off */
 #define FIELD(Struct, member, ...) { #member, .offset = offsetof(Struct, member), .kind = __VA_ARGS__ }
+#define RECORD(Struct, ...) { sizeof(Struct), (const Field[]){ __VA_ARGS__, { 0 } } }
 /* clang-format on */
 
 json_t *record_to_json(const RecordType *type, const void *record);

@@ -1,0 +1,458 @@
+/* What each event does to the state. The bounds here are part of the stored format: a replay must give the same state. */
+#include "core/event.h"
+
+#include "base/text.h"
+
+enum {
+	KEPT_ARTIFACTS = 32,
+	KEPT_FAILED_FINGERPRINTS = 8,
+	KEPT_HISTORY = 8,
+	KEPT_INTERVENTIONS = 50,
+	KEPT_NOTES = 20,
+	KEPT_SIGNATURES = 16,
+};
+
+/* `task` is the state of event->task, for the types that need one. */
+typedef void Applier(State *state, TaskState *task, const Event *event);
+#define APPLIER(name)                                                                                                  \
+	static void name(G_GNUC_UNUSED State *state, G_GNUC_UNUSED TaskState *task, G_GNUC_UNUSED const Event *event)
+
+static void add_saturating(int64_t *sum, int64_t more)
+{
+	if (__builtin_add_overflow(*sum, more, sum))
+		*sum = INT64_MAX;
+}
+
+static void add_usage(Usage *sum, const Usage *more)
+{
+	add_saturating(&sum->tokens, more->tokens);
+	add_saturating(&sum->cache_read_tokens, more->cache_read_tokens);
+	add_saturating(&sum->cost_micros, more->cost_micros);
+	add_saturating(&sum->unknown_tokens, more->unknown_tokens);
+	add_saturating(&sum->unknown_cost, more->unknown_cost);
+}
+
+static void add_once(GStrv *strings, const char *text)
+{
+	if (text && !strings_contain(*strings, text))
+		strings_add(strings, text);
+}
+
+static void remember(TaskState *task, const char *label, const char *text)
+{
+	if (text_is_empty(text))
+		return;
+	g_autofree char *line = g_strconcat(label, text, NULL);
+	strings_add_bounded(&task->history, line, KEPT_HISTORY);
+}
+
+static void end_lease(TaskState *task, TaskStatus status)
+{
+	task->status = status;
+	task->delivery = DELIVERY_NONE;
+	task->lease_ms = task->lease_ends_ms = task->delivery_seq = 0;
+	task->progressed = task->delivery_changed_tree = task->delivery_late = false;
+	text_set(&task->owner, NULL);
+	text_set(&task->fingerprint, NULL);
+	text_set(&task->reviewed, NULL);
+}
+
+static void forget_failures(TaskState *task)
+{
+	task->stalls = 0;
+	record_list_clear(&REPEAT_RECORD, &task->repeats);
+}
+
+APPLIER(created)
+{
+	text_set(&state->project_root, event->text);
+	text_set(&state->request_key, event->key);
+	text_set(&state->baseline, event->snapshot);
+	state->created_ms = event->at_ms;
+	state->revision = 1;
+}
+
+APPLIER(amended)
+{
+	state->revision++;
+	state->outcome = OUTCOME_RUNNING;
+	state->completed_ms = state->stalls = 0;
+	state->gates.skipped = false;
+	text_set(&state->reason, NULL);
+	text_set(&state->final_fingerprint, NULL);
+	strings_set(&state->final_violations, NULL);
+	EACH (Task, each, state->contract->tasks) {
+		TaskState *standing = state_task(state, each);
+		forget_failures(standing);
+		if (standing->status == TASK_BLOCKED) {
+			standing->status = TASK_OPEN;
+			text_set(&standing->reason, NULL);
+			strings_set(&standing->needs_scope, NULL);
+		}
+	}
+}
+
+APPLIER(task_reset)
+{
+	end_lease(task, TASK_OPEN);
+}
+
+APPLIER(predicate_reset)
+{
+	record_clear(&PREDICATE_RECORD, state_predicate(state, contract_predicate(state->contract, event->predicate)));
+}
+
+APPLIER(renewed)
+{
+	task->lease_ms = event->duration_ms;
+	task->lease_ends_ms = event->duration_ms;
+	if (event->duration_ms)
+		add_saturating(&task->lease_ends_ms, event->elapsed_ms);
+}
+
+APPLIER(claimed)
+{
+	end_lease(task, TASK_ACTIVE);
+	renewed(state, task, event);
+	text_set(&task->owner, event->owner);
+	text_set(&task->fingerprint, event->fingerprint);
+	add_once(&state->owners, event->owner);
+	EACH_STRING (path, event->paths)
+		strings_add(&state->claimed_scope, path);
+}
+
+APPLIER(intent)
+{
+	add_once(&state->intents, event->key);
+}
+
+APPLIER(released)
+{
+	end_lease(task, TASK_OPEN);
+}
+
+APPLIER(call_started)
+{
+	state->call_count = event->call;
+	record_list_add(&CALL_RECORD, &state->calls, &(Call){ event->call, event->role, (char *)event->task });
+}
+
+APPLIER(call_ended)
+{
+	add_usage(&state->usage, &event->usage);
+	EACH (Call, call, state->calls)
+		if (call->number == event->call) {
+			record_list_remove(&CALL_RECORD, state->calls, call);
+			break;
+		}
+}
+
+APPLIER(failed)
+{
+	end_lease(task, TASK_FAILED);
+	text_set(&task->signature, event->signature);
+	remember(task, "Failed: ", event->signature);
+}
+
+APPLIER(recorded)
+{
+	state->iterations = event->iteration;
+	state->gates.skipped = false;
+	add_usage(&state->usage, &event->usage);
+	remember(task, "Attempt: ", event->text);
+	EACH_STRING (artifact, event->items)
+		if (!strings_contain(task->artifacts, artifact))
+			strings_add_bounded(&task->artifacts, artifact, KEPT_ARTIFACTS);
+	if (event->result == RESULT_FAILURE) {
+		failed(state, task, event);
+	} else if (event->result == RESULT_PROGRESS) {
+		task->delivery = DELIVERY_PENDING;
+		task->delivery_seq = event->seq;
+		task->delivery_changed_tree = event->changed;
+		task->delivery_late = event->late;
+		text_set(&task->fingerprint, event->fingerprint);
+		text_set(&task->reviewed, NULL);
+	} else if (task->status == TASK_ACTIVE) {
+		end_lease(task, TASK_OPEN);
+	}
+}
+
+APPLIER(evidence)
+{
+	const Evidence *fresh = &event->evidence;
+	PredicateState *predicate = state_predicate(state, contract_predicate(state->contract, fresh->predicate));
+	record_copy(&EVIDENCE_RECORD, &predicate->evidence, fresh);
+	predicate->evidence_seq = event->seq;
+	predicate->ever_passed |= fresh->status == EVIDENCE_PASSED;
+	if (fresh->measure.known)
+		record_copy(&MEASURE_RECORD, &predicate->last_measure, &fresh->measure);
+	if (!predicate->counted)
+		predicate->tests_expected = fresh->measure.tests_run;
+	predicate->counted = true;
+	if (fresh->status == EVIDENCE_FAILED && !strings_contain(predicate->failed_on, fresh->fingerprint))
+		strings_add_bounded(&predicate->failed_on, fresh->fingerprint, KEPT_FAILED_FINGERPRINTS);
+}
+
+APPLIER(progressed)
+{
+	state->stalls = 0;
+	state->progress_iteration = state->iterations;
+	EACH_STRING (id, event->items) {
+		const Task *maker = contract_task(state->contract, id);
+		if (maker) {
+			forget_failures(state_task(state, maker));
+			state_task(state, maker)->progressed = state_task(state, maker)->status == TASK_ACTIVE;
+		}
+	}
+}
+
+APPLIER(stalled)
+{
+	add_saturating(&state->stalls, 1);
+	if (task)
+		add_saturating(&task->stalls, 1);
+}
+
+APPLIER(delivery_failed)
+{
+	task->delivery = event->result == RESULT_FAILURE ? DELIVERY_NEEDS_RETRY : DELIVERY_FELL_SHORT;
+	task->progressed = false;
+	text_set(&task->signature, event->signature);
+	remember(task, event->result == RESULT_PROGRESS ? "Better, but still failing: " : "Failed: ", event->signature);
+}
+
+APPLIER(verified)
+{
+	end_lease(task, TASK_VERIFIED);
+	task->ever_verified = true;
+	text_set(&task->signature, NULL);
+	text_set(&task->reason, NULL);
+	strings_set(&task->findings, NULL);
+	strings_set(&task->history, NULL);
+	text_set(&task->previous_snapshot, state->last_snapshot ? state->last_snapshot : state->baseline);
+	text_set(&task->snapshot, event->snapshot);
+	text_set(&state->last_snapshot, event->snapshot);
+	text_set(&state->last_verified, event->task);
+	text_set(&state->gates.rejected, NULL);
+}
+
+APPLIER(retried)
+{
+	end_lease(task, TASK_OPEN);
+	add_saturating(&state->recoveries, 1);
+	text_set(&task->signature, event->signature);
+	remember(task, "Recovery: ", event->text);
+	EACH (Repeat, repeat, task->repeats)
+		if (text_equal(repeat->signature, event->signature)) {
+			add_saturating(&repeat->count, 1);
+			return;
+		}
+	if (record_list_count(task->repeats) >= KEPT_SIGNATURES)
+		record_list_remove(&REPEAT_RECORD, task->repeats, task->repeats->pdata[0]);
+	record_list_add(&REPEAT_RECORD, &task->repeats, &(Repeat){ (char *)event->signature, 1 });
+}
+
+APPLIER(blocked)
+{
+	end_lease(task, TASK_BLOCKED);
+	text_set(&task->reason, event->text);
+	strings_set(&task->needs_scope, event->paths);
+}
+
+APPLIER(reopened)
+{
+	end_lease(task, TASK_OPEN);
+	text_set(&task->reason, event->text);
+	strings_set(&task->findings, event->items);
+}
+
+APPLIER(signoff)
+{
+	GateState *gates = &state->gates;
+	const char *approved = event->result == RESULT_APPROVE ? event->fingerprint : NULL;
+	gates->skipped = false;
+	if (text_equal(event->gate, GATE_CLEANUP)) {
+		gates->cleaned = true;
+		gates->cleanup_changed_tree |= event->changed;
+		return;
+	}
+	text_set(text_equal(event->gate, GATE_REVIEW) ? &gates->reviewed : &gates->visual, approved);
+	if (task && text_equal(event->gate, GATE_REVIEW))
+		text_set(&task->reviewed, approved);
+	if (!approved || text_equal(gates->rejected, event->gate))
+		text_set(&gates->rejected, approved ? NULL : event->gate);
+	gates->cleaned &= approved != NULL;
+}
+
+APPLIER(gate_skipped)
+{
+	state->iterations = event->iteration;
+	state->gates.skipped = true;
+	add_usage(&state->usage, &event->usage);
+}
+
+APPLIER(approved)
+{
+	add_once(&state->approved_gates, event->gate);
+}
+
+APPLIER(adopted)
+{
+	text_set(&state->baseline, event->snapshot);
+	if (event->changed)
+		EACH (Predicate, predicate, state->contract->predicates) {
+			state_predicate(state, predicate)->counted = false;
+			state_predicate(state, predicate)->tests_expected = 0;
+		}
+}
+
+APPLIER(held)
+{
+	record_copy(&HOLD_RECORD, &state->hold, &event->hold);
+}
+
+APPLIER(lifted)
+{
+	record_clear(&HOLD_RECORD, &state->hold);
+	state->waited_ms = event->duration_ms;
+}
+
+APPLIER(steered)
+{
+	record_list_add(&MESSAGE_RECORD, &state->inbox, &(Message){ event->seq, (char *)event->text, (char *)event->task });
+}
+
+/* Each agent is a fresh process, so a message that was read lives on in the ledger. */
+APPLIER(message_read)
+{
+	EACH (Message, message, state->inbox)
+		if (message->seq == event->count) {
+			g_autofree char *note = g_strconcat("From a person: ", message->text, NULL);
+			strings_add_bounded(&state->notes, note, KEPT_NOTES);
+			record_list_remove(&MESSAGE_RECORD, state->inbox, message);
+			break;
+		}
+}
+
+APPLIER(noted)
+{
+	if (event->text)
+		strings_add_bounded(&state->notes, event->text, KEPT_NOTES);
+}
+
+APPLIER(phase_set)
+{
+	text_set(&state->phase_normalized_from, event->text);
+}
+
+APPLIER(window_set)
+{
+	state->window = event->count;
+}
+
+APPLIER(runner_started)
+{
+	state->runner = true;
+	json_decref(state->run_options);
+	state->run_options = json_incref(event->options);
+}
+
+APPLIER(runner_stopped)
+{
+	state->runner = false;
+}
+
+APPLIER(violations)
+{
+	strings_set(&state->final_violations, event->paths);
+}
+
+APPLIER(ended)
+{
+	state->outcome = event->outcome;
+	state->completed_ms = event->at_ms;
+	text_set(&state->reason, event->text);
+	text_set(&state->final_fingerprint, event->fingerprint);
+	record_clear(&HOLD_RECORD, &state->hold);
+}
+
+/* A type that has no row is history only. */
+static const struct {
+	Applier *apply;
+	bool needs_task;
+} APPLIERS[EVENT_TYPES] = {
+	[EVENT_CREATED] = { created },
+	[EVENT_AMENDED] = { amended },
+	[EVENT_TASK_RESET] = { task_reset, true },
+	[EVENT_PREDICATE_RESET] = { predicate_reset },
+	[EVENT_CLAIMED] = { claimed, true },
+	[EVENT_RENEWED] = { renewed, true },
+	[EVENT_INTENT] = { intent },
+	[EVENT_RELEASED] = { released, true },
+	[EVENT_CALL_STARTED] = { call_started },
+	[EVENT_CALL_ENDED] = { call_ended },
+	[EVENT_RECORDED] = { recorded, true },
+	[EVENT_EVIDENCE] = { evidence },
+	[EVENT_PROGRESSED] = { progressed },
+	[EVENT_STALLED] = { stalled },
+	[EVENT_DELIVERY_FAILED] = { delivery_failed, true },
+	[EVENT_FAILED] = { failed, true },
+	[EVENT_VERIFIED] = { verified, true },
+	[EVENT_RETRIED] = { retried, true },
+	[EVENT_BLOCKED] = { blocked, true },
+	[EVENT_REOPENED] = { reopened, true },
+	[EVENT_SIGNOFF] = { signoff },
+	[EVENT_GATE_SKIPPED] = { gate_skipped },
+	[EVENT_APPROVED] = { approved },
+	[EVENT_ADOPTED] = { adopted },
+	[EVENT_HELD] = { held },
+	[EVENT_LIFTED] = { lifted },
+	[EVENT_STEERED] = { steered },
+	[EVENT_MESSAGE_READ] = { message_read },
+	[EVENT_NOTED] = { noted },
+	[EVENT_PHASE] = { phase_set },
+	[EVENT_WINDOW] = { window_set },
+	[EVENT_RUNNER_STARTED] = { runner_started },
+	[EVENT_RUNNER_STOPPED] = { runner_stopped },
+	[EVENT_VIOLATIONS] = { violations },
+	[EVENT_ENDED] = { ended },
+};
+
+static bool take_contract(State *state, const Event *event)
+{
+	if (event->type != EVENT_CREATED && event->type != EVENT_AMENDED)
+		return true;
+	Contract *contract = event->contract ? contract_from_stored(event->contract, NULL) : NULL;
+	if (contract)
+		state_set_contract(state, contract);
+	return contract != NULL;
+}
+
+static bool names_are_known(const Contract *contract, const Event *event)
+{
+	if (event->type == EVENT_EVIDENCE)
+		return event->evidence.fingerprint && contract_predicate(contract, event->evidence.predicate);
+	if (event->type == EVENT_PREDICATE_RESET)
+		return contract_predicate(contract, event->predicate);
+	return !APPLIERS[event->type].needs_task || contract_task(contract, event->task);
+}
+
+bool event_apply(State *state, const Event *event)
+{
+	bool in_order = event->seq == state->seq + 1 && (event->type == EVENT_CREATED) == (state->seq == 0);
+	if (!in_order || event->type == EVENT_NONE || !take_contract(state, event) || !names_are_known(state->contract, event))
+		return false;
+	state->seq = event->seq;
+	state->at_ms = event->at_ms;
+	state->elapsed_ms = event->elapsed_ms;
+	if (event->phase) {
+		state->phase = event->phase;
+		text_set(&state->phase_normalized_from, NULL);
+	}
+	if (event->person)
+		strings_add_bounded(&state->interventions, event->person, KEPT_INTERVENTIONS);
+	const Task *task = contract_task(state->contract, event->task);
+	if (APPLIERS[event->type].apply)
+		APPLIERS[event->type].apply(state, task ? state_task(state, task) : NULL, event);
+	return true;
+}

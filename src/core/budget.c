@@ -1,0 +1,96 @@
+#include "core/budget.h"
+
+#include "base/clock.h"
+
+#include <inttypes.h>
+
+int64_t budget_elapsed_ms(const State *state, const Facts *facts)
+{
+	int64_t from_ms = state->at_ms, to_ms = facts->now_ms;
+	if (state->runner && facts->runner_died_ms)
+		to_ms = MIN(to_ms, facts->runner_died_ms);
+	if (state->hold.kind == HOLD_WAIT && state->hold.until_ms)
+		from_ms = MAX(from_ms, state->hold.until_ms);
+	else if (state->hold.kind != HOLD_NONE)
+		return state->elapsed_ms;
+	if (state->outcome != OUTCOME_RUNNING || to_ms <= from_ms || state_awaited_gate(state))
+		return state->elapsed_ms;
+	return state->elapsed_ms + (to_ms - from_ms);
+}
+
+int64_t budget_time_left_ms(const State *state, const Facts *facts)
+{
+	const Limits *limits = &state->contract->limits;
+	int64_t left_ms = INT64_MAX;
+	if (limits->max_ms)
+		left_ms = limits->max_ms - budget_elapsed_ms(state, facts);
+	if (limits->deadline_ms)
+		left_ms = MIN(left_ms, limits->deadline_ms - facts->now_ms);
+	return MAX(left_ms, 0);
+}
+
+int64_t budget_in_hand(const State *state)
+{
+	int64_t count = 0;
+	EACH (Task, task, state->contract->tasks)
+		count += state_task(state, task)->status == TASK_ACTIVE && state_task(state, task)->delivery == DELIVERY_NONE;
+	return count;
+}
+
+int64_t budget_iteration_limit(const State *state)
+{
+	const Limits *limits = &state->contract->limits;
+	if (!limits->iteration_window)
+		return limits->max_iterations;
+	return MIN(limits->max_iterations, MAX(limits->iteration_window, state->window));
+}
+
+char *budget_time_spent(const State *state, const Facts *facts)
+{
+	const Limits *limits = &state->contract->limits;
+	if (budget_time_left_ms(state, facts) > 0)
+		return NULL;
+	if (limits->deadline_ms && facts->now_ms >= limits->deadline_ms) {
+		g_autofree char *deadline = clock_format(limits->deadline_ms);
+		return g_strdup_printf("the deadline, %s, has passed", deadline);
+	}
+	return g_strdup_printf("the limit of %g minutes is reached", (double)limits->max_ms / (double)MINUTE_MS);
+}
+
+char *budget_usage_spent(const State *state)
+{
+	const Limits *limits = &state->contract->limits;
+	if (limits->max_tokens && state->usage.tokens >= limits->max_tokens)
+		return g_strdup_printf("the tokens are used up: %" PRId64 " of %" PRId64, state->usage.tokens, limits->max_tokens);
+	if (limits->max_cost_micros && state->usage.cost_micros >= limits->max_cost_micros)
+		return g_strdup_printf("the cost limit is reached: %g of %g", (double)state->usage.cost_micros / MICROS,
+		                       (double)limits->max_cost_micros / MICROS);
+	return NULL;
+}
+
+char *budget_iterations_spent(const State *state, int64_t in_hand)
+{
+	int64_t limit = budget_iteration_limit(state);
+	if (state->iterations + in_hand < limit)
+		return NULL;
+	if (state->iterations < limit)
+		return g_strdup_printf("the iterations used and in hand reach the limit of %" PRId64, limit);
+	if (limit < state->contract->limits.max_iterations)
+		return g_strdup_printf("the iteration window of %" PRId64 " is reached, with no progress in the last %d iterations", limit, WINDOW_STEP);
+	return g_strdup_printf("the iterations are used up: %" PRId64 " of %" PRId64, state->iterations, limit);
+}
+
+char *budget_recoveries_spent(const State *state)
+{
+	int64_t limit = state->contract->limits.max_recoveries;
+	if (!limit || state->recoveries < limit)
+		return NULL;
+	return g_strdup_printf("the recoveries are used up: %" PRId64 " of %" PRId64, state->recoveries, limit);
+}
+
+char *budget_bars_iteration(const State *state, const Facts *facts, int64_t in_hand)
+{
+	char *reason = budget_time_spent(state, facts);
+	reason = reason ? reason : budget_iterations_spent(state, in_hand);
+	return reason ? reason : budget_usage_spent(state);
+}

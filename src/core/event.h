@@ -1,0 +1,96 @@
+/*
+ * Events: the journal's entries, and the only way in which a state changes.
+ *
+ * An event says what happened, with every decision already taken. Applying one holds no policy, so a
+ * journal replays to the same state in every release. Pure.
+ */
+#pragma once
+#include "core/state.h"
+
+/* Beside each type, the fields that it uses. Any event may also set `phase` and `person`. */
+typedef enum {
+	EVENT_NONE,
+	EVENT_CREATED,          /* contract, text: the project's root, key: the request, snapshot: the baseline */
+	EVENT_AMENDED,          /* contract, text: the reason */
+	EVENT_TASK_RESET,       /* task: an amendment altered it */
+	EVENT_PREDICATE_RESET,  /* predicate: likewise */
+	EVENT_CLAIMED,          /* task, owner, duration_ms, fingerprint, paths: scope not claimed before */
+	EVENT_RENEWED,          /* task, duration_ms */
+	EVENT_INTENT,           /* task, key, text: a side effect is about to happen */
+	EVENT_RELEASED,         /* task, text */
+	EVENT_CALL_STARTED,     /* call, role, task, iteration */
+	EVENT_CALL_ENDED,       /* call, role, task, usage, duration_ms, text */
+	EVENT_RECORDED,         /* task, owner, iteration, result, signature, usage, fingerprint, changed, late, text, items: artifacts */
+	EVENT_EVIDENCE,         /* evidence */
+	EVENT_PROGRESSED,       /* text, items: the tasks that made it */
+	EVENT_STALLED,          /* task, text */
+	EVENT_DELIVERY_FAILED,  /* task, signature, result: RESULT_FAILURE if it needs a retry */
+	EVENT_FAILED, /* task, signature: it needs a retry that cannot be granted */
+	EVENT_VERIFIED,         /* task, fingerprint, snapshot */
+	EVENT_RETRIED,          /* task, signature, text: the action */
+	EVENT_BLOCKED,          /* task, text, paths: the scope that it needs */
+	EVENT_REOPENED,         /* task, text, items: findings */
+	EVENT_SIGNOFF,          /* gate, owner: who, result, task, fingerprint, count: the score, changed, items: findings */
+	EVENT_GATE_SKIPPED,     /* gate, iteration, usage */
+	EVENT_APPROVED,         /* gate */
+	EVENT_ADOPTED,          /* paths, snapshot: the new baseline, changed: tests are to be counted afresh */
+	EVENT_RESTORED,         /* paths, text: where what was replaced is kept */
+	EVENT_HELD,             /* hold */
+	EVENT_LIFTED,           /* text, duration_ms: how long the goal has now waited in all */
+	EVENT_STEERED,          /* text, task */
+	EVENT_MESSAGE_READ,     /* count: the message's seq */
+	EVENT_NOTED,            /* text */
+	EVENT_PHASE,            /* text: the name as it was given, if it was normalised */
+	EVENT_WINDOW,           /* count */
+	EVENT_RUNNER_STARTED,   /* options */
+	EVENT_RUNNER_STOPPED,   /* text */
+	EVENT_VIOLATIONS,       /* paths: those that stand as the goal ends */
+	EVENT_ENDED,            /* outcome, text, fingerprint */
+	EVENT_TYPES,
+} EventType;
+
+typedef enum {
+	RESULT_NONE,
+	RESULT_PROGRESS,
+	RESULT_NO_PROGRESS,
+	RESULT_FAILURE,
+	RESULT_INTERRUPTED,
+	RESULT_APPROVE,
+	RESULT_REJECT,
+} Result;
+
+extern const char *const EVENT_NAMES[], *const RESULT_NAMES[];
+
+#define GATE_REVIEW "review"
+#define GATE_CLEANUP "cleanup"
+#define GATE_VISUAL "visual"
+
+/* One that is filled in to be emitted borrows its pointers; one that event_from_json() gave owns them. */
+typedef struct {
+	int64_t seq, at_ms;
+	int64_t elapsed_ms; /* the goal's clock */
+	EventType type;
+	Phase phase;
+	const char *person; /* the command for people that caused it */
+	const char *task, *predicate, *owner, *gate, *key, *text, *signature, *fingerprint, *snapshot;
+	char *const *paths, *const *items;
+	int64_t iteration, call, count, duration_ms;
+	Role role;
+	Result result;
+	Outcome outcome;
+	bool changed, late;
+	Usage usage;
+	Evidence evidence;
+	Hold hold;
+	json_t *contract, *options;
+} Event;
+
+json_t *event_to_json(const Event *event);
+
+/* Clear the event afterwards, whatever the answer. */
+MUST_CHECK bool event_from_json(Event *event, const json_t *object);
+void event_clear(Event *event);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Event, event_clear)
+
+/* False if the event cannot follow this state: it is out of order, or names what does not exist. */
+MUST_CHECK bool event_apply(State *state, const Event *event);

@@ -1,0 +1,28 @@
+/* The rules of evidence: when a run passes, what evidence says about the present tree, and what follows from it. Pure. */
+#pragma once
+#include "core/transition.h"
+
+enum {
+	CONFIRMATIONS = 2, /* how often a pass has to repeat on a fingerprint where the check had failed */
+};
+
+/* Why a run that exited 0 does not pass (tests vanished, the target is missed), or NULL. `history` may be NULL. */
+char *evidence_shortfall(const Predicate *predicate, const PredicateState *history, const Measure *measure);
+
+/* Whether the status agrees with the runs and the quorum. */
+bool evidence_is_consistent(const Evidence *evidence);
+
+/* What is known of the present tree: EVIDENCE_NONE unless the evidence is trusted and for this fingerprint. */
+EvidenceStatus evidence_status(const State *state, const Facts *facts, const Predicate *predicate);
+
+/* Whether all the predicates pass on the present tree (or one does, where that suffices). */
+bool evidence_satisfies_goal(const State *state, const Facts *facts);
+
+/* Whether the predicate passes on the present tree, in a run that began after the task's delivery. */
+bool evidence_covers_delivery(const State *state, const Facts *facts, const Task *task, const Predicate *predicate);
+
+/* The predicates that are not freshly passed, or whose pass is older than a delivery that waits for them. */
+GPtrArray *evidence_wanted(const State *state, const Facts *facts);
+
+/* Takes the results of one round of checks (Evidence), credits progress, and ends the deliveries that failed. */
+void evidence_accept(Transition *transition, const GPtrArray *results);

@@ -1,0 +1,112 @@
+#include "core/gates.h"
+
+#include "base/text.h"
+#include "core/evidence.h"
+#include "core/progress.h"
+#include "core/scope.h"
+#include "core/work.h"
+
+#include <inttypes.h>
+
+enum {
+	MAX_FINDINGS = 50,
+};
+
+bool gates_are_due(const State *state, const Facts *facts)
+{
+	return evidence_satisfies_goal(state, facts) && !state->gates.rejected &&
+	       (!state->contract->gates.all_tasks || state_all_verified(state)) && scope_is_clean(state, facts);
+}
+
+bool gates_ask_about_suspects(const State *state, const Facts *facts)
+{
+	return state->contract->gates.review == REVIEW_IF_SUSPECT && evidence_satisfies_goal(state, facts);
+}
+
+const char *gates_first_unmet(const State *state, const Facts *facts)
+{
+	const Gates *gates = &state->contract->gates;
+	bool review = gates->review == REVIEW_IF_SUSPECT ? facts->suspect || state->gates.cleanup_changed_tree : gates->review != REVIEW_NONE;
+	if (gates->cleanup && !state->gates.cleaned)
+		return GATE_CLEANUP;
+	if (review && !text_equal(state->gates.reviewed, facts->fingerprint))
+		return GATE_REVIEW;
+	if (gates->visual && !text_equal(state->gates.visual, facts->fingerprint))
+		return GATE_VISUAL;
+	return NULL;
+}
+
+bool gates_task_awaits_review(const State *state, const Facts *facts, const Task *task)
+{
+	return state->contract->gates.review == REVIEW_EACH_TASK && !text_equal(state_task(state, task)->reviewed, facts->fingerprint);
+}
+
+static bool may_sign(const Transition *transition, const Signoff *signoff, GError **error)
+{
+	const State *state = transition->state;
+	const Gates *gates = &state->contract->gates;
+	bool review = text_equal(signoff->gate, GATE_REVIEW);
+	bool declared = review ? gates->review != REVIEW_NONE : text_equal(signoff->gate, GATE_CLEANUP) ? gates->cleanup : gates->visual != 0;
+	if (!transition_require_text(signoff->by, "--by", LINE_MAX_BYTES, error) || !transition_require_open(transition, error))
+		return false;
+	if (!declared)
+		return fail(error, EXIT_REFUSED, "no-such-gate", "the contract has no %s gate, so there is nothing to sign. `raphael next` says what to do now.", signoff->gate);
+	return !review || !strings_contain(state->owners, signoff->by) ||
+	       fail(error, EXIT_REFUSED, "not-independent", "%s has owned a task of this goal, and cannot review it. Have someone else review.", signoff->by);
+}
+
+static const Task *task_under_review(const State *state, const Facts *facts)
+{
+	EACH (Task, task, state->contract->tasks)
+		if (state_task(state, task)->delivery == DELIVERY_PENDING && gates_task_awaits_review(state, facts, task))
+			return task;
+	return NULL;
+}
+
+static void reject(Transition *transition, const Signoff *signoff, const Task *task, char *const *findings)
+{
+	bool visual = text_equal(signoff->gate, GATE_VISUAL);
+	g_autofree char *why = visual ? g_strdup_printf("%s scored the look at %" PRId64 ", and it needs %" PRId64, signoff->by, signoff->score, transition->state->contract->gates.visual)
+	                              : g_strdup_printf("%s rejected it in review", signoff->by);
+	if (visual)
+		EACH_STRING (finding, findings)
+			EMIT(transition, EVENT_NOTED, .text = finding);
+	if (state_task(transition->state, task)->status != TASK_BLOCKED)
+		work_reopen(transition, task, why, findings);
+	progress_stalled(transition, task, why);
+	if (!signoff->as_failure)
+		return;
+	g_autofree char *joined = g_strjoinv("; ", (GStrv)findings);
+	g_autofree char *whole = g_strdup_printf("%s:1:%s", signoff->gate, joined);
+	g_autofree char *signature = text_preview(whole, LINE_MAX_BYTES);
+	work_recover(transition, task, signature, "answer the findings of the review");
+}
+
+bool gates_signoff(Transition *transition, const Signoff *signoff, GError **error)
+{
+	if (!may_sign(transition, signoff, error))
+		return false;
+	const State *state = transition->state;
+	bool review = text_equal(signoff->gate, GATE_REVIEW), visual = text_equal(signoff->gate, GATE_VISUAL);
+	bool approved = review ? signoff->approve : !visual || signoff->score >= state->contract->gates.visual;
+	const Task *task = signoff->task || !review ? signoff->task : task_under_review(state, &transition->facts);
+	if (!task && !approved)
+		task = work_last_task(state);
+	g_auto(GStrv) findings = g_new0(char *, MAX_FINDINGS + 1);
+	for (size_t i = 0; i < MIN(strings_count(signoff->findings), MAX_FINDINGS); i++)
+		findings[i] = text_clip(signoff->findings[i], TEXT_MAX_BYTES);
+
+	EMIT(transition, EVENT_SIGNOFF, .gate = signoff->gate, .owner = signoff->by, .task = task ? task->id : NULL,
+	     .result = approved ? RESULT_APPROVE : RESULT_REJECT, .fingerprint = transition->facts.fingerprint,
+	     .count = signoff->score, .changed = signoff->changed_tree, .items = findings);
+	if (!approved)
+		reject(transition, signoff, task, findings);
+	return true;
+}
+
+void gates_skipped(Transition *transition, const char *gate, const Usage *usage)
+{
+	g_autofree char *why = g_strdup_printf("the %s was left undone", gate);
+	EMIT(transition, EVENT_GATE_SKIPPED, .gate = gate, .iteration = transition->state->iterations + 1, .usage = *usage);
+	progress_stalled(transition, NULL, why);
+}

@@ -1,0 +1,172 @@
+#include "core/holds.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "core/progress.h"
+
+#define MAX_WAITED_MS (24 * HOUR_MS)
+
+enum {
+	INBOX_CAPACITY = 100,
+};
+
+const char *holds_continuation(const State *state)
+{
+	if (state->outcome != OUTCOME_RUNNING)
+		return state->outcome == OUTCOME_SUCCEEDED ? "phase-complete" : "needs-human";
+	if (state->hold.kind == HOLD_WAIT)
+		return "waiting";
+	return state->hold.kind != HOLD_NONE || state_awaited_gate(state) ? "needs-human" : "continue";
+}
+
+bool holds_require_none(const State *state, GError **error)
+{
+	const Hold *hold = &state->hold;
+	return hold->kind == HOLD_NONE ||
+	       fail(error, EXIT_REFUSED, "on-hold", "the goal is on hold (%s: %s). %s", HOLD_NAMES[hold->kind], hold->reason,
+	            hold->kind == HOLD_WAIT ? "It goes on by itself, or after `raphael resume`." : "A person lifts that with `raphael resume`.");
+}
+
+/* How long the goal has waited in all, with the wait that stands. */
+static int64_t waited_ms(const Transition *transition)
+{
+	const Hold *hold = &transition->state->hold;
+	int64_t end_ms = hold->until_ms ? MIN(hold->until_ms, transition->facts.now_ms) : transition->facts.now_ms;
+	return transition->state->waited_ms + (hold->kind == HOLD_WAIT ? MAX(end_ms - hold->since_ms, 0) : 0);
+}
+
+bool holds_begin(Transition *transition, const Hold *hold, GError **error)
+{
+	const Hold *standing = &transition->state->hold;
+	if (!transition_require_text(hold->reason, hold->kind == HOLD_ASK ? "the question" : "the reason", TEXT_MAX_BYTES, error) ||
+	    !transition_require_open(transition, error))
+		return false;
+	if (hold->kind == HOLD_WAIT && standing->kind > HOLD_WAIT)
+		return holds_require_none(transition->state, error);
+	if (hold->kind == HOLD_PAUSE && standing->kind > HOLD_WAIT)
+		return true;
+	if (standing->kind == HOLD_WAIT)
+		EMIT(transition, EVENT_LIFTED, .text = "another hold takes its place", .duration_ms = waited_ms(transition));
+
+	Hold begun = *hold;
+	begun.since_ms = transition->facts.now_ms;
+	g_autofree char *both = standing->kind == HOLD_ASK ? g_strjoin("\n", standing->reason, hold->reason, NULL) : NULL;
+	if (both && !text_equal(standing->reason, hold->reason) && strlen(both) <= TEXT_MAX_BYTES)
+		begun.reason = both; /* a second question does not erase the first */
+	EMIT(transition, EVENT_HELD, .hold = begun);
+	return true;
+}
+
+static GStrv changed_paths(const Facts *facts, char *const *except)
+{
+	g_autoptr(GHashTable) excepted = g_hash_table_new(g_str_hash, g_str_equal);
+	EACH_STRING (path, except)
+		g_hash_table_add(excepted, (char *)path);
+	GPtrArray *paths = g_ptr_array_new();
+	char *const *lists[] = { facts->added, facts->altered };
+	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+		EACH_STRING (path, lists[i]) {
+			g_autofree char *as_stored = g_utf8_make_valid(path, -1);
+			if (!g_hash_table_contains(excepted, as_stored))
+				g_ptr_array_add(paths, g_strdup(path));
+		}
+	return strings_take_sorted(paths);
+}
+
+void holds_hand_over_tree(Transition *transition)
+{
+	Hold hold = transition->state->hold;
+	if (hold.kind <= HOLD_WAIT || hold.adopts)
+		return;
+	g_auto(GStrv) changed = changed_paths(&transition->facts, NULL);
+	hold.adopts = true;
+	hold.changed_before = changed;
+	EMIT(transition, EVENT_HELD, .hold = hold);
+}
+
+/* A path that the goal had changed already stays the goal's: adopting it would hide the agent's part. */
+GStrv holds_changes_by_person(const State *state, const Facts *facts)
+{
+	return state->hold.adopts ? changed_paths(facts, state->hold.changed_before) : g_new0(char *, 1);
+}
+
+static char *describe_use(const char *command, const char *text)
+{
+	g_autofree char *preview = text ? text_preview(text, LINE_MAX_BYTES) : NULL;
+	return g_strjoin(": ", command, preview, NULL);
+}
+
+bool holds_resume(Transition *transition, const char *answer, GError **error)
+{
+	const State *state = transition->state;
+	if ((answer && !transition_require_text(answer, "the answer", TEXT_MAX_BYTES, error)) || !transition_require_open(transition, error))
+		return false;
+	bool asked = state->hold.kind == HOLD_ASK;
+	g_autofree char *use = describe_use("resume", answer);
+	if (answer) {
+		g_autofree char *question = asked ? text_clip(state->hold.reason, LINE_MAX_BYTES) : NULL;
+		g_autofree char *message = asked ? g_strdup_printf("Question: %s\nAnswer: %s", question, answer) : g_strdup(answer);
+		EMIT(transition, EVENT_STEERED, .text = message, .person = state->hold.kind == HOLD_NONE ? use : NULL);
+	}
+	if (state->hold.kind != HOLD_NONE) {
+		int64_t waited = waited_ms(transition);
+		EMIT(transition, EVENT_LIFTED, .text = "resumed by a person", .person = use, .duration_ms = waited < MAX_WAITED_MS ? waited : 0);
+	}
+	if (asked)
+		progress_made(transition, NULL, "a person lifted a blocker");
+	return true;
+}
+
+void holds_upkeep(Transition *transition)
+{
+	const Hold *hold = &transition->state->hold;
+	const Facts *facts = &transition->facts;
+	if (hold->kind != HOLD_WAIT)
+		return;
+	int64_t waited = waited_ms(transition);
+	bool over = (hold->until_ms && facts->now_ms >= hold->until_ms) || (hold->file && facts->awaited_file_exists);
+	if (waited < MAX_WAITED_MS && !over)
+		return;
+	g_autofree char *question = g_strdup_printf("The goal has waited for 24 hours in all, last for this: %s. Should it go on?", hold->reason);
+	EMIT(transition, EVENT_LIFTED, .text = "the wait is over", .duration_ms = waited);
+	if (waited >= MAX_WAITED_MS)
+		EMIT(transition, EVENT_HELD, .hold = { .kind = HOLD_ASK, .reason = question, .since_ms = facts->now_ms });
+}
+
+bool holds_approve_gate(Transition *transition, const char *gate, GError **error)
+{
+	const State *state = transition->state;
+	g_auto(GStrv) declared = NULL;
+	EACH (ApprovalGate, each, state->contract->approval_gates)
+		strings_add(&declared, each->id);
+	g_autofree char *named = strings_summary(declared, 10);
+	if (!strings_contain(declared, gate))
+		return fail(error, EXIT_USAGE, "unknown-gate", "the contract has no approval gate \"%s\". It declares: %s.", gate, declared ? named : "none");
+	if (!transition_require_open(transition, error))
+		return false;
+	if (strings_contain(state->approved_gates, gate))
+		return true;
+	g_autofree char *use = describe_use("approve --gate", gate);
+	EMIT(transition, EVENT_APPROVED, .gate = gate, .person = use);
+	progress_made(transition, NULL, "a person opened an approval gate");
+	return true;
+}
+
+bool holds_steer(Transition *transition, const char *text, const Task *task, GError **error)
+{
+	if (!transition_require_text(text, "the message", TEXT_MAX_BYTES, error) || !transition_require_open(transition, error))
+		return false;
+	if (record_list_count(transition->state->inbox) >= INBOX_CAPACITY)
+		return fail(error, EXIT_REFUSED, "inbox-full", "%d messages are still unread. Send this one after the next iteration.", INBOX_CAPACITY);
+	g_autofree char *use = describe_use("steer", text);
+	EMIT(transition, EVENT_STEERED, .text = text, .task = task ? task->id : NULL, .person = use);
+	return true;
+}
+
+bool holds_note(Transition *transition, const char *text, GError **error)
+{
+	if (!transition_require_text(text, "the note", TEXT_MAX_BYTES, error) || !transition_require_open(transition, error))
+		return false;
+	EMIT(transition, EVENT_NOTED, .text = text);
+	return true;
+}

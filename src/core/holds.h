@@ -1,0 +1,30 @@
+/* Holds, the inbox and the ledger. A hold is no outcome: the goal stands still, clock and leases too. Pure. */
+#pragma once
+#include "core/transition.h"
+
+/* continue, waiting, needs-human or phase-complete. */
+const char *holds_continuation(const State *state);
+
+/* Refuses while a wait, a question or a pause stands. */
+MUST_CHECK bool holds_require_none(const State *state, GError **error);
+
+/* Puts a hold in place of the one that stands. A wait never displaces what needs a person, nor a pause a question. */
+MUST_CHECK bool holds_begin(Transition *transition, const Hold *hold, GError **error);
+
+/* No agent runs any more: what changes from the facts' tree on, until the hold is lifted, is a person's own. */
+void holds_hand_over_tree(Transition *transition);
+
+/* The changes that are a person's own by that rule; never NULL. */
+GStrv holds_changes_by_person(const State *state, const Facts *facts);
+
+/* A person lifts whatever hold stands. The answer (or NULL) goes to the inbox. */
+MUST_CHECK bool holds_resume(Transition *transition, const char *answer, GError **error);
+
+/* Ends a wait whose time or file has come, and turns one into a question after 24 hours of waiting in all. */
+void holds_upkeep(Transition *transition);
+
+MUST_CHECK bool holds_approve_gate(Transition *transition, const char *gate, GError **error);
+
+/* `task` may be NULL. */
+MUST_CHECK bool holds_steer(Transition *transition, const char *text, const Task *task, GError **error);
+MUST_CHECK bool holds_note(Transition *transition, const char *text, GError **error);

@@ -1,0 +1,313 @@
+#include "core/next.h"
+
+#include "base/text.h"
+#include "core/budget.h"
+#include "core/evidence.h"
+#include "core/gates.h"
+#include "core/scope.h"
+#include "core/work.h"
+
+#include <inttypes.h>
+
+const char *const STEP_NAMES[] = { "done", "decide", "wait", "person", "approve", "busy", "restore", "claim", "work",
+	"verify", "checkpoint", "retry", "cleanup", "review", "visual", NULL };
+
+/* The answer of a rule that has nothing to say; from plan(), it means that nothing safe is left to do. */
+#define NO_STEP ((Step){ STEP_DONE })
+
+enum {
+	NAMED_TASKS = 5,
+};
+
+void step_clear(Step *step)
+{
+	g_clear_pointer(&step->predicates, g_ptr_array_unref);
+}
+
+bool next_subagents_active(const State *state, int64_t now_ms)
+{
+	EACH (Subagent, subagent, state->subagents)
+		if (subagent->active_until_ms > now_ms)
+			return true;
+	return false;
+}
+
+static void want_check(Step *step, const Predicate *predicate)
+{
+	if (!step->predicates)
+		step->predicates = g_ptr_array_new();
+	g_ptr_array_add(step->predicates, (Predicate *)predicate);
+	step->kind = STEP_VERIFY;
+}
+
+static Step settle_delivery(const State *state, const Facts *facts)
+{
+	EACH (Task, task, state->contract->tasks) {
+		if (state_task(state, task)->delivery != DELIVERY_PENDING)
+			continue;
+		Step step = { STEP_RESTORE, task };
+		if (!scope_is_clean(state, facts))
+			return step;
+		step.kind = gates_task_awaits_review(state, facts, task) ? STEP_REVIEW : STEP_CHECKPOINT;
+		EACH (Predicate, predicate, task->predicates)
+			if (!evidence_covers_delivery(state, facts, task, predicate))
+				want_check(&step, predicate);
+		return step;
+	}
+	return NO_STEP;
+}
+
+static Step pass_gates(const State *state, const Facts *facts)
+{
+	if (!gates_are_due(state, facts))
+		return NO_STEP;
+	if (record_list_count(state->calls) || next_subagents_active(state, facts->now_ms))
+		return (Step){ STEP_BUSY };
+	const char *gate = gates_first_unmet(state, facts);
+	if (!gate)
+		return (Step){ STEP_DECIDE };
+	StepKind kind = text_equal(gate, GATE_CLEANUP) ? STEP_CLEANUP : text_equal(gate, GATE_REVIEW) ? STEP_REVIEW : STEP_VISUAL;
+	return (Step){ kind, .gate = gate };
+}
+
+static Step recover_failure(const State *state, G_GNUC_UNUSED const Facts *facts)
+{
+	EACH (Task, task, state->contract->tasks)
+		if (state_task(state, task)->status == TASK_FAILED || state_task(state, task)->delivery == DELIVERY_NEEDS_RETRY)
+			return (Step){ STEP_RETRY, task };
+	return NO_STEP;
+}
+
+static Step recheck_everything(const State *state, const Facts *facts)
+{
+	Step step = NO_STEP;
+	if (!state_all_verified(state))
+		return step;
+	if (!scope_is_clean(state, facts))
+		return (Step){ STEP_RESTORE };
+	EACH (Predicate, predicate, state->contract->predicates)
+		if (evidence_status(state, facts, predicate) == EVIDENCE_NONE && !state_predicate_closed_gate(state, predicate))
+			want_check(&step, predicate);
+	return step;
+}
+
+/*
+ * The first task that can be claimed. Where one more stall would block the whole goal, a task that has
+ * not stalled goes first, so that a hopeless task does not take the independent ones down with it.
+ */
+static const Task *choose_task(const State *state, const Facts *facts)
+{
+	bool last_chance = state->stalls + 1 >= state->contract->limits.max_stalls;
+	size_t leased = state_count_tasks(state, TASK_ACTIVE);
+	const Task *first = NULL;
+	if ((int64_t)leased >= state->contract->limits.max_workers)
+		return NULL;
+	EACH (Task, task, state->contract->tasks) {
+		if (!state_task_is_runnable(state, task) || state_task_closed_gate(state, task) ||
+		    (leased && !work_is_claimable(state, facts, task, NULL)))
+			continue;
+		if (!last_chance || state_task(state, task)->stalls == 0)
+			return task;
+		first = first ? first : task;
+	}
+	return first;
+}
+
+static Step do_work(const State *state, const Facts *facts)
+{
+	Step step = NO_STEP;
+	EACH (Task, task, state->contract->tasks) {
+		const TaskState *standing = state_task(state, task);
+		bool has_no_agent = standing->status == TASK_ACTIVE && !state_call_for(state, task);
+		if (has_no_agent && (!step.task || standing->delivery == DELIVERY_NONE))
+			step = (Step){ STEP_WORK, task };
+	}
+	if (!step.task)
+		step = (Step){ STEP_CLAIM, choose_task(state, facts) };
+	if (!step.task)
+		return record_list_count(state->calls) ? (Step){ STEP_BUSY } : NO_STEP;
+	if (!scope_is_clean(state, facts))
+		step.kind = STEP_RESTORE;
+	return step;
+}
+
+static Step await_approval(const State *state, G_GNUC_UNUSED const Facts *facts)
+{
+	const char *gate = state_awaited_gate(state);
+	return gate ? (Step){ STEP_APPROVE, .gate = gate } : NO_STEP;
+}
+
+/* What the work asks for, with no regard to holds and budgets. */
+static Step plan(const State *state, const Facts *facts)
+{
+	static Step (*const RULES[])(const State *, const Facts *) = {
+		settle_delivery, pass_gates, recover_failure, recheck_everything, do_work, await_approval,
+	};
+	Step step = NO_STEP;
+	for (size_t i = 0; i < G_N_ELEMENTS(RULES) && step.kind == STEP_DONE; i++)
+		step = RULES[i](state, facts);
+	return step;
+}
+
+/* Whether the step deals with work that was delivered already, or only waits for someone. */
+static bool concerns_delivered_work(const State *state, const Step *step)
+{
+	switch (step->kind) {
+	case STEP_VERIFY:
+	case STEP_CHECKPOINT:
+	case STEP_VISUAL:
+	case STEP_DECIDE:
+		return true;
+	case STEP_REVIEW:
+	case STEP_CLEANUP:
+		return !state->gates.skipped;
+	case STEP_RESTORE:
+		return !step->task || state_task(state, step->task)->delivery == DELIVERY_PENDING;
+	default:
+		return false;
+	}
+}
+
+static char *why_exhausted(const State *state, const Facts *facts, const Step *step)
+{
+	const TaskState *task = step->task ? state_task(state, step->task) : NULL;
+	bool owed_checks = task && (step->kind == STEP_VERIFY || step->kind == STEP_CHECKPOINT) && !task->delivery_late;
+	char *reason = owed_checks ? NULL : budget_time_spent(state, facts);
+	if (reason || step->kind == STEP_DONE || step->kind == STEP_BUSY)
+		return reason;
+	if (concerns_delivered_work(state, step))
+		return step->kind == STEP_REVIEW || step->kind == STEP_CLEANUP ? budget_usage_spent(state) : NULL;
+	if (task && step->kind == STEP_RETRY && work_retry_would_block(state, step->task, task->signature))
+		return NULL;
+	reason = budget_bars_iteration(state, facts, 0);
+	return reason || step->kind != STEP_RETRY ? reason : budget_recoveries_spent(state);
+}
+
+static char *describe_blocked_tasks(const State *state)
+{
+	GString *text = g_string_new(NULL);
+	size_t count = 0;
+	EACH (Task, task, state->contract->tasks) {
+		if (state_task(state, task)->status != TASK_BLOCKED || ++count > NAMED_TASKS)
+			continue;
+		g_autofree char *reason = text_preview(state_task(state, task)->reason, LINE_MAX_BYTES);
+		g_string_append_printf(text, "%stask %s is blocked: %s", text->len ? "; " : "", task->id, reason);
+	}
+	if (count > NAMED_TASKS)
+		g_string_append_printf(text, "; and %zu more", count - NAMED_TASKS);
+	return g_string_free(text, false);
+}
+
+static char *why_blocked(const State *state, const Step *step)
+{
+	bool stalled = state->stalls >= state->contract->limits.max_stalls && !concerns_delivered_work(state, step);
+	if (!stalled && step->kind != STEP_DONE)
+		return NULL;
+	g_autofree char *tasks = describe_blocked_tasks(state);
+	if (!stalled)
+		return g_strdup(*tasks ? tasks : "no task can be worked on");
+	g_autofree char *on_task = step->task ? g_strdup_printf(", and task %s is unfinished", step->task->id) : g_strdup("");
+	return g_strdup_printf("%" PRId64 " %s in a row without progress%s%s%s", state->stalls, state->stalls == 1 ? "iteration" : "iterations", on_task, *tasks ? "; " : "", tasks);
+}
+
+static char *why_succeeded(const State *state, const Facts *facts)
+{
+	if (!gates_are_due(state, facts) || gates_first_unmet(state, facts) || next_subagents_active(state, facts->now_ms))
+		return NULL;
+	bool reviewed = text_equal(state->gates.reviewed, facts->fingerprint);
+	return g_strdup_printf("%s passed on the present tree, within the scope%s", state->contract->any_suffices ? "a check" : "every check",
+	                       reviewed ? ", and a review approved it" : "");
+}
+
+static Outcome judge(const State *state, const Facts *facts, const Step *step, char **reason)
+{
+	if ((*reason = why_succeeded(state, facts)))
+		return OUTCOME_SUCCEEDED;
+	if ((*reason = why_exhausted(state, facts, step)))
+		return OUTCOME_EXHAUSTED;
+	if ((*reason = why_blocked(state, step)))
+		return OUTCOME_BLOCKED;
+	*reason = g_strdup("there is work to do");
+	return OUTCOME_RUNNING;
+}
+
+Outcome next_outcome(const State *state, const Facts *facts, char **reason)
+{
+	if (state->outcome != OUTCOME_RUNNING) {
+		*reason = g_strdup(state->reason);
+		return state->outcome;
+	}
+	g_auto(Step) step = plan(state, facts);
+	return judge(state, facts, &step, reason);
+}
+
+/*
+ * A check worth running before an agent is called or the goal gives up: one that has no baseline yet,
+ * or one that might show that the goal already holds. One known failure is enough to rule that out.
+ */
+static const Predicate *check_worth_running(const State *state, const Facts *facts, const Task *upcoming)
+{
+	const Contract *contract = state->contract;
+	if (record_list_count(state->calls) || state_count_tasks(state, TASK_ACTIVE) || !scope_is_clean(state, facts))
+		return NULL;
+	bool may_hold = !contract->gates.all_tasks && !state->gates.rejected;
+	const Predicate *unknown = NULL;
+	EACH (Predicate, predicate, contract->predicates) {
+		if (state_predicate_closed_gate(state, predicate))
+			continue;
+		if (!state_predicate(state, predicate)->evidence_seq)
+			return predicate;
+		EvidenceStatus status = evidence_status(state, facts, predicate);
+		may_hold &= contract->any_suffices || status <= EVIDENCE_PASSED;
+		if (status == EVIDENCE_NONE && (!unknown || (upcoming && task_names_predicate(upcoming, predicate))))
+			unknown = predicate;
+	}
+	return may_hold ? unknown : NULL;
+}
+
+static bool retry_is_granted(const State *state, const Step *step)
+{
+	if (step->kind != STEP_RETRY)
+		return false;
+	g_autofree char *spent = budget_recoveries_spent(state);
+	return !spent || work_retry_would_block(state, step->task, state_task(state, step->task)->signature);
+}
+
+static Step step_on_hold(const State *state, const Facts *facts)
+{
+	if (budget_time_left_ms(state, facts) == 0 && state->hold.kind == HOLD_WAIT) {
+		g_autofree char *reason = NULL;
+		if (next_outcome(state, facts, &reason) != OUTCOME_RUNNING)
+			return (Step){ STEP_DECIDE };
+	}
+	return (Step){ state->hold.kind == HOLD_WAIT ? STEP_WAIT : STEP_PERSON };
+}
+
+Step next_step(const State *state, const Facts *facts)
+{
+	if (state->outcome != OUTCOME_RUNNING)
+		return (Step){ STEP_DONE };
+	if (state->hold.kind != HOLD_NONE)
+		return step_on_hold(state, facts);
+
+	Step step = plan(state, facts);
+	g_autofree char *reason = NULL;
+	Outcome outcome = judge(state, facts, &step, &reason);
+	/* A delivery is settled before the goal ends on it, so that the last task too has its checkpoint or its retry. */
+	bool settles = step.kind == STEP_CHECKPOINT || (step.kind == STEP_VERIFY && outcome == OUTCOME_SUCCEEDED);
+	if (settles || retry_is_granted(state, &step))
+		return step;
+
+	bool before_an_agent = step.kind == STEP_CLAIM || step.kind == STEP_APPROVE || step.kind == STEP_DONE;
+	const Predicate *check = before_an_agent && budget_time_left_ms(state, facts) > 0 ? check_worth_running(state, facts, step.task) : NULL;
+	if (check) {
+		step = NO_STEP;
+		want_check(&step, check);
+		return step;
+	}
+	g_autofree char *no_room = step.kind == STEP_CLAIM ? budget_iterations_spent(state, budget_in_hand(state)) : NULL;
+	if (outcome == OUTCOME_RUNNING && !no_room)
+		return step;
+	step_clear(&step);
+	return (Step){ record_list_count(state->calls) ? STEP_BUSY : STEP_DECIDE };
+}

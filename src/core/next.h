@@ -1,0 +1,44 @@
+/*
+ * The only scheduler, and the outcome. Every driver follows next_step(): the runner, the Stop hook,
+ * `raphael next` and the skill. Both need the tree's facts, and course_upkeep() to have run. Pure.
+ */
+#pragma once
+#include "core/facts.h"
+#include "core/state.h"
+
+typedef enum {
+	STEP_DONE,       /* the goal has ended */
+	STEP_DECIDE,     /* an outcome is due */
+	STEP_WAIT,       /* a hold that ends by itself */
+	STEP_PERSON,     /* a question or a pause */
+	STEP_APPROVE,    /* gate */
+	STEP_BUSY,       /* agents or sub-agents are at work */
+	STEP_RESTORE,    /* there is a violation; task: who is to mend it, or NULL if all are verified */
+	STEP_CLAIM,      /* task */
+	STEP_WORK,       /* task: its owner works, then records */
+	STEP_VERIFY,     /* predicates; task, if a delivery waits for them */
+	STEP_CHECKPOINT, /* task */
+	STEP_RETRY,      /* task */
+	STEP_CLEANUP,
+	STEP_REVIEW, /* task, or NULL for the final review */
+	STEP_VISUAL,
+} StepKind;
+
+extern const char *const STEP_NAMES[];
+
+typedef struct {
+	StepKind kind;
+	const Task *task;
+	GPtrArray *predicates; /* Predicate, borrowed */
+	const char *gate;
+} Step;
+
+Step next_step(const State *state, const Facts *facts);
+void step_clear(Step *step);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Step, step_clear)
+
+/* The stored outcome, else the one that holds now. `*reason` is always set, and is the caller's. */
+Outcome next_outcome(const State *state, const Facts *facts, char **reason);
+
+/* Whether a sub-agent of the attached session is active. */
+bool next_subagents_active(const State *state, int64_t now_ms);

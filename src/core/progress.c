@@ -1,0 +1,38 @@
+#include "core/progress.h"
+
+#include <inttypes.h>
+
+void progress_made(Transition *transition, const Task *task, const char *what)
+{
+	char *ids[] = { task ? task->id : NULL, NULL };
+	EMIT(transition, EVENT_PROGRESSED, .text = what, .items = ids);
+}
+
+void progress_stalled(Transition *transition, const Task *task, const char *why)
+{
+	EMIT(transition, EVENT_STALLED, .task = task ? task->id : NULL, .text = why);
+	const TaskState *standing = task ? state_task(transition->state, task) : NULL;
+	int64_t limit = transition->state->contract->limits.max_task_stalls;
+	if (!standing || !limit || standing->stalls < limit || standing->status == TASK_BLOCKED)
+		return;
+	g_autofree char *reason = g_strdup_printf("%" PRId64 " iterations without progress; in the last, %s", limit, why);
+	EMIT(transition, EVENT_BLOCKED, .task = task->id, .text = reason);
+}
+
+void progress_fail_delivery(Transition *transition, const Task *task, const char *signature)
+{
+	const TaskState *standing = state_task(transition->state, task);
+	Result result = standing->delivery_changed_tree ? RESULT_FAILURE : RESULT_NO_PROGRESS;
+	if (standing->progressed)
+		result = RESULT_PROGRESS;
+	EMIT(transition, EVENT_DELIVERY_FAILED, .task = task->id, .signature = signature, .result = result, .phase = PHASE_FIXING);
+	if (result != RESULT_PROGRESS)
+		progress_stalled(transition, task, result == RESULT_FAILURE ? "the change brought no check nearer to passing" : "nothing changed, and the check still fails");
+}
+
+void progress_drop_delivery(Transition *transition, const Task *task)
+{
+	const TaskState *standing = state_task(transition->state, task);
+	if (standing->delivery == DELIVERY_PENDING && !standing->progressed)
+		progress_stalled(transition, task, "a delivery was dropped unverified");
+}

@@ -1,0 +1,15 @@
+/* Progress and stalls: what ends an iteration well or badly. For the other rules of the core. Pure. */
+#pragma once
+#include "core/transition.h"
+
+/* Clears the goal's stalls, and those of `task` (or of no task, for NULL). */
+void progress_made(Transition *transition, const Task *task, const char *what);
+
+/* Adds a stall, and blocks a task that reaches max_task_stalls. `task` may be NULL. */
+void progress_stalled(Transition *transition, const Task *task, const char *why);
+
+/* Ends a pending delivery whose check failed or which broke the scope: a stall, unless it made progress. */
+void progress_fail_delivery(Transition *transition, const Task *task, const char *signature);
+
+/* To be called before a lease ends in any other way: a pending delivery that made no progress is a stall. */
+void progress_drop_delivery(Transition *transition, const Task *task);

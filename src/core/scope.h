@@ -1,0 +1,20 @@
+/* The scope rule: which changes are violations, and which tasks may be leased together. Pure. */
+#pragma once
+#include "core/facts.h"
+#include "core/state.h"
+
+/* Why changing `path` is a violation ("prohibited", "frozen", ...), or NULL. `is_new`: the baseline does not have it. */
+const char *scope_objection(const State *state, const char *path, bool is_new);
+
+/* The violations among the facts' changes, sorted; never NULL. */
+GStrv scope_violations(const State *state, const Facts *facts);
+bool scope_is_clean(const State *state, const Facts *facts);
+
+/* Refuses while there is a violation, naming the paths. */
+MUST_CHECK bool scope_require_clean(const State *state, const Facts *facts, GError **error);
+
+/* "scope:1:<the paths>". */
+char *scope_signature(char *const *violations);
+
+/* Whether two tasks share a resource, or have scope paths of which one is at or above the other. */
+bool scope_tasks_overlap(const State *state, const Facts *facts, const Task *a, const Task *b);

@@ -1,0 +1,369 @@
+#include "core/state.h"
+
+#include "base/text.h"
+
+const char *const OUTCOME_NAMES[] = { "running", "succeeded", "exhausted", "blocked", "cancelled", NULL };
+const char *const PHASE_NAMES[] = { "", "starting", "executing", "verifying", "fixing", "complete", "failed", "cancelled", NULL };
+const char *const EVIDENCE_NAMES[] = { "", "passed", "failed", "unstable", NULL };
+const char *const HOLD_NAMES[] = { "", "wait", "ask", "pause", NULL };
+const char *const ROLE_NAMES[] = { "", "worker", "reviewer", "cleanup", "planner", NULL };
+static const char *const TASK_NAMES[] = { "open", "active", "verified", "failed", "blocked", NULL };
+static const char *const DELIVERY_NAMES[] = { "", "pending", "fell-short", "needs-retry", NULL };
+
+/* clang-format off */
+const RecordType USAGE_RECORD = RECORD(Usage,
+	FIELD(Usage, tokens, FIELD_INTEGER),
+	FIELD(Usage, cache_read_tokens, FIELD_INTEGER),
+	FIELD(Usage, cost_micros, FIELD_INTEGER),
+	FIELD(Usage, unknown_tokens, FIELD_INTEGER),
+	FIELD(Usage, unknown_cost, FIELD_INTEGER));
+
+const RecordType CHECK_RUN_RECORD = RECORD(CheckRun,
+	FIELD(CheckRun, passed, FIELD_BOOL),
+	FIELD(CheckRun, timed_out, FIELD_BOOL),
+	FIELD(CheckRun, exit_code, FIELD_INTEGER),
+	FIELD(CheckRun, signal, FIELD_INTEGER),
+	FIELD(CheckRun, duration_ms, FIELD_INTEGER));
+
+const RecordType MEASURE_RECORD = RECORD(Measure,
+	FIELD(Measure, known, FIELD_BOOL),
+	FIELD(Measure, micros, FIELD_INTEGER),
+	FIELD(Measure, reporter, FIELD_TEXT),
+	FIELD(Measure, tests_run, FIELD_INTEGER),
+	FIELD(Measure, tests_passed, FIELD_INTEGER));
+
+const RecordType EVIDENCE_RECORD = RECORD(Evidence,
+	FIELD(Evidence, status, FIELD_ENUM, .names = EVIDENCE_NAMES),
+	FIELD(Evidence, predicate, FIELD_TEXT),
+	FIELD(Evidence, kind, FIELD_TEXT),
+	FIELD(Evidence, fingerprint, FIELD_TEXT),
+	FIELD(Evidence, after_seq, FIELD_INTEGER),
+	FIELD(Evidence, started_ms, FIELD_INTEGER),
+	FIELD(Evidence, ended_ms, FIELD_INTEGER),
+	FIELD(Evidence, runs, FIELD_LIST, .type = &CHECK_RUN_RECORD),
+	FIELD(Evidence, passes, FIELD_INTEGER),
+	FIELD(Evidence, required_passes, FIELD_INTEGER),
+	FIELD(Evidence, log, FIELD_TEXT),
+	FIELD(Evidence, log_sha256, FIELD_TEXT),
+	FIELD(Evidence, measure, FIELD_STRUCT, .type = &MEASURE_RECORD),
+	FIELD(Evidence, signature, FIELD_TEXT),
+	FIELD(Evidence, note, FIELD_TEXT));
+
+const RecordType PREDICATE_RECORD = RECORD(PredicateState,
+	FIELD(PredicateState, evidence, FIELD_STRUCT, .type = &EVIDENCE_RECORD),
+	FIELD(PredicateState, evidence_seq, FIELD_INTEGER),
+	FIELD(PredicateState, last_measure, FIELD_STRUCT, .type = &MEASURE_RECORD),
+	FIELD(PredicateState, ever_passed, FIELD_BOOL),
+	FIELD(PredicateState, counted, FIELD_BOOL),
+	FIELD(PredicateState, tests_expected, FIELD_INTEGER),
+	FIELD(PredicateState, failed_on, FIELD_TEXTS));
+
+const RecordType REPEAT_RECORD = RECORD(Repeat,
+	FIELD(Repeat, signature, FIELD_TEXT),
+	FIELD(Repeat, count, FIELD_INTEGER));
+
+const RecordType TASK_RECORD = RECORD(TaskState,
+	FIELD(TaskState, status, FIELD_ENUM, .names = TASK_NAMES),
+	FIELD(TaskState, owner, FIELD_TEXT),
+	FIELD(TaskState, lease_ms, FIELD_INTEGER),
+	FIELD(TaskState, lease_ends_ms, FIELD_INTEGER),
+	FIELD(TaskState, fingerprint, FIELD_TEXT),
+	FIELD(TaskState, delivery, FIELD_ENUM, .names = DELIVERY_NAMES),
+	FIELD(TaskState, delivery_seq, FIELD_INTEGER),
+	FIELD(TaskState, delivery_changed_tree, FIELD_BOOL),
+	FIELD(TaskState, delivery_late, FIELD_BOOL),
+	FIELD(TaskState, progressed, FIELD_BOOL),
+	FIELD(TaskState, stalls, FIELD_INTEGER),
+	FIELD(TaskState, signature, FIELD_TEXT),
+	FIELD(TaskState, repeats, FIELD_LIST, .type = &REPEAT_RECORD),
+	FIELD(TaskState, history, FIELD_TEXTS),
+	FIELD(TaskState, findings, FIELD_TEXTS),
+	FIELD(TaskState, reviewed, FIELD_TEXT),
+	FIELD(TaskState, reason, FIELD_TEXT),
+	FIELD(TaskState, needs_scope, FIELD_TEXTS),
+	FIELD(TaskState, artifacts, FIELD_TEXTS),
+	FIELD(TaskState, ever_verified, FIELD_BOOL),
+	FIELD(TaskState, snapshot, FIELD_TEXT),
+	FIELD(TaskState, previous_snapshot, FIELD_TEXT));
+
+const RecordType HOLD_RECORD = RECORD(Hold,
+	FIELD(Hold, kind, FIELD_ENUM, .names = HOLD_NAMES),
+	FIELD(Hold, reason, FIELD_TEXT),
+	FIELD(Hold, since_ms, FIELD_INTEGER),
+	FIELD(Hold, until_ms, FIELD_INTEGER),
+	FIELD(Hold, file, FIELD_TEXT),
+	FIELD(Hold, adopts, FIELD_BOOL),
+	FIELD(Hold, changed_before, FIELD_TEXTS));
+
+const RecordType CALL_RECORD = RECORD(Call,
+	FIELD(Call, number, FIELD_INTEGER),
+	FIELD(Call, role, FIELD_ENUM, .names = ROLE_NAMES),
+	FIELD(Call, task, FIELD_TEXT));
+
+const RecordType MESSAGE_RECORD = RECORD(Message,
+	FIELD(Message, seq, FIELD_INTEGER),
+	FIELD(Message, text, FIELD_TEXT),
+	FIELD(Message, task, FIELD_TEXT));
+
+const RecordType SUBAGENT_RECORD = RECORD(Subagent,
+	FIELD(Subagent, id, FIELD_TEXT),
+	FIELD(Subagent, type, FIELD_TEXT),
+	FIELD(Subagent, active_until_ms, FIELD_INTEGER));
+
+static const RecordType GATES_RECORD = RECORD(GateState,
+	FIELD(GateState, reviewed, FIELD_TEXT),
+	FIELD(GateState, visual, FIELD_TEXT),
+	FIELD(GateState, cleaned, FIELD_BOOL),
+	FIELD(GateState, cleanup_changed_tree, FIELD_BOOL),
+	FIELD(GateState, rejected, FIELD_TEXT),
+	FIELD(GateState, skipped, FIELD_BOOL));
+
+static const RecordType STATE_RECORD = RECORD(State,
+	FIELD(State, project_root, FIELD_TEXT),
+	FIELD(State, request_key, FIELD_TEXT),
+	FIELD(State, revision, FIELD_INTEGER),
+	FIELD(State, baseline, FIELD_TEXT),
+	FIELD(State, seq, FIELD_INTEGER),
+	FIELD(State, created_ms, FIELD_INTEGER),
+	FIELD(State, at_ms, FIELD_INTEGER),
+	FIELD(State, elapsed_ms, FIELD_INTEGER),
+	FIELD(State, waited_ms, FIELD_INTEGER),
+	FIELD(State, outcome, FIELD_ENUM, .names = OUTCOME_NAMES),
+	FIELD(State, reason, FIELD_TEXT),
+	FIELD(State, final_fingerprint, FIELD_TEXT),
+	FIELD(State, completed_ms, FIELD_INTEGER),
+	FIELD(State, final_violations, FIELD_TEXTS),
+	FIELD(State, phase, FIELD_ENUM, .names = PHASE_NAMES),
+	FIELD(State, phase_normalized_from, FIELD_TEXT),
+	FIELD(State, iterations, FIELD_INTEGER),
+	FIELD(State, recoveries, FIELD_INTEGER),
+	FIELD(State, stalls, FIELD_INTEGER),
+	FIELD(State, window, FIELD_INTEGER),
+	FIELD(State, progress_iteration, FIELD_INTEGER),
+	FIELD(State, usage, FIELD_STRUCT, .type = &USAGE_RECORD),
+	FIELD(State, claimed_scope, FIELD_TEXTS),
+	FIELD(State, owners, FIELD_TEXTS),
+	FIELD(State, approved_gates, FIELD_TEXTS),
+	FIELD(State, intents, FIELD_TEXTS),
+	FIELD(State, last_verified, FIELD_TEXT),
+	FIELD(State, last_snapshot, FIELD_TEXT),
+	FIELD(State, gates, FIELD_STRUCT, .type = &GATES_RECORD),
+	FIELD(State, hold, FIELD_STRUCT, .type = &HOLD_RECORD),
+	FIELD(State, inbox, FIELD_LIST, .type = &MESSAGE_RECORD),
+	FIELD(State, notes, FIELD_TEXTS),
+	FIELD(State, interventions, FIELD_TEXTS),
+	FIELD(State, runner, FIELD_BOOL),
+	FIELD(State, run_options, FIELD_JSON),
+	FIELD(State, call_count, FIELD_INTEGER),
+	FIELD(State, calls, FIELD_LIST, .type = &CALL_RECORD),
+	FIELD(State, session, FIELD_TEXT),
+	FIELD(State, subagents, FIELD_LIST, .type = &SUBAGENT_RECORD));
+/* clang-format on */
+
+State *state_new(void)
+{
+	State *state = g_new0(State, 1);
+	state->retired_contracts = g_ptr_array_new_with_free_func((GDestroyNotify)contract_free);
+	return state;
+}
+
+static void clear_members(State *state)
+{
+	if (!state->contract)
+		return;
+	EACH (Task, task, state->contract->tasks)
+		record_clear(&TASK_RECORD, state_task(state, task));
+	EACH (Predicate, predicate, state->contract->predicates)
+		record_clear(&PREDICATE_RECORD, state_predicate(state, predicate));
+}
+
+void state_free(State *state)
+{
+	clear_members(state);
+	g_free(state->tasks);
+	g_free(state->predicates);
+	g_clear_pointer(&state->contract, contract_free);
+	g_ptr_array_unref(state->retired_contracts);
+	record_clear(&STATE_RECORD, state);
+	g_free(state);
+}
+
+void state_set_contract(State *state, Contract *contract)
+{
+	TaskState *tasks = g_new0(TaskState, contract->tasks->len);
+	PredicateState *predicates = g_new0(PredicateState, contract->predicates->len);
+	if (state->contract) {
+		EACH (Task, task, contract->tasks) {
+			const Task *old = contract_task(state->contract, task->id);
+			if (old)
+				record_copy(&TASK_RECORD, &tasks[task->index], state_task(state, old));
+		}
+		EACH (Predicate, predicate, contract->predicates) {
+			const Predicate *old = contract_predicate(state->contract, predicate->id);
+			if (old)
+				record_copy(&PREDICATE_RECORD, &predicates[predicate->index], state_predicate(state, old));
+		}
+		clear_members(state);
+		g_ptr_array_add(state->retired_contracts, state->contract);
+	}
+	g_free(state->tasks);
+	g_free(state->predicates);
+	state->contract = contract;
+	state->tasks = tasks;
+	state->predicates = predicates;
+}
+
+static void put_unless_empty(json_t *object, const char *id, const RecordType *type, const void *record)
+{
+	json_auto_t *value = record_to_json(type, record);
+	if (json_object_size(value))
+		json_object_set(object, id, value);
+}
+
+json_t *state_to_json(const State *state)
+{
+	json_t *present = record_to_json(&STATE_RECORD, state), *tasks = json_object(), *predicates = json_object();
+	EACH (Task, task, state->contract->tasks)
+		put_unless_empty(tasks, task->id, &TASK_RECORD, state_task(state, task));
+	EACH (Predicate, predicate, state->contract->predicates)
+		put_unless_empty(predicates, predicate->id, &PREDICATE_RECORD, state_predicate(state, predicate));
+	json_object_set_new(present, "tasks", tasks);
+	json_object_set_new(present, "predicates", predicates);
+	return present;
+}
+
+bool state_load(State *state, const json_t *present)
+{
+	clear_members(state);
+	State kept = { state->contract, state->retired_contracts, state->tasks, state->predicates };
+	record_clear(&STATE_RECORD, state);
+	*state = kept;
+
+	const char *id = NULL;
+	json_t *value = NULL;
+	json_object_foreach (json_object_get(present, "tasks"), id, value) {
+		const Task *task = contract_task(state->contract, id);
+		if (!task || !record_from_json(&TASK_RECORD, state_task(state, task), value))
+			return false;
+	}
+	json_object_foreach (json_object_get(present, "predicates"), id, value) {
+		const Predicate *predicate = contract_predicate(state->contract, id);
+		if (!predicate || !record_from_json(&PREDICATE_RECORD, state_predicate(state, predicate), value))
+			return false;
+	}
+	return record_from_json(&STATE_RECORD, state, present) && state->project_root && state->baseline;
+}
+
+TaskState *state_task(const State *state, const Task *task)
+{
+	return &state->tasks[task->index];
+}
+
+PredicateState *state_predicate(const State *state, const Predicate *predicate)
+{
+	return &state->predicates[predicate->index];
+}
+
+static void report_unknown(const char *kind, const char *id, GHashTable *known, GError **error)
+{
+	g_autofree const char **ids = (const char **)g_hash_table_get_keys_as_array(known, NULL);
+	const char *similar = text_suggest(id, ids);
+	g_autofree char *code = g_strconcat("unknown-", kind, NULL);
+	g_autofree char *hint = similar ? g_strdup_printf(" Did you mean %s?", similar) : g_strdup("");
+	error_set(error, EXIT_USAGE, code, "the contract has no %s \"%s\".%s `raphael status` lists them.", kind, id, hint);
+}
+
+const Task *state_find_task(const State *state, const char *id, GError **error)
+{
+	const Task *task = contract_task(state->contract, id);
+	if (!task)
+		report_unknown("task", id, state->contract->tasks_by_id, error);
+	return task;
+}
+
+const Predicate *state_find_predicate(const State *state, const char *id, GError **error)
+{
+	const Predicate *predicate = contract_predicate(state->contract, id);
+	if (!predicate)
+		report_unknown("predicate", id, state->contract->predicates_by_id, error);
+	return predicate;
+}
+
+bool state_task_is_runnable(const State *state, const Task *task)
+{
+	if (state_task(state, task)->status != TASK_OPEN)
+		return false;
+	EACH (Task, dependency, task->dependencies)
+		if (state_task(state, dependency)->status != TASK_VERIFIED)
+			return false;
+	return true;
+}
+
+const char *state_task_status_name(const State *state, const Task *task)
+{
+	TaskStatus status = state_task(state, task)->status;
+	if (status != TASK_OPEN)
+		return TASK_NAMES[status];
+	return state_task_is_runnable(state, task) ? "runnable" : "pending";
+}
+
+size_t state_count_tasks(const State *state, TaskStatus status)
+{
+	size_t count = 0;
+	EACH (Task, task, state->contract->tasks)
+		count += state_task(state, task)->status == status;
+	return count;
+}
+
+bool state_all_verified(const State *state)
+{
+	return state_count_tasks(state, TASK_VERIFIED) == state->contract->tasks->len;
+}
+
+const Call *state_call_for(const State *state, const Task *task)
+{
+	EACH (Call, call, state->calls)
+		if (text_equal(call->task, task->id))
+			return call;
+	return NULL;
+}
+
+const char *state_predicate_closed_gate(const State *state, const Predicate *predicate)
+{
+	return strings_contain(state->approved_gates, predicate->approval_gate) ? NULL : predicate->approval_gate;
+}
+
+const char *state_task_closed_gate(const State *state, const Task *task)
+{
+	EACH (SideEffect, effect, task->side_effects)
+		if (!strings_contain(state->approved_gates, effect->approval_gate))
+			return effect->approval_gate;
+	EACH (Predicate, predicate, task->predicates)
+		if (state_predicate_closed_gate(state, predicate))
+			return predicate->approval_gate;
+	return NULL;
+}
+
+const char *state_awaited_gate(const State *state)
+{
+	if (state->contract->approval_gates->len == 0)
+		return NULL;
+	const char *gate = NULL;
+	EACH (Task, task, state->contract->tasks) {
+		TaskStatus status = state_task(state, task)->status;
+		bool runnable = state_task_is_runnable(state, task);
+		const char *closed = runnable ? state_task_closed_gate(state, task) : NULL;
+		if (status == TASK_ACTIVE || status == TASK_FAILED || (runnable && !closed))
+			return NULL;
+		gate = gate ? gate : closed;
+	}
+	if (!gate && state_all_verified(state))
+		EACH (Predicate, predicate, state->contract->predicates)
+			gate = gate ? gate : state_predicate_closed_gate(state, predicate);
+	return gate;
+}
+
+bool task_names_predicate(const Task *task, const Predicate *predicate)
+{
+	return g_ptr_array_find(task->predicates, predicate, NULL);
+}

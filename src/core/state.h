@@ -1,0 +1,263 @@
+/*
+ * The present state of a goal: all that a decision needs, and no history.
+ *
+ * Only event_apply() changes it. Every list in it is bounded by the contract or by a constant, so
+ * its size does not grow with the number of iterations. The field tables in state.c are the stored
+ * format: a field may be added if zero means what its absence meant, and none is ever renamed. Pure.
+ */
+#pragma once
+#include "base/record.h"
+#include "core/contract.h"
+
+typedef enum {
+	OUTCOME_RUNNING,
+	OUTCOME_SUCCEEDED,
+	OUTCOME_EXHAUSTED,
+	OUTCOME_BLOCKED,
+	OUTCOME_CANCELLED,
+} Outcome;
+
+typedef enum {
+	PHASE_UNCHANGED, /* in an event only */
+	PHASE_STARTING,
+	PHASE_EXECUTING,
+	PHASE_VERIFYING,
+	PHASE_FIXING,
+	PHASE_COMPLETE,
+	PHASE_FAILED,
+	PHASE_CANCELLED,
+} Phase;
+
+typedef enum {
+	TASK_OPEN, /* runnable or pending, as its dependencies say */
+	TASK_ACTIVE,
+	TASK_VERIFIED,
+	TASK_FAILED,
+	TASK_BLOCKED,
+} TaskStatus;
+
+/* Where an active task stands. */
+typedef enum {
+	DELIVERY_NONE,        /* an iteration is in hand */
+	DELIVERY_PENDING,     /* it waits for its checks, its review or its checkpoint */
+	DELIVERY_FELL_SHORT,  /* a check failed, but with progress or on an unchanged tree: the task goes on */
+	DELIVERY_NEEDS_RETRY, /* a check failed on a changed tree, without progress */
+} Delivery;
+
+typedef enum {
+	EVIDENCE_NONE,
+	EVIDENCE_PASSED,
+	EVIDENCE_FAILED,
+	EVIDENCE_UNSTABLE, /* the tree would not stay still under the check */
+} EvidenceStatus;
+
+typedef enum {
+	HOLD_NONE,
+	HOLD_WAIT,
+	HOLD_ASK,
+	HOLD_PAUSE,
+} HoldKind;
+
+typedef enum {
+	ROLE_NONE,
+	ROLE_WORKER,
+	ROLE_REVIEWER,
+	ROLE_CLEANUP,
+	ROLE_PLANNER,
+} Role;
+
+/* Each enum's stored names, by value and NULL-terminated. */
+extern const char *const OUTCOME_NAMES[], *const PHASE_NAMES[], *const EVIDENCE_NAMES[], *const HOLD_NAMES[],
+        *const ROLE_NAMES[];
+
+/* What was reported, and how many reports were missing: unknown is never 0. */
+typedef struct {
+	int64_t tokens, cache_read_tokens, cost_micros;
+	int64_t unknown_tokens, unknown_cost;
+} Usage;
+
+typedef struct {
+	bool passed, timed_out;
+	int64_t exit_code, signal, duration_ms;
+} CheckRun;
+
+/* What a run's output said. */
+typedef struct {
+	bool known;
+	int64_t micros; /* the metric, else the count of failures */
+	char *reporter; /* the tool that counted them */
+	int64_t tests_run, tests_passed;
+} Measure;
+
+typedef struct {
+	EvidenceStatus status;
+	char *predicate, *kind, *fingerprint;
+	int64_t after_seq; /* the journal's head when the first run began */
+	int64_t started_ms, ended_ms;
+	GPtrArray *runs; /* CheckRun */
+	int64_t passes, required_passes;
+	char *log, *log_sha256; /* `log` is relative to the goal's folder */
+	Measure measure;
+	char *signature;
+	char *note; /* why it did not pass, where the exit code does not say */
+} Evidence;
+
+typedef struct {
+	Evidence evidence; /* the newest */
+	int64_t evidence_seq;
+	Measure last_measure; /* the newest that was known */
+	bool ever_passed;
+	bool counted; /* tests_expected is settled */
+	int64_t tests_expected;
+	GStrv failed_on; /* recent fingerprints */
+} PredicateState;
+
+typedef struct {
+	char *signature;
+	int64_t count;
+} Repeat;
+
+typedef struct {
+	TaskStatus status;
+	char *owner;
+	int64_t lease_ms;      /* 0: it lasts as long as the runner that holds it */
+	int64_t lease_ends_ms; /* on the goal's clock, which stands still during a hold */
+	char *fingerprint;     /* the tree as the iteration in hand found it */
+	Delivery delivery;
+	int64_t delivery_seq;
+	bool delivery_changed_tree, delivery_late;
+	bool progressed; /* in the iteration in hand */
+	int64_t stalls;
+	char *signature;    /* of the last failure */
+	GPtrArray *repeats; /* Repeat */
+	GStrv history;      /* what the last attempts tried, and how they ended */
+	GStrv findings;     /* of a rejection that is not yet answered */
+	char *reviewed;     /* the fingerprint that was approved for it */
+	char *reason;       /* why it is blocked, or was reopened */
+	GStrv needs_scope;
+	GStrv artifacts;
+	bool ever_verified;
+	char *snapshot, *previous_snapshot; /* of its checkpoint, and of the one before */
+} TaskState;
+
+typedef struct {
+	HoldKind kind;
+	char *reason; /* for HOLD_ASK, the question */
+	int64_t since_ms, until_ms;
+	char *file;
+	bool adopts; /* no agent is running, so what changes from here on is a person's own */
+	GStrv changed_before;
+} Hold;
+
+/* An agent process that was journaled and has not been settled. */
+typedef struct {
+	int64_t number;
+	Role role;
+	char *task;
+} Call;
+
+typedef struct {
+	int64_t seq;
+	char *text;
+	char *task; /* NULL: for whoever is next */
+} Message;
+
+typedef struct {
+	char *id, *type;
+	int64_t active_until_ms;
+} Subagent;
+
+typedef struct {
+	char *reviewed, *visual; /* the fingerprints that were approved */
+	bool cleaned, cleanup_changed_tree;
+	char *rejected; /* the gate whose rejection is not yet answered */
+	bool skipped;   /* an asked-for review or cleanup was left undone */
+} GateState;
+
+typedef struct {
+	/* These stay valid, though they may become outdated, until the state is freed. */
+	Contract *contract;
+	GPtrArray *retired_contracts;
+
+	TaskState *tasks;           /* by Task.index */
+	PredicateState *predicates; /* by Predicate.index */
+	char *project_root;
+	char *request_key; /* what makes a command "the same command again" */
+	int64_t revision;
+	char *baseline;
+
+	int64_t seq;
+	int64_t created_ms, at_ms; /* of the first and the last event */
+	int64_t elapsed_ms;        /* the goal's clock at the last event */
+	int64_t waited_ms;
+
+	Outcome outcome;
+	char *reason, *final_fingerprint;
+	int64_t completed_ms;
+	GStrv final_violations;
+	Phase phase;
+	char *phase_normalized_from;
+
+	int64_t iterations, recoveries, stalls;
+	int64_t window;             /* the iteration window, once it has grown */
+	int64_t progress_iteration; /* the count of iterations at the last progress */
+	Usage usage;
+
+	GStrv claimed_scope, owners, approved_gates, intents;
+	char *last_verified, *last_snapshot;
+	GateState gates;
+	Hold hold;
+	GPtrArray *inbox; /* Message */
+	GStrv notes;      /* the latest; the journal has them all */
+	GStrv interventions;
+
+	bool runner; /* one has started and not said that it stopped */
+	json_t *run_options;
+	int64_t call_count;
+	GPtrArray *calls; /* Call */
+
+	char *session;        /* the host session that owns the goal */
+	GPtrArray *subagents; /* Subagent */
+} State;
+
+extern const RecordType USAGE_RECORD, CHECK_RUN_RECORD, MEASURE_RECORD, EVIDENCE_RECORD, PREDICATE_RECORD,
+        REPEAT_RECORD, TASK_RECORD, HOLD_RECORD, CALL_RECORD, MESSAGE_RECORD, SUBAGENT_RECORD;
+
+/* With no contract yet: ready for its first event, or for state_load(). */
+State *state_new(void);
+void state_free(State *state);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(State, state_free)
+
+/* Takes `contract`, and keeps the state of each task and predicate whose id is still in it. */
+void state_set_contract(State *state, Contract *contract);
+
+/* Everything but the contract. Loading replaces it all, under the contract that is set. */
+json_t *state_to_json(const State *state);
+MUST_CHECK bool state_load(State *state, const json_t *present);
+
+TaskState *state_task(const State *state, const Task *task);
+PredicateState *state_predicate(const State *state, const Predicate *predicate);
+
+/* NULL with an EXIT_USAGE error that suggests an id, if there is no such thing. */
+const Task *state_find_task(const State *state, const char *id, GError **error);
+const Predicate *state_find_predicate(const State *state, const char *id, GError **error);
+
+bool state_task_is_runnable(const State *state, const Task *task);
+
+/* pending, runnable, active, verified, failed or blocked. */
+const char *state_task_status_name(const State *state, const Task *task);
+
+size_t state_count_tasks(const State *state, TaskStatus status);
+bool state_all_verified(const State *state);
+
+/* The unsettled call for a task, or NULL. */
+const Call *state_call_for(const State *state, const Task *task);
+
+/* An approval gate that bars the task or the predicate, or NULL. */
+const char *state_task_closed_gate(const State *state, const Task *task);
+const char *state_predicate_closed_gate(const State *state, const Predicate *predicate);
+
+/* The approval gate behind which all the work that is left lies, or NULL. That is a hold. */
+const char *state_awaited_gate(const State *state);
+
+bool task_names_predicate(const Task *task, const Predicate *predicate);

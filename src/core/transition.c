@@ -1,0 +1,40 @@
+#include "core/transition.h"
+
+#include "core/budget.h"
+
+void transition_emit(Transition *transition, const Event *event)
+{
+	State *state = transition->state;
+	Event stamped = *event;
+	stamped.seq = state->seq + 1;
+	stamped.at_ms = transition->facts.now_ms;
+	stamped.elapsed_ms = state->seq ? budget_elapsed_ms(state, &transition->facts) : 0;
+	if (stamped.phase == state->phase && stamped.type != EVENT_PHASE)
+		stamped.phase = PHASE_UNCHANGED;
+
+	/* What is applied is what a replay will read; it also cannot point into the state that it changes. */
+	json_t *object = event_to_json(&stamped);
+	g_auto(Event) stored = { 0 };
+	if (!event_from_json(&stored, object) || !event_apply(state, &stored))
+		g_error("a %s event does not fit the state", EVENT_NAMES[event->type]);
+	json_array_append_new(transition->events, object);
+}
+
+bool transition_require_open(const Transition *transition, GError **error)
+{
+	const State *state = transition->state;
+	if (state->outcome == OUTCOME_RUNNING)
+		return true;
+	bool amendable = state->outcome == OUTCOME_EXHAUSTED || state->outcome == OUTCOME_BLOCKED;
+	return fail(error, EXIT_REFUSED, "goal-ended", "goal %s has ended (%s: %s). %s", state->contract->goal_id,
+	            OUTCOME_NAMES[state->outcome], state->reason,
+	            amendable ? "A person can reopen it with `raphael amend`." : "Start a new goal for further work.");
+}
+
+bool transition_require_text(const char *text, const char *what, size_t max_bytes, GError **error)
+{
+	if (!text || !text[strspn(text, " \t\r\n")])
+		return fail(error, EXIT_USAGE, "empty-text", "%s is empty. Give it some text.", what);
+	return strlen(text) <= max_bytes ||
+	       fail(error, EXIT_USAGE, "text-too-long", "%s is longer than %zu bytes. Shorten it, or put it in a file and name the file.", what, max_bytes);
+}

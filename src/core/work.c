@@ -1,0 +1,232 @@
+#include "core/work.h"
+
+#include "base/text.h"
+#include "core/budget.h"
+#include "core/evidence.h"
+#include "core/gates.h"
+#include "core/holds.h"
+#include "core/progress.h"
+#include "core/scope.h"
+
+#include <inttypes.h>
+
+static bool leases_allow(const State *state, const Facts *facts, const Task *task, GError **error)
+{
+	int64_t live = 0;
+	EACH (Task, other, state->contract->tasks) {
+		const TaskState *standing = state_task(state, other);
+		if (standing->status != TASK_ACTIVE)
+			continue;
+		if (scope_tasks_overlap(state, facts, task, other))
+			return fail(error, EXIT_REFUSED, "lease-overlap", "task %s overlaps task %s, which %s holds. Wait for it to end, or claim another task.", task->id, other->id, standing->owner);
+		live++;
+	}
+	return live < state->contract->limits.max_workers ||
+	       fail(error, EXIT_REFUSED, "too-many-workers", "%" PRId64 " tasks are leased, which is max_workers. Wait for one to end.", live);
+}
+
+bool work_is_claimable(const State *state, const Facts *facts, const Task *task, GError **error)
+{
+	if (!state_task_is_runnable(state, task))
+		return fail(error, EXIT_REFUSED, "not-runnable", "task %s is %s, not runnable. `raphael next` says what to do now.", task->id, state_task_status_name(state, task));
+	const char *gate = state_task_closed_gate(state, task);
+	if (gate)
+		return fail(error, EXIT_REFUSED, "approval-needed", "task %s waits for a person to run `raphael approve --gate %s`.", task->id, gate);
+	return leases_allow(state, facts, task, error);
+}
+
+static bool refuse_for_budget(char *reason, GError **error)
+{
+	g_autofree char *spent = reason;
+	return !spent || fail(error, EXIT_REFUSED, "limit-reached", "%s. `raphael next` says what is left to do; only a person's `raphael amend` raises a limit.", spent);
+}
+
+bool work_claim(Transition *transition, const Task *task, const char *owner, int64_t lease_ms, GError **error)
+{
+	const State *state = transition->state;
+	const Facts *facts = &transition->facts;
+	if (!transition_require_text(owner, "the owner", LINE_MAX_BYTES, error) || !transition_require_open(transition, error) ||
+	    !holds_require_none(state, error) || !work_is_claimable(state, facts, task, error) ||
+	    !refuse_for_budget(budget_bars_iteration(state, facts, budget_in_hand(state)), error))
+		return false;
+
+	if (state->runner && facts->runner_died_ms) /* the work goes on by hand, and so does the clock */
+		EMIT(transition, EVENT_RUNNER_STOPPED, .text = "it had died");
+	g_auto(GStrv) new_scope = NULL;
+	EACH_STRING (path, task->scope)
+		if (!strings_contain(state->claimed_scope, path))
+			strings_add(&new_scope, path);
+	const TaskState *standing = state_task(state, task);
+	EMIT(transition, EVENT_CLAIMED, .task = task->id, .owner = owner, .duration_ms = lease_ms, .fingerprint = facts->fingerprint,
+	     .paths = new_scope, .phase = standing->signature || standing->reason ? PHASE_FIXING : PHASE_EXECUTING);
+	EACH (SideEffect, effect, task->side_effects)
+		if (!strings_contain(state->intents, effect->idempotency_key))
+			EMIT(transition, EVENT_INTENT, .task = task->id, .key = effect->idempotency_key, .text = effect->description);
+	return true;
+}
+
+static bool require_lease(const Transition *transition, const Task *task, const char *owner, GError **error)
+{
+	const TaskState *standing = state_task(transition->state, task);
+	if (!transition_require_open(transition, error))
+		return false;
+	if (standing->status != TASK_ACTIVE)
+		return fail(error, EXIT_REFUSED, "no-lease", "task %s is %s: %s holds no lease on it, or the lease has expired. `raphael next` says what to do now.",
+		            task->id, state_task_status_name(transition->state, task), owner);
+	return text_equal(standing->owner, owner) ||
+	       fail(error, EXIT_REFUSED, "wrong-owner", "task %s is leased to %s, not to %s. Leave it, and claim another task.", task->id, standing->owner, owner);
+}
+
+bool work_heartbeat(Transition *transition, const Task *task, const char *owner, GError **error)
+{
+	if (!require_lease(transition, task, owner, error))
+		return false;
+	EMIT(transition, EVENT_RENEWED, .task = task->id, .duration_ms = state_task(transition->state, task)->lease_ms);
+	return true;
+}
+
+static bool may_record(const Transition *transition, const Task *task, const Iteration *iteration, GError **error)
+{
+	const State *state = transition->state;
+	if (iteration->result == RESULT_FAILURE && !transition_require_text(iteration->signature, "a failure's --failure-signature", TEXT_MAX_BYTES, error))
+		return false;
+	EACH_STRING (artifact, iteration->artifacts)
+		if (!transition_require_text(artifact, "an artifact", TEXT_MAX_BYTES, error))
+			return false;
+	if (!require_lease(transition, task, iteration->owner, error))
+		return false;
+	bool in_hand = state_task(state, task)->delivery == DELIVERY_NONE;
+	if (!in_hand && !holds_require_none(state, error))
+		return false;
+	return refuse_for_budget(budget_iterations_spent(state, in_hand ? 0 : budget_in_hand(state)), error) &&
+	       (iteration->result != RESULT_PROGRESS || scope_require_clean(state, &transition->facts, error));
+}
+
+bool work_record(Transition *transition, const Task *task, const Iteration *iteration, GError **error)
+{
+	if (!may_record(transition, task, iteration, error))
+		return false;
+	const State *state = transition->state;
+	const Facts *facts = &transition->facts;
+	const TaskState *standing = state_task(state, task);
+	bool delivered = iteration->result == RESULT_PROGRESS;
+	bool drops_delivery = standing->delivery == DELIVERY_PENDING && !standing->progressed;
+	/* A runner ends its attempt when the time is up, so what it records was always made in time. */
+	bool late = standing->lease_ms && budget_time_left_ms(state, facts) == 0;
+	EMIT(transition, EVENT_RECORDED, .task = task->id, .owner = iteration->owner, .iteration = state->iterations + 1,
+	     .result = iteration->result, .signature = iteration->signature, .usage = iteration->usage, .text = iteration->summary,
+	     .items = iteration->artifacts, .fingerprint = facts->fingerprint,
+	     .changed = !text_equal(standing->fingerprint, facts->fingerprint), .late = late,
+	     .phase = delivered ? PHASE_VERIFYING : iteration->result == RESULT_FAILURE ? PHASE_FIXING : PHASE_UNCHANGED);
+	if (drops_delivery)
+		progress_stalled(transition, task, "a delivery was dropped unverified");
+	if (!delivered)
+		progress_stalled(transition, task, iteration->result == RESULT_FAILURE ? "the attempt failed" : "the attempt made no progress");
+	return true;
+}
+
+void work_record_interrupted(Transition *transition, const Task *task, const char *summary)
+{
+	EMIT(transition, EVENT_RECORDED, .task = task->id, .owner = state_task(transition->state, task)->owner,
+	     .iteration = transition->state->iterations + 1, .result = RESULT_INTERRUPTED, .text = summary);
+}
+
+void work_release(Transition *transition, const Task *task, const char *why)
+{
+	if (state_task(transition->state, task)->status == TASK_ACTIVE)
+		EMIT(transition, EVENT_RELEASED, .task = task->id, .text = why);
+}
+
+bool work_may_checkpoint(const Transition *transition, const Task *task, const char *owner, GError **error)
+{
+	const State *state = transition->state;
+	const Facts *facts = &transition->facts;
+	if (!require_lease(transition, task, owner, error) || !scope_require_clean(state, facts, error))
+		return false;
+	if (state_task(state, task)->delivery == DELIVERY_NONE)
+		return fail(error, EXIT_REFUSED, "no-delivery", "task %s has no delivery. Run `raphael record --outcome progress` for it, then `raphael verify`.", task->id);
+	EACH (Predicate, predicate, task->predicates)
+		if (!evidence_covers_delivery(state, facts, task, predicate))
+			return fail(error, EXIT_REFUSED, "no-evidence", "%s has not passed on the present tree since the delivery. Run `raphael verify --predicate %s`.", predicate->id, predicate->id);
+	return !gates_task_awaits_review(state, facts, task) ||
+	       fail(error, EXIT_REFUSED, "review-needed", "task %s needs a review of the present tree first: `raphael signoff --gate review --task %s --by WHO --verdict approve|reject`.", task->id, task->id);
+}
+
+void work_checkpoint(Transition *transition, const Task *task, const char *snapshot)
+{
+	bool first_time = !state_task(transition->state, task)->ever_verified;
+	EMIT(transition, EVENT_VERIFIED, .task = task->id, .fingerprint = transition->facts.fingerprint, .snapshot = snapshot);
+	if (first_time) {
+		g_autofree char *what = g_strdup_printf("task %s is verified for the first time", task->id);
+		progress_made(transition, task, what);
+	}
+}
+
+bool work_retry_would_block(const State *state, const Task *task, const char *signature)
+{
+	int64_t retries = 1;
+	EACH (Repeat, repeat, state_task(state, task)->repeats)
+		if (text_equal(repeat->signature, signature))
+			retries += repeat->count;
+	return retries >= state->contract->limits.max_repeats;
+}
+
+void work_recover(Transition *transition, const Task *task, const char *signature, const char *action)
+{
+	const State *state = transition->state;
+	g_autofree char *spent = budget_recoveries_spent(state);
+	if (state_task(state, task)->status == TASK_BLOCKED)
+		return;
+	if (work_retry_would_block(state, task, signature)) {
+		g_autofree char *reason = g_strdup_printf("the same failure %" PRId64 " times: %s", state->contract->limits.max_repeats, signature);
+		EMIT(transition, EVENT_BLOCKED, .task = task->id, .text = reason);
+	} else if (spent) {
+		EMIT(transition, EVENT_FAILED, .task = task->id, .signature = signature);
+	} else {
+		g_autofree char *summary = text_clip(action, LINE_MAX_BYTES);
+		EMIT(transition, EVENT_RETRIED, .task = task->id, .signature = signature, .text = summary, .phase = PHASE_FIXING);
+	}
+}
+
+bool work_retry(Transition *transition, const Task *task, const char *signature, const char *action, GError **error)
+{
+	const State *state = transition->state;
+	TaskStatus status = state_task(state, task)->status;
+	if (!transition_require_text(signature, "the failure signature", TEXT_MAX_BYTES, error) ||
+	    !transition_require_text(action, "the action", TEXT_MAX_BYTES, error) || !transition_require_open(transition, error))
+		return false;
+	if (status != TASK_FAILED && status != TASK_ACTIVE)
+		return fail(error, EXIT_REFUSED, "nothing-to-retry", "task %s is %s; only a failed or active task is retried. `raphael next` says what to do now.", task->id, state_task_status_name(state, task));
+	if (!work_retry_would_block(state, task, signature) && !refuse_for_budget(budget_recoveries_spent(state), error))
+		return false;
+	progress_drop_delivery(transition, task);
+	work_recover(transition, task, signature, action);
+	return true;
+}
+
+bool work_block(Transition *transition, const Task *task, const char *reason, char *const *needs_scope, GError **error)
+{
+	if (!transition_require_text(reason, "the reason", TEXT_MAX_BYTES, error) || !transition_require_open(transition, error))
+		return false;
+	if (state_task(transition->state, task)->status == TASK_VERIFIED)
+		return fail(error, EXIT_REFUSED, "already-verified", "task %s is verified, and cannot be blocked. To stop for a person, use `raphael ask`.", task->id);
+	progress_drop_delivery(transition, task);
+	EMIT(transition, EVENT_BLOCKED, .task = task->id, .text = reason, .paths = needs_scope);
+	return true;
+}
+
+const Task *work_last_task(const State *state)
+{
+	const Task *last = contract_task(state->contract, state->last_verified);
+	if (last)
+		return last;
+	EACH (Task, task, state->contract->tasks)
+		if (state_task(state, task)->status == TASK_ACTIVE || state_task_is_runnable(state, task))
+			return task;
+	return state->contract->tasks->pdata[0];
+}
+
+void work_reopen(Transition *transition, const Task *task, const char *why, char *const *findings)
+{
+	EMIT(transition, EVENT_REOPENED, .task = task->id, .text = why, .items = findings, .phase = PHASE_FIXING);
+}

@@ -1,0 +1,54 @@
+/* The life of a task: lease, delivery, checkpoint, retry, block. Each refusal says what to do next. Pure. */
+#pragma once
+#include "core/transition.h"
+
+#define RUNNER_OWNER "runner"
+
+enum {
+	DEFAULT_LEASE_MINUTES = 30,
+};
+
+/* What work_claim() would say, but for holds and budgets. `error` may be NULL. */
+bool work_is_claimable(const State *state, const Facts *facts, const Task *task, GError **error);
+
+/* A lease of 0 lasts until it is released: a runner's. */
+MUST_CHECK bool work_claim(Transition *transition, const Task *task, const char *owner, int64_t lease_ms, GError **error);
+MUST_CHECK bool work_heartbeat(Transition *transition, const Task *task, const char *owner, GError **error);
+
+typedef struct {
+	const char *owner;
+	Result result; /* progress, no-progress or failure */
+	Usage usage;
+	const char *signature; /* for a failure */
+	const char *summary;   /* what was tried, for later prompts; or NULL */
+	char *const *artifacts;
+} Iteration;
+
+/* Charges one iteration. It needs the tree's facts. */
+MUST_CHECK bool work_record(Transition *transition, const Task *task, const Iteration *iteration, GError **error);
+
+/*
+ * Charges the iteration of an attempt that was cut short, and ends its lease, with no stall. It cannot
+ * be refused, not even after an outcome: the attempt has happened.
+ */
+void work_record_interrupted(Transition *transition, const Task *task, const char *summary);
+
+/* Ends a lease with nothing charged, and a pending delivery with it. */
+void work_release(Transition *transition, const Task *task, const char *why);
+
+/* Ask first, take the snapshot, then checkpoint. */
+MUST_CHECK bool work_may_checkpoint(const Transition *transition, const Task *task, const char *owner, GError **error);
+void work_checkpoint(Transition *transition, const Task *task, const char *snapshot);
+
+/* Whether one more retry with this signature would block the task. */
+bool work_retry_would_block(const State *state, const Task *task, const char *signature);
+MUST_CHECK bool work_retry(Transition *transition, const Task *task, const char *signature, const char *action, GError **error);
+
+/* work_retry() for a task in any status. With the recoveries used up, it is left failed, and so the goal exhausted. */
+void work_recover(Transition *transition, const Task *task, const char *signature, const char *action);
+
+MUST_CHECK bool work_block(Transition *transition, const Task *task, const char *reason, char *const *needs_scope, GError **error);
+
+/* The task that answers for the goal as a whole: the last verified, else the first that can be worked on. */
+const Task *work_last_task(const State *state);
+void work_reopen(Transition *transition, const Task *task, const char *why, char *const *findings);
