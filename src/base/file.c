@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -92,20 +93,13 @@ bool folder_make(const char *path, GError **error)
 	return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "create", path);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GStrv folder_list(const char *path)
 {
 	GPtrArray *names = g_ptr_array_new();
 	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
 	for (const char *name = NULL; folder && (name = g_dir_read_name(folder));)
 		g_ptr_array_add(names, g_strdup(name));
-	g_ptr_array_sort(names, compare_names);
-	g_ptr_array_add(names, NULL);
-	return (GStrv)g_ptr_array_free(names, false);
+	return strings_take_sorted(names);
 }
 
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *info, G_GNUC_UNUSED int type,

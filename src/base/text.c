@@ -168,6 +168,18 @@ void strings_set(GStrv *strings, char *const *from)
 	*strings = copy;
 }
 
+static int compare_strings(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GStrv strings_take_sorted(GPtrArray *strings)
+{
+	g_ptr_array_sort(strings, compare_strings);
+	g_ptr_array_add(strings, NULL);
+	return (GStrv)g_ptr_array_free(strings, false);
+}
+
 char *strings_summary(char *const *strings, size_t limit)
 {
 	GString *out = g_string_new(NULL);

@@ -40,5 +40,8 @@ void strings_add_bounded(GStrv *strings, const char *text, size_t limit);
 /* Replaces the vector by a copy of `from`. */
 void strings_set(GStrv *strings, char *const *from);
 
+/* Sorts an array of strings by their bytes, and turns it into a vector. */
+GStrv strings_take_sorted(GPtrArray *strings);
+
 /* "a, b, c and 4 more", naming at most `limit`. */
 char *strings_summary(char *const *strings, size_t limit);

@@ -1,4 +1,5 @@
-/* What each event does to the state. The bounds here are part of the stored format: a replay must give the same state. */
+/* What each event does to the state. The bounds here are part of the stored format: a replay must give the same state.
+ */
 #include "core/event.h"
 
 #include "base/text.h"
@@ -319,7 +320,8 @@ APPLIER(lifted)
 
 APPLIER(steered)
 {
-	record_list_add(&MESSAGE_RECORD, &state->inbox, &(Message){ event->seq, (char *)event->text, (char *)event->task });
+	record_list_add(&MESSAGE_RECORD, &state->inbox,
+	                &(Message){ event->seq, (char *)event->text, (char *)event->task });
 }
 
 /* Each agent is a fresh process, so a message that was read lives on in the ledger. */
@@ -440,7 +442,8 @@ static bool names_are_known(const Contract *contract, const Event *event)
 bool event_apply(State *state, const Event *event)
 {
 	bool in_order = event->seq == state->seq + 1 && (event->type == EVENT_CREATED) == (state->seq == 0);
-	if (!in_order || event->type == EVENT_NONE || !take_contract(state, event) || !names_are_known(state->contract, event))
+	if (!in_order || event->type == EVENT_NONE || !take_contract(state, event) ||
+	    !names_are_known(state->contract, event))
 		return false;
 	state->seq = event->seq;
 	state->at_ms = event->at_ms;

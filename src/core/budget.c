@@ -33,7 +33,8 @@ int64_t budget_in_hand(const State *state)
 {
 	int64_t count = 0;
 	EACH (Task, task, state->contract->tasks)
-		count += state_task(state, task)->status == TASK_ACTIVE && state_task(state, task)->delivery == DELIVERY_NONE;
+		count += state_task(state, task)->status == TASK_ACTIVE &&
+		         state_task(state, task)->delivery == DELIVERY_NONE;
 	return count;
 }
 
@@ -61,7 +62,8 @@ char *budget_usage_spent(const State *state)
 {
 	const Limits *limits = &state->contract->limits;
 	if (limits->max_tokens && state->usage.tokens >= limits->max_tokens)
-		return g_strdup_printf("the tokens are used up: %" PRId64 " of %" PRId64, state->usage.tokens, limits->max_tokens);
+		return g_strdup_printf("the tokens are used up: %" PRId64 " of %" PRId64, state->usage.tokens,
+		                       limits->max_tokens);
 	if (limits->max_cost_micros && state->usage.cost_micros >= limits->max_cost_micros)
 		return g_strdup_printf("the cost limit is reached: %g of %g", (double)state->usage.cost_micros / MICROS,
 		                       (double)limits->max_cost_micros / MICROS);
@@ -76,7 +78,9 @@ char *budget_iterations_spent(const State *state, int64_t in_hand)
 	if (state->iterations < limit)
 		return g_strdup_printf("the iterations used and in hand reach the limit of %" PRId64, limit);
 	if (limit < state->contract->limits.max_iterations)
-		return g_strdup_printf("the iteration window of %" PRId64 " is reached, with no progress in the last %d iterations", limit, WINDOW_STEP);
+		return g_strdup_printf("the iteration window of %" PRId64
+		                       " is reached, with no progress in the last %d iterations",
+		                       limit, WINDOW_STEP);
 	return g_strdup_printf("the iterations are used up: %" PRId64 " of %" PRId64, state->iterations, limit);
 }
 

@@ -89,10 +89,10 @@ static Phase phase_named(const char *name)
 		const char *name;
 		Phase phase;
 	} ALIASES[] = {
-		{ "start", PHASE_STARTING },    { "started", PHASE_STARTING }, { "execute", PHASE_EXECUTING },
-		{ "execution", PHASE_EXECUTING }, { "verify", PHASE_VERIFYING }, { "verification", PHASE_VERIFYING },
-		{ "fix", PHASE_FIXING },        { "completed", PHASE_COMPLETE }, { "fail", PHASE_FAILED },
-		{ "error", PHASE_FAILED },      { "cancel", PHASE_CANCELLED },
+		{ "start", PHASE_STARTING },      { "started", PHASE_STARTING },   { "execute", PHASE_EXECUTING },
+		{ "execution", PHASE_EXECUTING }, { "verify", PHASE_VERIFYING },   { "verification", PHASE_VERIFYING },
+		{ "fix", PHASE_FIXING },          { "completed", PHASE_COMPLETE }, { "fail", PHASE_FAILED },
+		{ "error", PHASE_FAILED },        { "cancel", PHASE_CANCELLED },
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(ALIASES); i++)
 		if (g_str_equal(ALIASES[i].name, name))
@@ -106,9 +106,13 @@ bool course_set_phase(Transition *transition, const char *name, GError **error)
 	g_autofree char *lower = g_ascii_strdown(given, -1);
 	Phase phase = phase_named(lower);
 	if (phase == PHASE_UNCHANGED)
-		return fail(error, EXIT_USAGE, "unknown-phase", "\"%s\" is no phase. Use starting, executing, verifying or fixing.", given);
+		return fail(error, EXIT_USAGE, "unknown-phase",
+		            "\"%s\" is no phase. Use starting, executing, verifying or fixing.", given);
 	if (phase >= PHASE_COMPLETE)
-		return fail(error, EXIT_REFUSED, "final-phase", "%s is a final phase, which only an outcome sets. Run `raphael decide`, or have a person run `raphael cancel`.", PHASE_NAMES[phase]);
+		return fail(error, EXIT_REFUSED, "final-phase",
+		            "%s is a final phase, which only an outcome sets. Run `raphael decide`, or have a person "
+		            "run `raphael cancel`.",
+		            PHASE_NAMES[phase]);
 	if (!transition_require_open(transition, error))
 		return false;
 	EMIT(transition, EVENT_PHASE, .phase = phase, .text = g_str_equal(given, PHASE_NAMES[phase]) ? NULL : given);
@@ -120,7 +124,8 @@ void course_adopt(Transition *transition, char *const *paths, const char *baseli
 	/* A person who changes a frozen test may well change the number of tests. */
 	bool recount = false;
 	EACH_STRING (path, paths)
-		recount |= patterns_match(transition->state->contract->scope.frozen, path) && strings_contain(transition->facts.altered, path);
+		recount |= patterns_match(transition->state->contract->scope.frozen, path) &&
+		           strings_contain(transition->facts.altered, path);
 	g_autofree char *named = strings_summary(paths, 10);
 	g_autofree char *person = g_strjoin(": ", use, named, NULL);
 	EMIT(transition, EVENT_ADOPTED, .paths = paths, .snapshot = baseline, .changed = recount, .person = person);
@@ -135,8 +140,9 @@ static bool same_member(const Contract *a, size_t a_index, const Contract *b, si
 static bool predicate_is_altered(const Contract *before, const Contract *after, const Predicate *predicate)
 {
 	const Predicate *old = contract_predicate(before, predicate->id);
-	return old && (!same_member(before, old->index, after, predicate->index, "predicates") ||
-	               !g_strv_equal((const char *const *)before->check_wrapper, (const char *const *)after->check_wrapper));
+	return old &&
+	       (!same_member(before, old->index, after, predicate->index, "predicates") ||
+	        !g_strv_equal((const char *const *)before->check_wrapper, (const char *const *)after->check_wrapper));
 }
 
 static bool task_is_altered(const Contract *before, const Contract *after, const Task *task)
@@ -156,7 +162,9 @@ static bool may_amend(const Transition *transition, const Contract *contract, co
 	if (state->outcome == OUTCOME_SUCCEEDED || state->outcome == OUTCOME_CANCELLED)
 		return transition_require_open(transition, error);
 	return text_equal(contract->goal_id, state->contract->goal_id) ||
-	       fail(error, EXIT_USAGE, "other-goal", "the new contract is for goal %s, not %s. Give it the same goal_id.", contract->goal_id, state->contract->goal_id);
+	       fail(error, EXIT_USAGE, "other-goal",
+	            "the new contract is for goal %s, not %s. Give it the same goal_id.", contract->goal_id,
+	            state->contract->goal_id);
 }
 
 bool course_amend(Transition *transition, const Contract *contract, const char *reason, GError **error)
@@ -194,12 +202,16 @@ void course_note_violations(Transition *transition)
 void course_end(Transition *transition, Outcome outcome, const char *reason, const char *use)
 {
 	const State *state = transition->state;
-	Phase phase = outcome == OUTCOME_SUCCEEDED ? PHASE_COMPLETE : outcome == OUTCOME_CANCELLED ? PHASE_CANCELLED : PHASE_FAILED;
+	Phase phase = outcome == OUTCOME_SUCCEEDED   ? PHASE_COMPLETE
+	              : outcome == OUTCOME_CANCELLED ? PHASE_CANCELLED
+	                                             : PHASE_FAILED;
 	EACH (Task, task, state->contract->tasks)
 		if (state_task(state, task)->delivery != DELIVERY_NEEDS_RETRY)
 			work_release(transition, task, "the goal ended");
 		else
-			EMIT(transition, EVENT_FAILED, .task = task->id, .signature = state_task(state, task)->signature);
+			EMIT(transition, EVENT_FAILED, .task = task->id,
+			     .signature = state_task(state, task)->signature);
 	course_note_violations(transition);
-	EMIT(transition, EVENT_ENDED, .outcome = outcome, .text = reason, .fingerprint = transition->facts.fingerprint, .phase = phase, .person = use);
+	EMIT(transition, EVENT_ENDED, .outcome = outcome, .text = reason, .fingerprint = transition->facts.fingerprint,
+	     .phase = phase, .person = use);
 }

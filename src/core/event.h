@@ -10,42 +10,43 @@
 /* Beside each type, the fields that it uses. Any event may also set `phase` and `person`. */
 typedef enum {
 	EVENT_NONE,
-	EVENT_CREATED,          /* contract, text: the project's root, key: the request, snapshot: the baseline */
-	EVENT_AMENDED,          /* contract, text: the reason */
-	EVENT_TASK_RESET,       /* task: an amendment altered it */
-	EVENT_PREDICATE_RESET,  /* predicate: likewise */
-	EVENT_CLAIMED,          /* task, owner, duration_ms, fingerprint, paths: scope not claimed before */
-	EVENT_RENEWED,          /* task, duration_ms */
-	EVENT_INTENT,           /* task, key, text: a side effect is about to happen */
-	EVENT_RELEASED,         /* task, text */
-	EVENT_CALL_STARTED,     /* call, role, task, iteration */
-	EVENT_CALL_ENDED,       /* call, role, task, usage, duration_ms, text */
-	EVENT_RECORDED,         /* task, owner, iteration, result, signature, usage, fingerprint, changed, late, text, items: artifacts */
-	EVENT_EVIDENCE,         /* evidence */
-	EVENT_PROGRESSED,       /* text, items: the tasks that made it */
-	EVENT_STALLED,          /* task, text */
-	EVENT_DELIVERY_FAILED,  /* task, signature, result: RESULT_FAILURE if it needs a retry */
-	EVENT_FAILED, /* task, signature: it needs a retry that cannot be granted */
-	EVENT_VERIFIED,         /* task, fingerprint, snapshot */
-	EVENT_RETRIED,          /* task, signature, text: the action */
-	EVENT_BLOCKED,          /* task, text, paths: the scope that it needs */
-	EVENT_REOPENED,         /* task, text, items: findings */
-	EVENT_SIGNOFF,          /* gate, owner: who, result, task, fingerprint, count: the score, changed, items: findings */
-	EVENT_GATE_SKIPPED,     /* gate, iteration, usage */
-	EVENT_APPROVED,         /* gate */
-	EVENT_ADOPTED,          /* paths, snapshot: the new baseline, changed: tests are to be counted afresh */
-	EVENT_RESTORED,         /* paths, text: where what was replaced is kept */
-	EVENT_HELD,             /* hold */
-	EVENT_LIFTED,           /* text, duration_ms: how long the goal has now waited in all */
-	EVENT_STEERED,          /* text, task */
-	EVENT_MESSAGE_READ,     /* count: the message's seq */
-	EVENT_NOTED,            /* text */
-	EVENT_PHASE,            /* text: the name as it was given, if it was normalised */
-	EVENT_WINDOW,           /* count */
-	EVENT_RUNNER_STARTED,   /* options */
-	EVENT_RUNNER_STOPPED,   /* text */
-	EVENT_VIOLATIONS,       /* paths: those that stand as the goal ends */
-	EVENT_ENDED,            /* outcome, text, fingerprint */
+	EVENT_CREATED,         /* contract, text: the project's root, key: the request, snapshot: the baseline */
+	EVENT_AMENDED,         /* contract, text: the reason */
+	EVENT_TASK_RESET,      /* task: an amendment altered it */
+	EVENT_PREDICATE_RESET, /* predicate: likewise */
+	EVENT_CLAIMED,         /* task, owner, duration_ms, fingerprint, paths: scope not claimed before */
+	EVENT_RENEWED,         /* task, duration_ms */
+	EVENT_INTENT,          /* task, key, text: a side effect is about to happen */
+	EVENT_RELEASED,        /* task, text */
+	EVENT_CALL_STARTED,    /* call, role, task, iteration */
+	EVENT_CALL_ENDED,      /* call, role, task, usage, duration_ms, text */
+	EVENT_RECORDED,   /* task, owner, iteration, result, signature, usage, fingerprint, changed, late, text, items:
+	                     artifacts */
+	EVENT_EVIDENCE,   /* evidence */
+	EVENT_PROGRESSED, /* text, items: the tasks that made it */
+	EVENT_STALLED,    /* task, text */
+	EVENT_DELIVERY_FAILED, /* task, signature, result: RESULT_FAILURE if it needs a retry */
+	EVENT_FAILED,          /* task, signature: it needs a retry that cannot be granted */
+	EVENT_VERIFIED,        /* task, fingerprint, snapshot */
+	EVENT_RETRIED,         /* task, signature, text: the action */
+	EVENT_BLOCKED,         /* task, text, paths: the scope that it needs */
+	EVENT_REOPENED,        /* task, text, items: findings */
+	EVENT_SIGNOFF, /* gate, owner: who, result, task, fingerprint, count: the score, changed, items: findings */
+	EVENT_GATE_SKIPPED,   /* gate, iteration, usage */
+	EVENT_APPROVED,       /* gate */
+	EVENT_ADOPTED,        /* paths, snapshot: the new baseline, changed: tests are to be counted afresh */
+	EVENT_RESTORED,       /* paths, text: where what was replaced is kept */
+	EVENT_HELD,           /* hold */
+	EVENT_LIFTED,         /* text, duration_ms: how long the goal has now waited in all */
+	EVENT_STEERED,        /* text, task */
+	EVENT_MESSAGE_READ,   /* count: the message's seq */
+	EVENT_NOTED,          /* text */
+	EVENT_PHASE,          /* text: the name as it was given, if it was normalised */
+	EVENT_WINDOW,         /* count */
+	EVENT_RUNNER_STARTED, /* options */
+	EVENT_RUNNER_STOPPED, /* text */
+	EVENT_VIOLATIONS,     /* paths: those that stand as the goal ends */
+	EVENT_ENDED,          /* outcome, text, fingerprint */
 	EVENT_TYPES,
 } EventType;
 

@@ -13,15 +13,19 @@ static double plain(int64_t micros)
 char *evidence_shortfall(const Predicate *predicate, const PredicateState *history, const Measure *measure)
 {
 	if (predicate->count_tests && history && measure->tests_run < history->tests_expected)
-		return g_strdup_printf("tests vanished: %" PRId64 " ran, but %" PRId64 " ran in the goal's first evidence", measure->tests_run, history->tests_expected);
+		return g_strdup_printf("tests vanished: %" PRId64 " ran, but %" PRId64
+		                       " ran in the goal's first evidence",
+		                       measure->tests_run, history->tests_expected);
 	const Metric *metric = &predicate->metric;
 	if (!metric->has_target)
 		return NULL;
 	if (!measure->known)
-		return g_strdup_printf("the output has no number that matches the metric's pattern, %s", metric->pattern);
+		return g_strdup_printf("the output has no number that matches the metric's pattern, %s",
+		                       metric->pattern);
 	if (metric->maximize ? measure->micros >= metric->target_micros : measure->micros <= metric->target_micros)
 		return NULL;
-	return g_strdup_printf("the measure is %.15g, and has to be at %s %.15g", plain(measure->micros), metric->maximize ? "least" : "most", plain(metric->target_micros));
+	return g_strdup_printf("the measure is %.15g, and has to be at %s %.15g", plain(measure->micros),
+	                       metric->maximize ? "least" : "most", plain(metric->target_micros));
 }
 
 bool evidence_is_consistent(const Evidence *evidence)
@@ -83,12 +87,14 @@ static char *describe_better_measure(const Predicate *predicate, const Measure *
 	if (predicate->metric.pattern) {
 		if (predicate->metric.maximize ? now->micros <= before->micros : now->micros >= before->micros)
 			return NULL;
-		return g_strdup_printf("the measure of %s went from %.15g to %.15g", predicate->id, plain(before->micros), plain(now->micros));
+		return g_strdup_printf("the measure of %s went from %.15g to %.15g", predicate->id,
+		                       plain(before->micros), plain(now->micros));
 	}
 	/* Fewer failures mean nothing if fewer tests ran, as when one compiler error hides ten failing tests. */
 	if (now->micros >= before->micros || now->tests_run < before->tests_run)
 		return NULL;
-	return g_strdup_printf("the failures of %s fell from %.15g to %.15g", predicate->id, plain(before->micros), plain(now->micros));
+	return g_strdup_printf("the failures of %s fell from %.15g to %.15g", predicate->id, plain(before->micros),
+	                       plain(now->micros));
 }
 
 /* The progress that new evidence shows, or NULL. */
@@ -102,7 +108,8 @@ static char *describe_progress(const Predicate *predicate, const PredicateState 
 	char *better = describe_better_measure(predicate, before, now);
 	if (better || !now->known || now->tests_passed <= before->tests_passed)
 		return better;
-	return g_strdup_printf("%" PRId64 " tests of %s pass, up from %" PRId64, now->tests_passed, predicate->id, before->tests_passed);
+	return g_strdup_printf("%" PRId64 " tests of %s pass, up from %" PRId64, now->tests_passed, predicate->id,
+	                       before->tests_passed);
 }
 
 /* The tasks at work on a predicate; if there are none, those that name it and have failures to forget. */

@@ -1,4 +1,5 @@
-/* The rules of evidence: when a run passes, what evidence says about the present tree, and what follows from it. Pure. */
+/* The rules of evidence: when a run passes, what evidence says about the present tree, and what follows from it. Pure.
+ */
 #pragma once
 #include "core/transition.h"
 

@@ -13,6 +13,6 @@ typedef struct {
 	/* The rest is known only if the tree was read. */
 	const char *fingerprint;
 	char *const *added, *const *altered; /* against the baseline; altered includes deleted */
-	const bool *trusted;                 /* by Predicate.index: its newest evidence is intact and may be relied on */
-	bool suspect;                        /* needed only where gates_ask_about_suspects() */
+	const bool *trusted; /* by Predicate.index: its newest evidence is intact and may be relied on */
+	bool suspect;        /* needed only where gates_ask_about_suspects() */
 } Facts;

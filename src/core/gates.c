@@ -26,7 +26,8 @@ bool gates_ask_about_suspects(const State *state, const Facts *facts)
 const char *gates_first_unmet(const State *state, const Facts *facts)
 {
 	const Gates *gates = &state->contract->gates;
-	bool review = gates->review == REVIEW_IF_SUSPECT ? facts->suspect || state->gates.cleanup_changed_tree : gates->review != REVIEW_NONE;
+	bool review = gates->review == REVIEW_IF_SUSPECT ? facts->suspect || state->gates.cleanup_changed_tree
+	                                                 : gates->review != REVIEW_NONE;
 	if (gates->cleanup && !state->gates.cleaned)
 		return GATE_CLEANUP;
 	if (review && !text_equal(state->gates.reviewed, facts->fingerprint))
@@ -38,7 +39,8 @@ const char *gates_first_unmet(const State *state, const Facts *facts)
 
 bool gates_task_awaits_review(const State *state, const Facts *facts, const Task *task)
 {
-	return state->contract->gates.review == REVIEW_EACH_TASK && !text_equal(state_task(state, task)->reviewed, facts->fingerprint);
+	return state->contract->gates.review == REVIEW_EACH_TASK &&
+	       !text_equal(state_task(state, task)->reviewed, facts->fingerprint);
 }
 
 static bool may_sign(const Transition *transition, const Signoff *signoff, GError **error)
@@ -46,19 +48,27 @@ static bool may_sign(const Transition *transition, const Signoff *signoff, GErro
 	const State *state = transition->state;
 	const Gates *gates = &state->contract->gates;
 	bool review = text_equal(signoff->gate, GATE_REVIEW);
-	bool declared = review ? gates->review != REVIEW_NONE : text_equal(signoff->gate, GATE_CLEANUP) ? gates->cleanup : gates->visual != 0;
-	if (!transition_require_text(signoff->by, "--by", LINE_MAX_BYTES, error) || !transition_require_open(transition, error))
+	bool declared = review                                    ? gates->review != REVIEW_NONE
+	                : text_equal(signoff->gate, GATE_CLEANUP) ? gates->cleanup
+	                                                          : gates->visual != 0;
+	if (!transition_require_text(signoff->by, "--by", LINE_MAX_BYTES, error) ||
+	    !transition_require_open(transition, error))
 		return false;
 	if (!declared)
-		return fail(error, EXIT_REFUSED, "no-such-gate", "the contract has no %s gate, so there is nothing to sign. `raphael next` says what to do now.", signoff->gate);
+		return fail(
+		        error, EXIT_REFUSED, "no-such-gate",
+		        "the contract has no %s gate, so there is nothing to sign. `raphael next` says what to do now.",
+		        signoff->gate);
 	return !review || !strings_contain(state->owners, signoff->by) ||
-	       fail(error, EXIT_REFUSED, "not-independent", "%s has owned a task of this goal, and cannot review it. Have someone else review.", signoff->by);
+	       fail(error, EXIT_REFUSED, "not-independent",
+	            "%s has owned a task of this goal, and cannot review it. Have someone else review.", signoff->by);
 }
 
 static const Task *task_under_review(const State *state, const Facts *facts)
 {
 	EACH (Task, task, state->contract->tasks)
-		if (state_task(state, task)->delivery == DELIVERY_PENDING && gates_task_awaits_review(state, facts, task))
+		if (state_task(state, task)->delivery == DELIVERY_PENDING &&
+		    gates_task_awaits_review(state, facts, task))
 			return task;
 	return NULL;
 }
@@ -66,8 +76,10 @@ static const Task *task_under_review(const State *state, const Facts *facts)
 static void reject(Transition *transition, const Signoff *signoff, const Task *task, char *const *findings)
 {
 	bool visual = text_equal(signoff->gate, GATE_VISUAL);
-	g_autofree char *why = visual ? g_strdup_printf("%s scored the look at %" PRId64 ", and it needs %" PRId64, signoff->by, signoff->score, transition->state->contract->gates.visual)
-	                              : g_strdup_printf("%s rejected it in review", signoff->by);
+	g_autofree char *why =
+	        visual ? g_strdup_printf("%s scored the look at %" PRId64 ", and it needs %" PRId64, signoff->by,
+	                                 signoff->score, transition->state->contract->gates.visual)
+	               : g_strdup_printf("%s rejected it in review", signoff->by);
 	if (visual)
 		EACH_STRING (finding, findings)
 			EMIT(transition, EVENT_NOTED, .text = finding);
@@ -107,6 +119,7 @@ bool gates_signoff(Transition *transition, const Signoff *signoff, GError **erro
 void gates_skipped(Transition *transition, const char *gate, const Usage *usage)
 {
 	g_autofree char *why = g_strdup_printf("the %s was left undone", gate);
-	EMIT(transition, EVENT_GATE_SKIPPED, .gate = gate, .iteration = transition->state->iterations + 1, .usage = *usage);
+	EMIT(transition, EVENT_GATE_SKIPPED, .gate = gate, .iteration = transition->state->iterations + 1,
+	     .usage = *usage);
 	progress_stalled(transition, NULL, why);
 }

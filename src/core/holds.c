@@ -23,8 +23,10 @@ bool holds_require_none(const State *state, GError **error)
 {
 	const Hold *hold = &state->hold;
 	return hold->kind == HOLD_NONE ||
-	       fail(error, EXIT_REFUSED, "on-hold", "the goal is on hold (%s: %s). %s", HOLD_NAMES[hold->kind], hold->reason,
-	            hold->kind == HOLD_WAIT ? "It goes on by itself, or after `raphael resume`." : "A person lifts that with `raphael resume`.");
+	       fail(error, EXIT_REFUSED, "on-hold", "the goal is on hold (%s: %s). %s", HOLD_NAMES[hold->kind],
+	            hold->reason,
+	            hold->kind == HOLD_WAIT ? "It goes on by itself, or after `raphael resume`."
+	                                    : "A person lifts that with `raphael resume`.");
 }
 
 /* How long the goal has waited in all, with the wait that stands. */
@@ -38,7 +40,8 @@ static int64_t waited_ms(const Transition *transition)
 bool holds_begin(Transition *transition, const Hold *hold, GError **error)
 {
 	const Hold *standing = &transition->state->hold;
-	if (!transition_require_text(hold->reason, hold->kind == HOLD_ASK ? "the question" : "the reason", TEXT_MAX_BYTES, error) ||
+	if (!transition_require_text(hold->reason, hold->kind == HOLD_ASK ? "the question" : "the reason",
+	                             TEXT_MAX_BYTES, error) ||
 	    !transition_require_open(transition, error))
 		return false;
 	if (hold->kind == HOLD_WAIT && standing->kind > HOLD_WAIT)
@@ -46,11 +49,13 @@ bool holds_begin(Transition *transition, const Hold *hold, GError **error)
 	if (hold->kind == HOLD_PAUSE && standing->kind > HOLD_WAIT)
 		return true;
 	if (standing->kind == HOLD_WAIT)
-		EMIT(transition, EVENT_LIFTED, .text = "another hold takes its place", .duration_ms = waited_ms(transition));
+		EMIT(transition, EVENT_LIFTED, .text = "another hold takes its place",
+		     .duration_ms = waited_ms(transition));
 
 	Hold begun = *hold;
 	begun.since_ms = transition->facts.now_ms;
-	g_autofree char *both = standing->kind == HOLD_ASK ? g_strjoin("\n", standing->reason, hold->reason, NULL) : NULL;
+	g_autofree char *both =
+	        standing->kind == HOLD_ASK ? g_strjoin("\n", standing->reason, hold->reason, NULL) : NULL;
 	if (both && !text_equal(standing->reason, hold->reason) && strlen(both) <= TEXT_MAX_BYTES)
 		begun.reason = both; /* a second question does not erase the first */
 	EMIT(transition, EVENT_HELD, .hold = begun);
@@ -99,18 +104,21 @@ static char *describe_use(const char *command, const char *text)
 bool holds_resume(Transition *transition, const char *answer, GError **error)
 {
 	const State *state = transition->state;
-	if ((answer && !transition_require_text(answer, "the answer", TEXT_MAX_BYTES, error)) || !transition_require_open(transition, error))
+	if ((answer && !transition_require_text(answer, "the answer", TEXT_MAX_BYTES, error)) ||
+	    !transition_require_open(transition, error))
 		return false;
 	bool asked = state->hold.kind == HOLD_ASK;
 	g_autofree char *use = describe_use("resume", answer);
 	if (answer) {
 		g_autofree char *question = asked ? text_clip(state->hold.reason, LINE_MAX_BYTES) : NULL;
-		g_autofree char *message = asked ? g_strdup_printf("Question: %s\nAnswer: %s", question, answer) : g_strdup(answer);
+		g_autofree char *message =
+		        asked ? g_strdup_printf("Question: %s\nAnswer: %s", question, answer) : g_strdup(answer);
 		EMIT(transition, EVENT_STEERED, .text = message, .person = state->hold.kind == HOLD_NONE ? use : NULL);
 	}
 	if (state->hold.kind != HOLD_NONE) {
 		int64_t waited = waited_ms(transition);
-		EMIT(transition, EVENT_LIFTED, .text = "resumed by a person", .person = use, .duration_ms = waited < MAX_WAITED_MS ? waited : 0);
+		EMIT(transition, EVENT_LIFTED, .text = "resumed by a person", .person = use,
+		     .duration_ms = waited < MAX_WAITED_MS ? waited : 0);
 	}
 	if (asked)
 		progress_made(transition, NULL, "a person lifted a blocker");
@@ -127,10 +135,12 @@ void holds_upkeep(Transition *transition)
 	bool over = (hold->until_ms && facts->now_ms >= hold->until_ms) || (hold->file && facts->awaited_file_exists);
 	if (waited < MAX_WAITED_MS && !over)
 		return;
-	g_autofree char *question = g_strdup_printf("The goal has waited for 24 hours in all, last for this: %s. Should it go on?", hold->reason);
+	g_autofree char *question = g_strdup_printf(
+	        "The goal has waited for 24 hours in all, last for this: %s. Should it go on?", hold->reason);
 	EMIT(transition, EVENT_LIFTED, .text = "the wait is over", .duration_ms = waited);
 	if (waited >= MAX_WAITED_MS)
-		EMIT(transition, EVENT_HELD, .hold = { .kind = HOLD_ASK, .reason = question, .since_ms = facts->now_ms });
+		EMIT(transition, EVENT_HELD,
+		     .hold = { .kind = HOLD_ASK, .reason = question, .since_ms = facts->now_ms });
 }
 
 bool holds_approve_gate(Transition *transition, const char *gate, GError **error)
@@ -141,7 +151,9 @@ bool holds_approve_gate(Transition *transition, const char *gate, GError **error
 		strings_add(&declared, each->id);
 	g_autofree char *named = strings_summary(declared, 10);
 	if (!strings_contain(declared, gate))
-		return fail(error, EXIT_USAGE, "unknown-gate", "the contract has no approval gate \"%s\". It declares: %s.", gate, declared ? named : "none");
+		return fail(error, EXIT_USAGE, "unknown-gate",
+		            "the contract has no approval gate \"%s\". It declares: %s.", gate,
+		            declared ? named : "none");
 	if (!transition_require_open(transition, error))
 		return false;
 	if (strings_contain(state->approved_gates, gate))
@@ -154,10 +166,12 @@ bool holds_approve_gate(Transition *transition, const char *gate, GError **error
 
 bool holds_steer(Transition *transition, const char *text, const Task *task, GError **error)
 {
-	if (!transition_require_text(text, "the message", TEXT_MAX_BYTES, error) || !transition_require_open(transition, error))
+	if (!transition_require_text(text, "the message", TEXT_MAX_BYTES, error) ||
+	    !transition_require_open(transition, error))
 		return false;
 	if (record_list_count(transition->state->inbox) >= INBOX_CAPACITY)
-		return fail(error, EXIT_REFUSED, "inbox-full", "%d messages are still unread. Send this one after the next iteration.", INBOX_CAPACITY);
+		return fail(error, EXIT_REFUSED, "inbox-full",
+		            "%d messages are still unread. Send this one after the next iteration.", INBOX_CAPACITY);
 	g_autofree char *use = describe_use("steer", text);
 	EMIT(transition, EVENT_STEERED, .text = text, .task = task ? task->id : NULL, .person = use);
 	return true;
@@ -165,7 +179,8 @@ bool holds_steer(Transition *transition, const char *text, const Task *task, GEr
 
 bool holds_note(Transition *transition, const char *text, GError **error)
 {
-	if (!transition_require_text(text, "the note", TEXT_MAX_BYTES, error) || !transition_require_open(transition, error))
+	if (!transition_require_text(text, "the note", TEXT_MAX_BYTES, error) ||
+	    !transition_require_open(transition, error))
 		return false;
 	EMIT(transition, EVENT_NOTED, .text = text);
 	return true;

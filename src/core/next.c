@@ -9,8 +9,8 @@
 
 #include <inttypes.h>
 
-const char *const STEP_NAMES[] = { "done", "decide", "wait", "person", "approve", "busy", "restore", "claim", "work",
-	"verify", "checkpoint", "retry", "cleanup", "review", "visual", NULL };
+const char *const STEP_NAMES[] = { "done", "decide", "wait",       "person", "approve", "busy",   "restore", "claim",
+	                           "work", "verify", "checkpoint", "retry",  "cleanup", "review", "visual",  NULL };
 
 /* The answer of a rule that has nothing to say; from plan(), it means that nothing safe is left to do. */
 #define NO_STEP ((Step){ STEP_DONE })
@@ -66,14 +66,17 @@ static Step pass_gates(const State *state, const Facts *facts)
 	const char *gate = gates_first_unmet(state, facts);
 	if (!gate)
 		return (Step){ STEP_DECIDE };
-	StepKind kind = text_equal(gate, GATE_CLEANUP) ? STEP_CLEANUP : text_equal(gate, GATE_REVIEW) ? STEP_REVIEW : STEP_VISUAL;
+	StepKind kind = text_equal(gate, GATE_CLEANUP)  ? STEP_CLEANUP
+	                : text_equal(gate, GATE_REVIEW) ? STEP_REVIEW
+	                                                : STEP_VISUAL;
 	return (Step){ kind, .gate = gate };
 }
 
 static Step recover_failure(const State *state, G_GNUC_UNUSED const Facts *facts)
 {
 	EACH (Task, task, state->contract->tasks)
-		if (state_task(state, task)->status == TASK_FAILED || state_task(state, task)->delivery == DELIVERY_NEEDS_RETRY)
+		if (state_task(state, task)->status == TASK_FAILED ||
+		    state_task(state, task)->delivery == DELIVERY_NEEDS_RETRY)
 			return (Step){ STEP_RETRY, task };
 	return NO_STEP;
 }
@@ -86,7 +89,8 @@ static Step recheck_everything(const State *state, const Facts *facts)
 	if (!scope_is_clean(state, facts))
 		return (Step){ STEP_RESTORE };
 	EACH (Predicate, predicate, state->contract->predicates)
-		if (evidence_status(state, facts, predicate) == EVIDENCE_NONE && !state_predicate_closed_gate(state, predicate))
+		if (evidence_status(state, facts, predicate) == EVIDENCE_NONE &&
+		    !state_predicate_closed_gate(state, predicate))
 			want_check(&step, predicate);
 	return step;
 }
@@ -206,16 +210,20 @@ static char *why_blocked(const State *state, const Step *step)
 	g_autofree char *tasks = describe_blocked_tasks(state);
 	if (!stalled)
 		return g_strdup(*tasks ? tasks : "no task can be worked on");
-	g_autofree char *on_task = step->task ? g_strdup_printf(", and task %s is unfinished", step->task->id) : g_strdup("");
-	return g_strdup_printf("%" PRId64 " %s in a row without progress%s%s%s", state->stalls, state->stalls == 1 ? "iteration" : "iterations", on_task, *tasks ? "; " : "", tasks);
+	g_autofree char *on_task =
+	        step->task ? g_strdup_printf(", and task %s is unfinished", step->task->id) : g_strdup("");
+	return g_strdup_printf("%" PRId64 " %s in a row without progress%s%s%s", state->stalls,
+	                       state->stalls == 1 ? "iteration" : "iterations", on_task, *tasks ? "; " : "", tasks);
 }
 
 static char *why_succeeded(const State *state, const Facts *facts)
 {
-	if (!gates_are_due(state, facts) || gates_first_unmet(state, facts) || next_subagents_active(state, facts->now_ms))
+	if (!gates_are_due(state, facts) || gates_first_unmet(state, facts) ||
+	    next_subagents_active(state, facts->now_ms))
 		return NULL;
 	bool reviewed = text_equal(state->gates.reviewed, facts->fingerprint);
-	return g_strdup_printf("%s passed on the present tree, within the scope%s", state->contract->any_suffices ? "a check" : "every check",
+	return g_strdup_printf("%s passed on the present tree, within the scope%s",
+	                       state->contract->any_suffices ? "a check" : "every check",
 	                       reviewed ? ", and a review approved it" : "");
 }
 
@@ -293,19 +301,23 @@ Step next_step(const State *state, const Facts *facts)
 	Step step = plan(state, facts);
 	g_autofree char *reason = NULL;
 	Outcome outcome = judge(state, facts, &step, &reason);
-	/* A delivery is settled before the goal ends on it, so that the last task too has its checkpoint or its retry. */
+	/* A delivery is settled before the goal ends on it, so that the last task too has its checkpoint or its retry.
+	 */
 	bool settles = step.kind == STEP_CHECKPOINT || (step.kind == STEP_VERIFY && outcome == OUTCOME_SUCCEEDED);
 	if (settles || retry_is_granted(state, &step))
 		return step;
 
 	bool before_an_agent = step.kind == STEP_CLAIM || step.kind == STEP_APPROVE || step.kind == STEP_DONE;
-	const Predicate *check = before_an_agent && budget_time_left_ms(state, facts) > 0 ? check_worth_running(state, facts, step.task) : NULL;
+	const Predicate *check = before_an_agent && budget_time_left_ms(state, facts) > 0
+	                                 ? check_worth_running(state, facts, step.task)
+	                                 : NULL;
 	if (check) {
 		step = NO_STEP;
 		want_check(&step, check);
 		return step;
 	}
-	g_autofree char *no_room = step.kind == STEP_CLAIM ? budget_iterations_spent(state, budget_in_hand(state)) : NULL;
+	g_autofree char *no_room =
+	        step.kind == STEP_CLAIM ? budget_iterations_spent(state, budget_in_hand(state)) : NULL;
 	if (outcome == OUTCOME_RUNNING && !no_room)
 		return step;
 	step_clear(&step);

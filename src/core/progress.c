@@ -15,7 +15,8 @@ void progress_stalled(Transition *transition, const Task *task, const char *why)
 	int64_t limit = transition->state->contract->limits.max_task_stalls;
 	if (!standing || !limit || standing->stalls < limit || standing->status == TASK_BLOCKED)
 		return;
-	g_autofree char *reason = g_strdup_printf("%" PRId64 " iterations without progress; in the last, %s", limit, why);
+	g_autofree char *reason =
+	        g_strdup_printf("%" PRId64 " iterations without progress; in the last, %s", limit, why);
 	EMIT(transition, EVENT_BLOCKED, .task = task->id, .text = reason);
 }
 
@@ -25,9 +26,12 @@ void progress_fail_delivery(Transition *transition, const Task *task, const char
 	Result result = standing->delivery_changed_tree ? RESULT_FAILURE : RESULT_NO_PROGRESS;
 	if (standing->progressed)
 		result = RESULT_PROGRESS;
-	EMIT(transition, EVENT_DELIVERY_FAILED, .task = task->id, .signature = signature, .result = result, .phase = PHASE_FIXING);
+	EMIT(transition, EVENT_DELIVERY_FAILED, .task = task->id, .signature = signature, .result = result,
+	     .phase = PHASE_FIXING);
 	if (result != RESULT_PROGRESS)
-		progress_stalled(transition, task, result == RESULT_FAILURE ? "the change brought no check nearer to passing" : "nothing changed, and the check still fails");
+		progress_stalled(transition, task,
+		                 result == RESULT_FAILURE ? "the change brought no check nearer to passing"
+		                                          : "nothing changed, and the check still fails");
 }
 
 void progress_drop_delivery(Transition *transition, const Task *task)

@@ -5,8 +5,6 @@
 #include "base/text.h"
 #include "core/transition.h"
 
-#include <stdlib.h>
-
 enum {
 	NAMED_PATHS = 20,
 };
@@ -50,7 +48,8 @@ bool scope_require_clean(const State *state, const Facts *facts, GError **error)
 		return true;
 	g_autofree char *named = strings_summary(violations, NAMED_PATHS);
 	return fail(error, EXIT_REFUSED, "scope-violation",
-	            "these paths changed but may not: %s. Put them back with `raphael restore PATH...`; a person can adopt a change with `raphael approve --change PATH`.",
+	            "these paths changed but may not: %s. Put them back with `raphael restore PATH...`; a person can "
+	            "adopt a change with `raphael approve --change PATH`.",
 	            named);
 }
 
@@ -65,7 +64,8 @@ static GStrv lease_keys(const State *state, const Facts *facts, const Task *task
 {
 	GStrv keys = g_new0(char *, strings_count(task->scope) + 1);
 	for (size_t i = 0; task->scope[i]; i++) {
-		g_autofree char *resolved = facts->resolve_path ? facts->resolve_path(task->scope[i], state->project_root) : NULL;
+		g_autofree char *resolved =
+		        facts->resolve_path ? facts->resolve_path(task->scope[i], state->project_root) : NULL;
 		keys[i] = path_fold(resolved ? resolved : task->scope[i]);
 	}
 	return keys;

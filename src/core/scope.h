@@ -3,7 +3,8 @@
 #include "core/facts.h"
 #include "core/state.h"
 
-/* Why changing `path` is a violation ("prohibited", "frozen", ...), or NULL. `is_new`: the baseline does not have it. */
+/* Why changing `path` is a violation ("prohibited", "frozen", ...), or NULL. `is_new`: the baseline does not have it.
+ */
 const char *scope_objection(const State *state, const char *path, bool is_new);
 
 /* The violations among the facts' changes, sorted; never NULL. */

@@ -3,7 +3,8 @@
 #include "base/text.h"
 
 const char *const OUTCOME_NAMES[] = { "running", "succeeded", "exhausted", "blocked", "cancelled", NULL };
-const char *const PHASE_NAMES[] = { "", "starting", "executing", "verifying", "fixing", "complete", "failed", "cancelled", NULL };
+const char *const PHASE_NAMES[] = { "",         "starting", "executing", "verifying", "fixing",
+	                            "complete", "failed",   "cancelled", NULL };
 const char *const EVIDENCE_NAMES[] = { "", "passed", "failed", "unstable", NULL };
 const char *const HOLD_NAMES[] = { "", "wait", "ask", "pause", NULL };
 const char *const ROLE_NAMES[] = { "", "worker", "reviewer", "cleanup", "planner", NULL };
@@ -21,6 +22,7 @@ const RecordType USAGE_RECORD = RECORD(Usage,
 const RecordType CHECK_RUN_RECORD = RECORD(CheckRun,
 	FIELD(CheckRun, passed, FIELD_BOOL),
 	FIELD(CheckRun, timed_out, FIELD_BOOL),
+	FIELD(CheckRun, unstarted, FIELD_BOOL),
 	FIELD(CheckRun, exit_code, FIELD_INTEGER),
 	FIELD(CheckRun, signal, FIELD_INTEGER),
 	FIELD(CheckRun, duration_ms, FIELD_INTEGER));
@@ -201,7 +203,8 @@ void state_set_contract(State *state, Contract *contract)
 		EACH (Predicate, predicate, contract->predicates) {
 			const Predicate *old = contract_predicate(state->contract, predicate->id);
 			if (old)
-				record_copy(&PREDICATE_RECORD, &predicates[predicate->index], state_predicate(state, old));
+				record_copy(&PREDICATE_RECORD, &predicates[predicate->index],
+				            state_predicate(state, old));
 		}
 		clear_members(state);
 		g_ptr_array_add(state->retired_contracts, state->contract);
@@ -270,7 +273,8 @@ static void report_unknown(const char *kind, const char *id, GHashTable *known, 
 	const char *similar = text_suggest(id, ids);
 	g_autofree char *code = g_strconcat("unknown-", kind, NULL);
 	g_autofree char *hint = similar ? g_strdup_printf(" Did you mean %s?", similar) : g_strdup("");
-	error_set(error, EXIT_USAGE, code, "the contract has no %s \"%s\".%s `raphael status` lists them.", kind, id, hint);
+	error_set(error, EXIT_USAGE, code, "the contract has no %s \"%s\".%s `raphael status` lists them.", kind, id,
+	          hint);
 }
 
 const Task *state_find_task(const State *state, const char *id, GError **error)

@@ -68,7 +68,7 @@ typedef enum {
 
 /* Each enum's stored names, by value and NULL-terminated. */
 extern const char *const OUTCOME_NAMES[], *const PHASE_NAMES[], *const EVIDENCE_NAMES[], *const HOLD_NAMES[],
-        *const ROLE_NAMES[];
+                                                                                                 *const ROLE_NAMES[];
 
 /* What was reported, and how many reports were missing: unknown is never 0. */
 typedef struct {
@@ -77,7 +77,7 @@ typedef struct {
 } Usage;
 
 typedef struct {
-	bool passed, timed_out;
+	bool passed, timed_out, unstarted;
 	int64_t exit_code, signal, duration_ms;
 } CheckRun;
 

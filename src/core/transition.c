@@ -36,5 +36,6 @@ bool transition_require_text(const char *text, const char *what, size_t max_byte
 	if (!text || !text[strspn(text, " \t\r\n")])
 		return fail(error, EXIT_USAGE, "empty-text", "%s is empty. Give it some text.", what);
 	return strlen(text) <= max_bytes ||
-	       fail(error, EXIT_USAGE, "text-too-long", "%s is longer than %zu bytes. Shorten it, or put it in a file and name the file.", what, max_bytes);
+	       fail(error, EXIT_USAGE, "text-too-long",
+	            "%s is longer than %zu bytes. Shorten it, or put it in a file and name the file.", what, max_bytes);
 }

@@ -18,35 +18,46 @@ static bool leases_allow(const State *state, const Facts *facts, const Task *tas
 		if (standing->status != TASK_ACTIVE)
 			continue;
 		if (scope_tasks_overlap(state, facts, task, other))
-			return fail(error, EXIT_REFUSED, "lease-overlap", "task %s overlaps task %s, which %s holds. Wait for it to end, or claim another task.", task->id, other->id, standing->owner);
+			return fail(
+			        error, EXIT_REFUSED, "lease-overlap",
+			        "task %s overlaps task %s, which %s holds. Wait for it to end, or claim another task.",
+			        task->id, other->id, standing->owner);
 		live++;
 	}
 	return live < state->contract->limits.max_workers ||
-	       fail(error, EXIT_REFUSED, "too-many-workers", "%" PRId64 " tasks are leased, which is max_workers. Wait for one to end.", live);
+	       fail(error, EXIT_REFUSED, "too-many-workers",
+	            "%" PRId64 " tasks are leased, which is max_workers. Wait for one to end.", live);
 }
 
 bool work_is_claimable(const State *state, const Facts *facts, const Task *task, GError **error)
 {
 	if (!state_task_is_runnable(state, task))
-		return fail(error, EXIT_REFUSED, "not-runnable", "task %s is %s, not runnable. `raphael next` says what to do now.", task->id, state_task_status_name(state, task));
+		return fail(error, EXIT_REFUSED, "not-runnable",
+		            "task %s is %s, not runnable. `raphael next` says what to do now.", task->id,
+		            state_task_status_name(state, task));
 	const char *gate = state_task_closed_gate(state, task);
 	if (gate)
-		return fail(error, EXIT_REFUSED, "approval-needed", "task %s waits for a person to run `raphael approve --gate %s`.", task->id, gate);
+		return fail(error, EXIT_REFUSED, "approval-needed",
+		            "task %s waits for a person to run `raphael approve --gate %s`.", task->id, gate);
 	return leases_allow(state, facts, task, error);
 }
 
 static bool refuse_for_budget(char *reason, GError **error)
 {
 	g_autofree char *spent = reason;
-	return !spent || fail(error, EXIT_REFUSED, "limit-reached", "%s. `raphael next` says what is left to do; only a person's `raphael amend` raises a limit.", spent);
+	return !spent ||
+	       fail(error, EXIT_REFUSED, "limit-reached",
+	            "%s. `raphael next` says what is left to do; only a person's `raphael amend` raises a limit.",
+	            spent);
 }
 
 bool work_claim(Transition *transition, const Task *task, const char *owner, int64_t lease_ms, GError **error)
 {
 	const State *state = transition->state;
 	const Facts *facts = &transition->facts;
-	if (!transition_require_text(owner, "the owner", LINE_MAX_BYTES, error) || !transition_require_open(transition, error) ||
-	    !holds_require_none(state, error) || !work_is_claimable(state, facts, task, error) ||
+	if (!transition_require_text(owner, "the owner", LINE_MAX_BYTES, error) ||
+	    !transition_require_open(transition, error) || !holds_require_none(state, error) ||
+	    !work_is_claimable(state, facts, task, error) ||
 	    !refuse_for_budget(budget_bars_iteration(state, facts, budget_in_hand(state)), error))
 		return false;
 
@@ -57,11 +68,13 @@ bool work_claim(Transition *transition, const Task *task, const char *owner, int
 		if (!strings_contain(state->claimed_scope, path))
 			strings_add(&new_scope, path);
 	const TaskState *standing = state_task(state, task);
-	EMIT(transition, EVENT_CLAIMED, .task = task->id, .owner = owner, .duration_ms = lease_ms, .fingerprint = facts->fingerprint,
-	     .paths = new_scope, .phase = standing->signature || standing->reason ? PHASE_FIXING : PHASE_EXECUTING);
+	EMIT(transition, EVENT_CLAIMED, .task = task->id, .owner = owner, .duration_ms = lease_ms,
+	     .fingerprint = facts->fingerprint, .paths = new_scope,
+	     .phase = standing->signature || standing->reason ? PHASE_FIXING : PHASE_EXECUTING);
 	EACH (SideEffect, effect, task->side_effects)
 		if (!strings_contain(state->intents, effect->idempotency_key))
-			EMIT(transition, EVENT_INTENT, .task = task->id, .key = effect->idempotency_key, .text = effect->description);
+			EMIT(transition, EVENT_INTENT, .task = task->id, .key = effect->idempotency_key,
+			     .text = effect->description);
 	return true;
 }
 
@@ -71,10 +84,14 @@ static bool require_lease(const Transition *transition, const Task *task, const 
 	if (!transition_require_open(transition, error))
 		return false;
 	if (standing->status != TASK_ACTIVE)
-		return fail(error, EXIT_REFUSED, "no-lease", "task %s is %s: %s holds no lease on it, or the lease has expired. `raphael next` says what to do now.",
+		return fail(error, EXIT_REFUSED, "no-lease",
+		            "task %s is %s: %s holds no lease on it, or the lease has expired. `raphael next` says "
+		            "what to do now.",
 		            task->id, state_task_status_name(transition->state, task), owner);
 	return text_equal(standing->owner, owner) ||
-	       fail(error, EXIT_REFUSED, "wrong-owner", "task %s is leased to %s, not to %s. Leave it, and claim another task.", task->id, standing->owner, owner);
+	       fail(error, EXIT_REFUSED, "wrong-owner",
+	            "task %s is leased to %s, not to %s. Leave it, and claim another task.", task->id, standing->owner,
+	            owner);
 }
 
 bool work_heartbeat(Transition *transition, const Task *task, const char *owner, GError **error)
@@ -88,7 +105,8 @@ bool work_heartbeat(Transition *transition, const Task *task, const char *owner,
 static bool may_record(const Transition *transition, const Task *task, const Iteration *iteration, GError **error)
 {
 	const State *state = transition->state;
-	if (iteration->result == RESULT_FAILURE && !transition_require_text(iteration->signature, "a failure's --failure-signature", TEXT_MAX_BYTES, error))
+	if (iteration->result == RESULT_FAILURE &&
+	    !transition_require_text(iteration->signature, "a failure's --failure-signature", TEXT_MAX_BYTES, error))
 		return false;
 	EACH_STRING (artifact, iteration->artifacts)
 		if (!transition_require_text(artifact, "an artifact", TEXT_MAX_BYTES, error))
@@ -113,15 +131,20 @@ bool work_record(Transition *transition, const Task *task, const Iteration *iter
 	bool drops_delivery = standing->delivery == DELIVERY_PENDING && !standing->progressed;
 	/* A runner ends its attempt when the time is up, so what it records was always made in time. */
 	bool late = standing->lease_ms && budget_time_left_ms(state, facts) == 0;
-	EMIT(transition, EVENT_RECORDED, .task = task->id, .owner = iteration->owner, .iteration = state->iterations + 1,
-	     .result = iteration->result, .signature = iteration->signature, .usage = iteration->usage, .text = iteration->summary,
-	     .items = iteration->artifacts, .fingerprint = facts->fingerprint,
-	     .changed = !text_equal(standing->fingerprint, facts->fingerprint), .late = late,
-	     .phase = delivered ? PHASE_VERIFYING : iteration->result == RESULT_FAILURE ? PHASE_FIXING : PHASE_UNCHANGED);
+	EMIT(transition, EVENT_RECORDED, .task = task->id, .owner = iteration->owner,
+	     .iteration = state->iterations + 1, .result = iteration->result, .signature = iteration->signature,
+	     .usage = iteration->usage, .text = iteration->summary, .items = iteration->artifacts,
+	     .fingerprint = facts->fingerprint, .changed = !text_equal(standing->fingerprint, facts->fingerprint),
+	     .late = late,
+	     .phase = delivered                             ? PHASE_VERIFYING
+	              : iteration->result == RESULT_FAILURE ? PHASE_FIXING
+	                                                    : PHASE_UNCHANGED);
 	if (drops_delivery)
 		progress_stalled(transition, task, "a delivery was dropped unverified");
 	if (!delivered)
-		progress_stalled(transition, task, iteration->result == RESULT_FAILURE ? "the attempt failed" : "the attempt made no progress");
+		progress_stalled(transition, task,
+		                 iteration->result == RESULT_FAILURE ? "the attempt failed"
+		                                                     : "the attempt made no progress");
 	return true;
 }
 
@@ -144,18 +167,28 @@ bool work_may_checkpoint(const Transition *transition, const Task *task, const c
 	if (!require_lease(transition, task, owner, error) || !scope_require_clean(state, facts, error))
 		return false;
 	if (state_task(state, task)->delivery == DELIVERY_NONE)
-		return fail(error, EXIT_REFUSED, "no-delivery", "task %s has no delivery. Run `raphael record --outcome progress` for it, then `raphael verify`.", task->id);
+		return fail(error, EXIT_REFUSED, "no-delivery",
+		            "task %s has no delivery. Run `raphael record --outcome progress` for it, then `raphael "
+		            "verify`.",
+		            task->id);
 	EACH (Predicate, predicate, task->predicates)
 		if (!evidence_covers_delivery(state, facts, task, predicate))
-			return fail(error, EXIT_REFUSED, "no-evidence", "%s has not passed on the present tree since the delivery. Run `raphael verify --predicate %s`.", predicate->id, predicate->id);
+			return fail(error, EXIT_REFUSED, "no-evidence",
+			            "%s has not passed on the present tree since the delivery. Run `raphael verify "
+			            "--predicate %s`.",
+			            predicate->id, predicate->id);
 	return !gates_task_awaits_review(state, facts, task) ||
-	       fail(error, EXIT_REFUSED, "review-needed", "task %s needs a review of the present tree first: `raphael signoff --gate review --task %s --by WHO --verdict approve|reject`.", task->id, task->id);
+	       fail(error, EXIT_REFUSED, "review-needed",
+	            "task %s needs a review of the present tree first: `raphael signoff --gate review --task %s --by "
+	            "WHO --verdict approve|reject`.",
+	            task->id, task->id);
 }
 
 void work_checkpoint(Transition *transition, const Task *task, const char *snapshot)
 {
 	bool first_time = !state_task(transition->state, task)->ever_verified;
-	EMIT(transition, EVENT_VERIFIED, .task = task->id, .fingerprint = transition->facts.fingerprint, .snapshot = snapshot);
+	EMIT(transition, EVENT_VERIFIED, .task = task->id, .fingerprint = transition->facts.fingerprint,
+	     .snapshot = snapshot);
 	if (first_time) {
 		g_autofree char *what = g_strdup_printf("task %s is verified for the first time", task->id);
 		progress_made(transition, task, what);
@@ -178,13 +211,15 @@ void work_recover(Transition *transition, const Task *task, const char *signatur
 	if (state_task(state, task)->status == TASK_BLOCKED)
 		return;
 	if (work_retry_would_block(state, task, signature)) {
-		g_autofree char *reason = g_strdup_printf("the same failure %" PRId64 " times: %s", state->contract->limits.max_repeats, signature);
+		g_autofree char *reason = g_strdup_printf("the same failure %" PRId64 " times: %s",
+		                                          state->contract->limits.max_repeats, signature);
 		EMIT(transition, EVENT_BLOCKED, .task = task->id, .text = reason);
 	} else if (spent) {
 		EMIT(transition, EVENT_FAILED, .task = task->id, .signature = signature);
 	} else {
 		g_autofree char *summary = text_clip(action, LINE_MAX_BYTES);
-		EMIT(transition, EVENT_RETRIED, .task = task->id, .signature = signature, .text = summary, .phase = PHASE_FIXING);
+		EMIT(transition, EVENT_RETRIED, .task = task->id, .signature = signature, .text = summary,
+		     .phase = PHASE_FIXING);
 	}
 }
 
@@ -193,11 +228,16 @@ bool work_retry(Transition *transition, const Task *task, const char *signature,
 	const State *state = transition->state;
 	TaskStatus status = state_task(state, task)->status;
 	if (!transition_require_text(signature, "the failure signature", TEXT_MAX_BYTES, error) ||
-	    !transition_require_text(action, "the action", TEXT_MAX_BYTES, error) || !transition_require_open(transition, error))
+	    !transition_require_text(action, "the action", TEXT_MAX_BYTES, error) ||
+	    !transition_require_open(transition, error))
 		return false;
 	if (status != TASK_FAILED && status != TASK_ACTIVE)
-		return fail(error, EXIT_REFUSED, "nothing-to-retry", "task %s is %s; only a failed or active task is retried. `raphael next` says what to do now.", task->id, state_task_status_name(state, task));
-	if (!work_retry_would_block(state, task, signature) && !refuse_for_budget(budget_recoveries_spent(state), error))
+		return fail(
+		        error, EXIT_REFUSED, "nothing-to-retry",
+		        "task %s is %s; only a failed or active task is retried. `raphael next` says what to do now.",
+		        task->id, state_task_status_name(state, task));
+	if (!work_retry_would_block(state, task, signature) &&
+	    !refuse_for_budget(budget_recoveries_spent(state), error))
 		return false;
 	progress_drop_delivery(transition, task);
 	work_recover(transition, task, signature, action);
@@ -206,10 +246,13 @@ bool work_retry(Transition *transition, const Task *task, const char *signature,
 
 bool work_block(Transition *transition, const Task *task, const char *reason, char *const *needs_scope, GError **error)
 {
-	if (!transition_require_text(reason, "the reason", TEXT_MAX_BYTES, error) || !transition_require_open(transition, error))
+	if (!transition_require_text(reason, "the reason", TEXT_MAX_BYTES, error) ||
+	    !transition_require_open(transition, error))
 		return false;
 	if (state_task(transition->state, task)->status == TASK_VERIFIED)
-		return fail(error, EXIT_REFUSED, "already-verified", "task %s is verified, and cannot be blocked. To stop for a person, use `raphael ask`.", task->id);
+		return fail(error, EXIT_REFUSED, "already-verified",
+		            "task %s is verified, and cannot be blocked. To stop for a person, use `raphael ask`.",
+		            task->id);
 	progress_drop_delivery(transition, task);
 	EMIT(transition, EVENT_BLOCKED, .task = task->id, .text = reason, .paths = needs_scope);
 	return true;

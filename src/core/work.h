@@ -12,7 +12,8 @@ enum {
 bool work_is_claimable(const State *state, const Facts *facts, const Task *task, GError **error);
 
 /* A lease of 0 lasts until it is released: a runner's. */
-MUST_CHECK bool work_claim(Transition *transition, const Task *task, const char *owner, int64_t lease_ms, GError **error);
+MUST_CHECK bool work_claim(Transition *transition, const Task *task, const char *owner, int64_t lease_ms,
+                           GError **error);
 MUST_CHECK bool work_heartbeat(Transition *transition, const Task *task, const char *owner, GError **error);
 
 typedef struct {
@@ -42,12 +43,14 @@ void work_checkpoint(Transition *transition, const Task *task, const char *snaps
 
 /* Whether one more retry with this signature would block the task. */
 bool work_retry_would_block(const State *state, const Task *task, const char *signature);
-MUST_CHECK bool work_retry(Transition *transition, const Task *task, const char *signature, const char *action, GError **error);
+MUST_CHECK bool work_retry(Transition *transition, const Task *task, const char *signature, const char *action,
+                           GError **error);
 
 /* work_retry() for a task in any status. With the recoveries used up, it is left failed, and so the goal exhausted. */
 void work_recover(Transition *transition, const Task *task, const char *signature, const char *action);
 
-MUST_CHECK bool work_block(Transition *transition, const Task *task, const char *reason, char *const *needs_scope, GError **error);
+MUST_CHECK bool work_block(Transition *transition, const Task *task, const char *reason, char *const *needs_scope,
+                           GError **error);
 
 /* The task that answers for the goal as a whole: the last verified, else the first that can be worked on. */
 const Task *work_last_task(const State *state);

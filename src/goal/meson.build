@@ -1,2 +1,9 @@
 sources += files(
+  'actions.c',
+  'advice.c',
+  'check.c',
+  'goal.c',
+  'project.c',
+  'status.c',
+  'verify.c',
 )

@@ -1,2 +1,6 @@
 sources += files(
+  'audit.c',
+  'journal.c',
+  'logs.c',
+  'store.c',
 )

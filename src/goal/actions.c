@@ -1,0 +1,145 @@
+#include "goal/actions.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "core/course.h"
+#include "core/holds.h"
+#include "core/work.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+enum {
+	NAMED_PATHS = 20,
+};
+
+static bool describe_checkpoint(const Goal *goal, const Task *task, GError **error)
+{
+	const State *state = goal->state;
+	json_t *evidence = json_array();
+	EACH (Predicate, predicate, task->predicates)
+		json_array_append_new(evidence,
+		                      record_to_json(&EVIDENCE_RECORD, &state_predicate(state, predicate)->evidence));
+	json_auto_t *checkpoint = json_pack("{ss sI ss ss so}", "task", task->id, "iteration",
+	                                    (json_int_t)state->iterations, "fingerprint", goal->scan->fingerprint,
+	                                    "snapshot", state_task(state, task)->snapshot, "evidence", evidence);
+	g_autofree char *text = json_format(checkpoint, JSON_INDENT(2));
+	g_autofree char *folder = goal_path(goal, "checkpoints");
+	g_autofree char *path = g_strdup_printf("%s/%04" PRId64 "-%s.json", folder, state->iterations, task->id);
+	if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+		return fail_errno(error, "create", folder);
+	return file_replace(path, text, strlen(text), 0666, error);
+}
+
+bool goal_checkpoint(Goal *goal, const Task *task, const char *owner, GError **error)
+{
+	if (!work_may_checkpoint(&goal->now, task, owner, error))
+		return false;
+	g_autofree char *snapshot = tree_snapshot(goal_tree(goal), goal->scan, error);
+	if (!snapshot)
+		return false;
+	work_checkpoint(&goal->now, task, snapshot);
+	course_upkeep(&goal->now);
+	return describe_checkpoint(goal, task, error);
+}
+
+bool goal_decide(Goal *goal, Outcome *outcome, char **reason, GError **error)
+{
+	const State *state = goal->state;
+	*outcome = next_outcome(state, &goal->now.facts, reason);
+	if (state->outcome != OUTCOME_RUNNING)
+		return true;
+	if (*outcome == OUTCOME_SUCCEEDED) {
+		g_clear_pointer(reason, g_free);
+		if (!goal_look(goal, TREE_UNCACHED, error))
+			return false;
+		*outcome = next_outcome(state, &goal->now.facts, reason);
+	}
+	if (*outcome != OUTCOME_RUNNING && goal_require_no_runner(goal, "decide", NULL))
+		course_end(&goal->now, *outcome, *reason, NULL);
+	return true;
+}
+
+bool goal_cancel(Goal *goal, const char *reason, const char *use, GError **error)
+{
+	if (!transition_require_text(reason, "the reason", TEXT_MAX_BYTES, error) ||
+	    !transition_require_open(&goal->now, error))
+		return false;
+	/* A runner notes the violations itself, once its agent has stopped. */
+	if (!goal->runner_alive && !goal_look(goal, TREE_CACHED, NULL))
+		goal_say(goal, "the tree could not be read, so no violation is noted");
+	course_end(&goal->now, OUTCOME_CANCELLED, reason, use);
+	return true;
+}
+
+GStrv goal_changes_under(const Goal *goal, char *const *paths)
+{
+	GPtrArray *found = g_ptr_array_new();
+	EACH (TreeChange, change, goal->scan->changes)
+		if (path_within_any(change->path, paths))
+			g_ptr_array_add(found, g_strdup(change->path));
+	return strings_take_sorted(found);
+}
+
+bool goal_restore(Goal *goal, char *const *paths, char **kept_in, GError **error)
+{
+	/* Unique even where an earlier restore was killed before it could be journaled. */
+	g_autofree char *name = g_strdup_printf("restored/%" PRId64 "-%08x", goal->state->seq + 1, g_random_int());
+	g_autofree char *folder = goal_path(goal, name);
+	if (!tree_restore(goal_tree(goal), goal->scan, paths, folder, error))
+		return false;
+	EMIT(&goal->now, EVENT_RESTORED, .paths = paths, .text = name);
+	*kept_in = path_relative_to(folder, goal->root);
+	return goal_look(goal, TREE_CACHED, error);
+}
+
+bool goal_adopt(Goal *goal, char *const *paths, const char *use, GError **error)
+{
+	g_autofree char *baseline = tree_adopt(goal_tree(goal), goal->scan, paths, error);
+	if (!baseline)
+		return false;
+	course_adopt(&goal->now, paths, baseline, use);
+	return goal_look(goal, TREE_CACHED, error);
+}
+
+bool goal_resume(Goal *goal, const char *answer, GError **error)
+{
+	g_auto(GStrv) own = holds_changes_by_person(goal->state, &goal->now.facts);
+	if (!holds_resume(&goal->now, answer, error))
+		return false;
+	if (!*own)
+		return true;
+	g_autofree char *named = strings_summary(own, NAMED_PATHS);
+	goal_say(goal, "adopted as your own, changed during the pause: %s", named);
+	return goal_adopt(goal, own, "adopted on resume", error);
+}
+
+char *goal_diff_text(Goal *goal, const char *snapshot, char *const *paths, size_t max_bytes, GError **error)
+{
+	g_autoptr(GPtrArray) diffs = tree_diff(goal_tree(goal), snapshot, goal->scan, paths, error);
+	if (!diffs)
+		return NULL;
+	size_t total = 0;
+	EACH (TreeDiff, diff, diffs)
+		total += strlen(diff->patch);
+	/* Where not all fits, each file gets its share, so that one huge file does not hide the others. */
+	GString *text = g_string_new(NULL);
+	for (guint i = 0; i < diffs->len && text->len < max_bytes; i++) {
+		const TreeDiff *diff = diffs->pdata[i];
+		size_t share = total <= max_bytes ? max_bytes
+		                                  : MAX((max_bytes - text->len) / (diffs->len - i), LINE_MAX_BYTES);
+		g_autofree char *patch = text_clip(diff->patch, share);
+		g_string_append_printf(text, "%s%s", patch, g_str_has_suffix(patch, "\n") ? "" : "\n");
+	}
+	return g_string_free(text, false);
+}
+
+ExitStatus goal_exit_status(Outcome outcome)
+{
+	static const ExitStatus STATUSES[] = {
+		[OUTCOME_RUNNING] = EXIT_REFUSED,     [OUTCOME_SUCCEEDED] = EXIT_DONE,
+		[OUTCOME_EXHAUSTED] = EXIT_EXHAUSTED, [OUTCOME_BLOCKED] = EXIT_BLOCKED,
+		[OUTCOME_CANCELLED] = EXIT_CANCELLED,
+	};
+	return STATUSES[outcome];
+}

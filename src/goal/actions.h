@@ -1,0 +1,35 @@
+/*
+ * The transitions that need the tree or the disk as well as the core. Each is made within a change that
+ * has looked at the tree (goal.h), and leaves the commit to the caller.
+ */
+#pragma once
+#include "goal/goal.h"
+
+/* Verifies the task, keeps a snapshot, and describes it under checkpoints/. */
+MUST_CHECK bool goal_checkpoint(Goal *goal, const Task *task, const char *owner, GError **error);
+
+/*
+ * The outcome and its reason (the caller's); a success is computed again without any cache. It is
+ * stored, unless another process is the goal's runner.
+ */
+MUST_CHECK bool goal_decide(Goal *goal, Outcome *outcome, char **reason, GError **error);
+
+/* It needs no look, and works on a tree that cannot be read. `use` names the person's command. */
+MUST_CHECK bool goal_cancel(Goal *goal, const char *reason, const char *use, GError **error);
+
+/* The changed paths at or below `paths`; never NULL. */
+GStrv goal_changes_under(const Goal *goal, char *const *paths);
+
+/* Puts back the baseline's content. `*kept_in` is the folder that holds what was replaced. */
+MUST_CHECK bool goal_restore(Goal *goal, char *const *paths, char **kept_in, GError **error);
+
+/* Takes the present content of changed paths into the baseline. `use` names the person's command. */
+MUST_CHECK bool goal_adopt(Goal *goal, char *const *paths, const char *use, GError **error);
+
+/* Lifts any hold, and adopts and tells of what a person changed during it. */
+MUST_CHECK bool goal_resume(Goal *goal, const char *answer, GError **error);
+
+/* The unified diff of the present tree against a snapshot, for `paths` (or NULL); cut after `max_bytes`. */
+char *goal_diff_text(Goal *goal, const char *snapshot, char *const *paths, size_t max_bytes, GError **error);
+
+ExitStatus goal_exit_status(Outcome outcome);

@@ -1,0 +1,186 @@
+#include "goal/advice.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "core/budget.h"
+#include "core/scope.h"
+
+#include <inttypes.h>
+
+enum {
+	NAMED_PATHS = 20,
+};
+
+typedef struct {
+	char *command; /* without the program's name */
+	char *message;
+} Advice;
+
+#define ADVISE(message, ...) ((Advice){ g_strdup_printf(__VA_ARGS__), message })
+
+static Advice raise_limit(const Goal *goal)
+{
+	const State *state = goal->state;
+	const Limits *limits = &state->contract->limits;
+	g_autofree char *time_spent = budget_time_spent(state, &goal->now.facts);
+	g_autofree char *recoveries_spent = budget_recoveries_spent(state);
+	g_autoptr(GString) options = g_string_new(NULL);
+	if (state->iterations >= limits->max_iterations)
+		g_string_append_printf(options, " --max-iterations %" PRId64, 2 * state->iterations);
+	if (limits->max_tokens && state->usage.tokens >= limits->max_tokens)
+		g_string_append_printf(options, " --max-tokens %.0f", 2 * (double)state->usage.tokens);
+	if (limits->max_cost_micros && state->usage.cost_micros >= limits->max_cost_micros)
+		g_string_append_printf(options, " --max-cost %g", 2 * (double)state->usage.cost_micros / MICROS);
+	if (time_spent && limits->max_ms && state->elapsed_ms >= limits->max_ms)
+		g_string_append_printf(options, " --max-minutes %" PRId64, 2 * state->elapsed_ms / MINUTE_MS + 1);
+	if (time_spent && limits->deadline_ms && goal->now.facts.now_ms >= limits->deadline_ms)
+		g_string_append(options, " --deadline TIME");
+	if (recoveries_spent)
+		g_string_append_printf(options, " --max-recoveries %" PRId64, 2 * state->recoveries);
+	if (!options->len)
+		g_string_append_printf(options, " --max-stalls %" PRId64, limits->max_stalls);
+	bool needs_scope = false;
+	EACH (Task, task, state->contract->tasks)
+		needs_scope |= state_task(state, task)->needs_scope != NULL;
+	if (needs_scope)
+		g_string_assign(options, " --contract FILE");
+	return ADVISE(g_strdup_printf("To go on, a person %s, then runs `raphael resume`. Or start over with --fresh.",
+	                              needs_scope ? "grants the scope in an amended contract" : "amends the goal"),
+	              "amend%s --reason TEXT", options->str);
+}
+
+static Advice after_outcome(const Goal *goal)
+{
+	Outcome outcome = goal->state->outcome;
+	if (outcome == OUTCOME_EXHAUSTED || outcome == OUTCOME_BLOCKED)
+		return raise_limit(goal);
+	return ADVISE(g_strdup_printf("The goal %s. Look over its changes.",
+	                              outcome == OUTCOME_SUCCEEDED ? "succeeded" : "was cancelled"),
+	              "diff");
+}
+
+static Advice on_hold(const Hold *hold)
+{
+	if (hold->kind == HOLD_ASK)
+		return ADVISE(g_strdup_printf("A person has to answer: %s", hold->reason), "resume --answer TEXT");
+	if (hold->kind == HOLD_PAUSE)
+		return ADVISE(g_strdup_printf("The goal is paused (%s) until a person resumes it.", hold->reason),
+		              "resume");
+	g_autofree char *end = hold->file ? g_strdup_printf("%s exists", hold->file) : clock_format(hold->until_ms);
+	return ADVISE(g_strdup_printf("The goal waits until %s (%s). Then ask again.", end, hold->reason), "next");
+}
+
+static Advice mend_scope(const Goal *goal)
+{
+	g_auto(GStrv) violations = scope_violations(goal->state, &goal->now.facts);
+	g_autofree char *named = strings_summary(violations, NAMED_PATHS);
+	g_autoptr(GString) words = g_string_new(NULL);
+	for (size_t i = 0; violations[i] && i < NAMED_PATHS; i++) {
+		g_autofree char *path = g_strconcat(*violations[i] == '-' ? "./" : "", violations[i], NULL);
+		g_autofree char *word = text_shell_word(path);
+		g_string_append_printf(words, " %s", word);
+	}
+	return ADVISE(g_strdup_printf("These paths changed but may not: %s. Put them back; a person can instead adopt "
+	                              "one with `raphael approve --change PATH`.",
+	                              named),
+	              "restore%s", words->str);
+}
+
+static Advice on_task(const Goal *goal, const Step *step, const char *claimer)
+{
+	const char *id = step->task->id;
+	const TaskState *standing = state_task(goal->state, step->task);
+	g_autofree char *owner = text_shell_word(standing->owner ? standing->owner : claimer);
+	g_autofree char *signature = text_shell_word(standing->signature ? standing->signature : "unknown");
+	g_autofree char *deliverable = text_preview(step->task->deliverable, LINE_MAX_BYTES);
+	switch (step->kind) {
+	case STEP_CLAIM:
+		return ADVISE(g_strdup_printf("Claim task %s: %s", id, deliverable), "claim --task %s --owner %s", id,
+		              owner);
+	case STEP_WORK:
+		return ADVISE(g_strdup_printf("Do the work of task %s, then record it: %s", id, deliverable),
+		              "record --task %s --owner %s --outcome progress", id, owner);
+	case STEP_CHECKPOINT:
+		return ADVISE(g_strdup_printf("The checks of task %s pass. Keep that state.", id),
+		              "checkpoint --task %s --owner %s", id, owner);
+	case STEP_RETRY:
+		return ADVISE(g_strdup_printf("Task %s failed. Find the root cause, and say in --action what you will "
+		                              "do differently.",
+		                              id),
+		              "retry --task %s --failure-signature %s --action 'find the root cause first'", id,
+		              signature);
+	default:
+		return ADVISE(g_strdup_printf("Someone who owned no task has to review task %s.", id),
+		              "signoff --gate review --task %s --by reviewer --verdict VERDICT", id);
+	}
+}
+
+static Advice advise(const Goal *goal, const Step *step, const char *owner)
+{
+	switch (step->kind) {
+	case STEP_DONE:
+		return after_outcome(goal);
+	case STEP_DECIDE:
+		return ADVISE(g_strdup("The goal has reached an outcome. Store it."), "decide");
+	case STEP_WAIT:
+	case STEP_PERSON:
+		return on_hold(&goal->state->hold);
+	case STEP_APPROVE:
+		return ADVISE(g_strdup_printf("All the work that is left waits for a person to open the gate %s.",
+		                              step->gate),
+		              "approve --gate %s", step->gate);
+	case STEP_BUSY:
+		return ADVISE(g_strdup("Agents are at work. Ask again when they have finished."), "next");
+	case STEP_RESTORE:
+		return mend_scope(goal);
+	case STEP_VERIFY:
+		if (step->predicates->len > 1)
+			return ADVISE(g_strdup("Run the checks on the present tree."), "verify");
+		return ADVISE(g_strdup("Run the check on the present tree."), "verify --predicate %s",
+		              ((const Predicate *)step->predicates->pdata[0])->id);
+	case STEP_CLEANUP:
+		return ADVISE(g_strdup("Remove dead code and noise from the changed files, then sign that off."),
+		              "signoff --gate cleanup --by cleanup");
+	case STEP_VISUAL:
+		return ADVISE(g_strdup_printf("A person has to score the look; it needs %" PRId64 " of 100.",
+		                              goal->state->contract->gates.visual),
+		              "signoff --gate visual --by WHO --score SCORE");
+	default:
+		if (step->task)
+			return on_task(goal, step, owner);
+		return ADVISE(g_strdup("Someone who owned no task has to review the goal's changes."),
+		              "signoff --gate review --by reviewer --verdict VERDICT");
+	}
+}
+
+static json_t *to_json(const Goal *goal, const Step *step, Advice advice)
+{
+	g_autofree char *words = advice.command;
+	g_autofree char *message = advice.message;
+	g_autofree char *state = goal->named_explicitly ? text_shell_word(goal->store->state_path) : NULL;
+	g_autofree char *command = g_strconcat("raphael ", words, state ? " --state " : NULL, state, NULL);
+	json_t *predicates = json_array();
+	EACH (Predicate, predicate, step->predicates)
+		json_array_append_new(predicates, json_string(predicate->id));
+	return json_pack("{ss ss? so so so}", "step", STEP_NAMES[step->kind], "task",
+	                 step->task ? step->task->id : NULL, "predicates", predicates, "command", json_text(command),
+	                 "message", json_text(message));
+}
+
+json_t *advice_for_driver(Goal *goal, const char *owner)
+{
+	g_auto(Step) step = goal_next(goal);
+	return to_json(goal, &step, advise(goal, &step, owner ? owner : "worker"));
+}
+
+json_t *advice_for_person(Goal *goal)
+{
+	g_auto(Step) step = goal_next(goal);
+	bool needs_person = step.kind == STEP_DONE || step.kind == STEP_PERSON || step.kind == STEP_APPROVE ||
+	                    step.kind == STEP_VISUAL;
+	if (needs_person || !goal->state->run_options)
+		return to_json(goal, &step, advise(goal, &step, "worker"));
+	if (goal->runner_alive)
+		return to_json(goal, &step, ADVISE(g_strdup("A runner is at work. Watch it."), "hud"));
+	return to_json(goal, &step, ADVISE(g_strdup("No runner is at work. Go on from where it stopped."), "resume"));
+}

@@ -1,0 +1,12 @@
+/* The next step in words, with its exact command. */
+#pragma once
+#include "goal/goal.h"
+
+/*
+ * {"step", "task", "predicates", "command", "message"} for the last look. `owner` is who a claim would
+ * be for (NULL: "worker"). A command never has a placeholder but where a person has to judge.
+ */
+json_t *advice_for_driver(Goal *goal, const char *owner);
+
+/* The same for a person, who would rather resume a goal's runner than take its steps by hand. */
+json_t *advice_for_person(Goal *goal);

@@ -1,0 +1,294 @@
+#include "goal/goal.h"
+
+#include "base/clock.h"
+#include "base/path.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "core/course.h"
+#include "core/gates.h"
+#include "core/suspect.h"
+#include "store/logs.h"
+
+#define RUNNER_LOCK "runner.lock"
+
+enum {
+	RUNNER_LOCK_PATIENCE_MS = 300, /* outlasts another process that only tests the lock */
+};
+
+static char *resolve_scope_path(const char *path, const char *project_root)
+{
+	g_autofree char *resolved = path_resolve(path, project_root);
+	return path_relative_to(resolved, project_root);
+}
+
+Goal *goal_new(const char *folder)
+{
+	Goal *goal = g_new0(Goal, 1);
+	g_autofree char *goals = g_path_get_dirname(folder);
+	goal->root = g_path_get_dirname(goals);
+	goal->store = store_new(folder);
+	goal->children = goal_path(goal, "children");
+	goal->state = goal->store->state;
+	goal->now = (Transition){ goal->state, { .resolve_path = resolve_scope_path }, json_array() };
+	goal->added = g_ptr_array_new();
+	goal->altered = g_ptr_array_new();
+	goal->own_evidence = g_hash_table_new(NULL, NULL);
+	goal->runner_lock = -1;
+	return goal;
+}
+
+void goal_free(Goal *goal)
+{
+	g_clear_pointer(&goal->scan, tree_scan_free);
+	g_clear_pointer(&goal->tree, tree_free);
+	g_clear_pointer(&goal->suspects, g_ptr_array_unref);
+	g_ptr_array_unref(goal->added);
+	g_ptr_array_unref(goal->altered);
+	g_hash_table_unref(goal->own_evidence);
+	json_decref(goal->now.events);
+	store_free(goal->store);
+	fd_close(&goal->runner_lock);
+	g_free(goal->suspects_for);
+	g_free(goal->trusted);
+	g_free(goal->children);
+	g_free(goal->root);
+	g_free(goal);
+}
+
+char *goal_path(const Goal *goal, const char *name)
+{
+	return g_build_filename(goal->store->folder, name, NULL);
+}
+
+void goal_say(const Goal *goal, const char *format, ...)
+{
+	if (!goal->observer.say)
+		return;
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *line = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	goal->observer.say(line, goal->observer.data);
+}
+
+static void find_runner(Goal *goal)
+{
+	goal->runner_alive = goal->runner_lock >= 0;
+	goal->now.facts.runner_died_ms = 0;
+	if (goal->runner_alive || !goal->state->runner)
+		return;
+	g_autofree char *path = goal_path(goal, RUNNER_LOCK);
+	g_autoptr(GError) held = NULL;
+	g_auto(Fd) probe = file_lock(path, LOCK_SHARED, 0, &held);
+	goal->runner_alive = probe < 0 && error_status(held) == EXIT_REFUSED;
+	struct stat info;
+	if (!goal->runner_alive)
+		goal->now.facts.runner_died_ms =
+		        MAX(goal->state->at_ms, stat(path, &info) == 0 ? info.st_mtime * SECOND_MS : 0);
+}
+
+static void read_clock(Goal *goal)
+{
+	const char *awaited = goal->state->hold.file;
+	goal->now.facts.now_ms = clock_now_ms();
+	goal->now.facts.awaited_file_exists = awaited && g_file_test(awaited, G_FILE_TEST_EXISTS);
+	course_upkeep(&goal->now);
+}
+
+static bool load(Goal *goal, LockKind kind, GError **error)
+{
+	json_array_clear(goal->now.events);
+	goal->now.facts = (Facts){ .resolve_path = resolve_scope_path };
+	bool loaded = store_lock(goal->store, kind, error) && store_load(goal->store, error);
+	if (loaded)
+		find_runner(goal); /* under the lock, so that a runner which stops in order is not taken for dead */
+	goal->locked = loaded && kind == LOCK_EXCLUSIVE;
+	if (!goal->locked)
+		store_unlock(goal->store);
+	if (loaded)
+		read_clock(goal);
+	return loaded;
+}
+
+bool goal_begin(Goal *goal, GError **error)
+{
+	if (!goal->locked)
+		return load(goal, LOCK_EXCLUSIVE, error);
+	read_clock(goal);
+	return true;
+}
+
+bool goal_read(Goal *goal, GError **error)
+{
+	return load(goal, LOCK_SHARED, error);
+}
+
+bool goal_refresh(Goal *goal, GError **error)
+{
+	bool is_draft = goal->store->head.seq == 0;
+	return is_draft || !store_has_changed(goal->store) || goal_read(goal, error);
+}
+
+bool goal_commit(Goal *goal, GError **error)
+{
+	bool stored = !goal->locked || json_array_size(goal->now.events) == 0 ||
+	              store_commit(goal->store, goal->now.events, error);
+	json_array_clear(goal->now.events);
+	store_unlock(goal->store);
+	goal->locked = false;
+	return stored;
+}
+
+Tree *goal_tree(Goal *goal)
+{
+	const Contract *contract = goal->state->contract;
+	if (goal->tree_contract == contract)
+		return goal->tree;
+	g_auto(GStrv) covered = g_strdupv(contract->scope.prohibited);
+	EACH_STRING (entry, contract->scope.frozen)
+		if (pattern_is_path(entry))
+			strings_add(&covered, entry);
+	g_clear_pointer(&goal->scan, tree_scan_free);
+	g_clear_pointer(&goal->tree, tree_free);
+	goal->tree = tree_new(goal->root, goal->store->folder, &(TreeRules){ contract->scope.ignore, covered });
+	goal->tree_contract = contract;
+	if (goal->runner_lock >= 0)
+		tree_watch(goal->tree);
+	return goal->tree;
+}
+
+static void weigh_evidence(Goal *goal)
+{
+	const State *state = goal->state;
+	goal->trusted = g_renew(bool, goal->trusted, state->contract->predicates->len);
+	EACH (Predicate, predicate, state->contract->predicates) {
+		const PredicateState *known = state_predicate(state, predicate);
+		goal->trusted[predicate->index] =
+		        text_equal(known->evidence.fingerprint, goal->scan->fingerprint) &&
+		        (!goal->own_evidence_only ||
+		         g_hash_table_contains(goal->own_evidence, GSIZE_TO_POINTER(known->evidence_seq))) &&
+		        logs_intact(goal->store->folder, &known->evidence);
+	}
+}
+
+bool goal_take_scan(Goal *goal, TreeScan *scan, GError **error)
+{
+	if (scan != goal->scan)
+		g_clear_pointer(&goal->scan, tree_scan_free);
+	goal->scan = scan;
+	g_ptr_array_set_size(goal->added, 0);
+	g_ptr_array_set_size(goal->altered, 0);
+	EACH (TreeChange, change, scan->changes)
+		g_ptr_array_add(change->kind == TREE_ADDED ? goal->added : goal->altered, change->path);
+	g_ptr_array_add(goal->added, NULL);
+	g_ptr_array_add(goal->altered, NULL);
+	weigh_evidence(goal);
+
+	Facts *facts = &goal->now.facts;
+	facts->fingerprint = scan->fingerprint;
+	facts->added = (char *const *)goal->added->pdata;
+	facts->altered = (char *const *)goal->altered->pdata;
+	facts->trusted = goal->trusted;
+	facts->suspect = true; /* until it is known not to be */
+	if (goal->state->outcome == OUTCOME_RUNNING && gates_ask_about_suspects(goal->state, facts)) {
+		const GPtrArray *suspects = goal_suspects(goal, error);
+		if (!suspects)
+			return false;
+		facts->suspect = suspects->len > 0;
+	}
+	read_clock(goal);
+	return true;
+}
+
+bool goal_look(Goal *goal, TreeScanMode mode, GError **error)
+{
+	TreeScan *scan = tree_scan(goal_tree(goal), goal->state->baseline, mode, error);
+	return scan && goal_take_scan(goal, scan, error);
+}
+
+Step goal_next(Goal *goal)
+{
+	read_clock(goal);
+	return next_step(goal->state, &goal->now.facts);
+}
+
+static void suspect_free(void *data)
+{
+	Suspect *suspect = data;
+	g_free(suspect->path);
+	g_free(suspect->reason);
+	g_free(suspect);
+}
+
+const GPtrArray *goal_suspects(Goal *goal, GError **error)
+{
+	const State *state = goal->state;
+	g_autofree char *subject = g_strconcat(state->baseline, goal->scan->fingerprint, state->contract->hash, NULL);
+	if (text_equal(subject, goal->suspects_for))
+		return goal->suspects;
+	g_autoptr(GPtrArray) diffs = tree_diff(goal_tree(goal), state->baseline, goal->scan, NULL, error);
+	if (!diffs)
+		return NULL;
+	g_clear_pointer(&goal->suspects, g_ptr_array_unref);
+	goal->suspects = g_ptr_array_new_with_free_func(suspect_free);
+	EACH (TreeDiff, diff, diffs) {
+		char *reason = suspect_reason(state->contract, diff->path, diff->patch ? diff->patch : "");
+		if (reason)
+			g_ptr_array_add(goal->suspects,
+			                g_memdup2(&(Suspect){ g_strdup(diff->path), reason }, sizeof(Suspect)));
+	}
+	text_set(&goal->suspects_for, subject);
+	return goal->suspects;
+}
+
+static bool collect_event(json_t *event, void *events, G_GNUC_UNUSED GError **error)
+{
+	return json_array_append(events, event) == 0;
+}
+
+json_t *goal_events(const Goal *goal, JournalHead *from, GError **error)
+{
+	json_auto_t *events = json_array();
+	return journal_read(goal->store->journal_path, from, &goal->store->head, collect_event, events, error)
+	               ? json_incref(events)
+	               : NULL;
+}
+
+bool goal_become_runner(Goal *goal, GError **error)
+{
+	g_autofree char *path = goal_path(goal, RUNNER_LOCK);
+	g_autoptr(GError) fault = NULL;
+	if (!goal_begin(goal, error)) /* first, while a predecessor still counts as dead and its clock as stopped */
+		return false;
+	goal->runner_lock = goal->runner_alive ? -1 : file_lock(path, LOCK_EXCLUSIVE, RUNNER_LOCK_PATIENCE_MS, &fault);
+	if (goal->runner_lock < 0 && fault && error_status(fault) != EXIT_REFUSED) {
+		g_propagate_error(error, g_steal_pointer(&fault));
+		return false;
+	}
+	if (goal->runner_lock < 0)
+		return fail(error, EXIT_REFUSED, "runner-alive",
+		            "goal %s already has a runner. Watch it with `raphael hud`, or end it with `raphael pause` "
+		            "or `raphael cancel`.",
+		            goal->state->contract->goal_id);
+	if (goal->state->runner)
+		EMIT(&goal->now, EVENT_RUNNER_STOPPED, .text = "it had died");
+	goal->now.facts.runner_died_ms = 0;
+	goal->runner_alive = goal->own_evidence_only = true;
+	goal->tree_contract = NULL; /* so that the tree is opened anew, and watched */
+	return true;
+}
+
+void goal_runner_beat(const Goal *goal)
+{
+	if (goal->runner_lock >= 0)
+		futimens(goal->runner_lock, NULL);
+}
+
+bool goal_require_no_runner(const Goal *goal, const char *command, GError **error)
+{
+	return !goal->runner_alive || goal->runner_lock >= 0 ||
+	       fail(error, EXIT_REFUSED, "runner-alive",
+	            "a runner is driving goal %s, so `%s` is refused: it claims, records and checkpoints by itself. An "
+	            "agent has only to finish its work and exit; a person can stop the runner with `raphael pause`.",
+	            goal->state->contract->goal_id, command);
+}

@@ -1,0 +1,97 @@
+/*
+ * An open goal: the core's rules joined to the store and the tree.
+ *
+ *	goal_begin()    locks and loads; the facts know the time
+ *	goal_look()     the facts know the tree too
+ *	...             rules of the core, on goal->now
+ *	goal_commit()   stores their events, and unlocks
+ *
+ * Whatever is not committed is dropped by the next load. A reader uses goal_read() in place of
+ * goal_begin(): it holds no lock afterwards, and sees what time has done (a lease that expired) without
+ * storing it. Task and Predicate pointers stay valid for the goal's life; other pointers into the state
+ * do not outlive a load or an event.
+ */
+#pragma once
+#include "core/next.h"
+#include "core/transition.h"
+#include "store/store.h"
+#include "tree/tree.h"
+
+/* Who is told of steps as they happen, and who may call a long one off. Any member may be NULL. */
+typedef struct {
+	void (*say)(const char *line, void *data);
+	bool (*keep_going)(void *data); /* asked about ten times a second while a check runs */
+	void *data;
+} Observer;
+
+typedef struct {
+	char *root;
+	char *children; /* the registry of its checks and agents (base/child.h) */
+	Store *store;
+	State *state; /* the store's */
+	Transition now;
+	Observer observer;
+	bool named_explicitly;  /* so a command that is shown for it has to name it too */
+	bool runner_alive;      /* this process, or another, as of the last load */
+	bool own_evidence_only; /* trust only checks that this process ran */
+
+	TreeScan *scan; /* the last look, or NULL */
+
+	/* Private. */
+	Tree *tree;
+	const Contract *tree_contract;
+	GPtrArray *added, *altered;
+	bool *trusted;
+	GHashTable *own_evidence;
+	GPtrArray *suspects;
+	char *suspects_for;
+	Fd runner_lock;
+	bool locked;
+} Goal;
+
+/* Does no I/O. `folder` is the goal's own, absolute and resolved. */
+Goal *goal_new(const char *folder);
+void goal_free(Goal *goal);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Goal, goal_free)
+
+/* Does nothing but move the clock on, if a change is already begun. */
+MUST_CHECK bool goal_begin(Goal *goal, GError **error);
+MUST_CHECK bool goal_commit(Goal *goal, GError **error);
+MUST_CHECK bool goal_read(Goal *goal, GError **error);
+
+/* goal_read(), if the state has changed on disk: cheap enough to call while waiting. Not within a change. */
+MUST_CHECK bool goal_refresh(Goal *goal, GError **error);
+
+MUST_CHECK bool goal_look(Goal *goal, TreeScanMode mode, GError **error);
+
+/* Takes a scan that was made elsewhere as the last look. */
+MUST_CHECK bool goal_take_scan(Goal *goal, TreeScan *scan, GError **error);
+
+/* The next step, from the last look. */
+Step goal_next(Goal *goal);
+
+Tree *goal_tree(Goal *goal);
+
+/* A file in the goal's folder. */
+char *goal_path(const Goal *goal, const char *name);
+
+void goal_say(const Goal *goal, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+typedef struct {
+	char *path, *reason;
+} Suspect;
+
+/* The changes of the last look that could have weakened a check (Suspect). Borrowed until the next look. */
+const GPtrArray *goal_suspects(Goal *goal, GError **error);
+
+/* The committed events after `from`, which is advanced; start with it zeroed. Load the goal first. */
+json_t *goal_events(const Goal *goal, JournalHead *from, GError **error);
+
+/* Makes this process the goal's one runner until the goal is freed. Refused while another lives. */
+MUST_CHECK bool goal_become_runner(Goal *goal, GError **error);
+
+/* Leaves a sign of life, from which the clock stops if this runner is killed. */
+void goal_runner_beat(const Goal *goal);
+
+/* Refuses `command` while another process is the goal's runner. */
+MUST_CHECK bool goal_require_no_runner(const Goal *goal, const char *command, GError **error);

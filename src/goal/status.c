@@ -1,0 +1,221 @@
+#include "goal/status.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "core/budget.h"
+#include "core/evidence.h"
+#include "core/holds.h"
+#include "core/scope.h"
+#include "goal/advice.h"
+#include "goal/verify.h"
+
+static json_t *time_or_null(int64_t epoch_ms)
+{
+	g_autofree char *text = epoch_ms ? clock_format(epoch_ms) : NULL;
+	return json_text(text);
+}
+
+static json_t *from_micros(int64_t micros)
+{
+	return json_amount((double)micros / MICROS);
+}
+
+static json_t *counters_of(const Goal *goal)
+{
+	const State *state = goal->state;
+	int64_t elapsed_ms = budget_elapsed_ms(state, &goal->now.facts);
+	json_t *counters = json_object();
+	json_set_integer(counters, "iterations", state->iterations);
+	json_object_set_new(counters, "minutes", json_amount((double)(int64_t)((double)elapsed_ms / 6) / 10000));
+	json_set_integer(counters, "tokens", state->usage.tokens);
+	json_object_set_new(counters, "cost", from_micros(state->usage.cost_micros));
+	json_set_integer(counters, "recoveries", state->recoveries);
+	json_set_integer(counters, "stalls", state->stalls);
+	json_set_integer(counters, "elapsed_ms", elapsed_ms);
+	json_set_integer(counters, "cache_read_tokens", state->usage.cache_read_tokens);
+	json_set_integer(counters, "agent_calls", state->call_count);
+	json_set_integer(counters, "unreported_tokens", state->usage.unknown_tokens);
+	json_set_integer(counters, "unreported_cost", state->usage.unknown_cost);
+	return counters;
+}
+
+static json_t *task_of(const State *state, const Task *task)
+{
+	const TaskState *standing = state_task(state, task);
+	json_t *object = json_object(), *dependencies = json_array(), *predicates = json_array();
+	EACH (Task, dependency, task->dependencies)
+		json_array_append_new(dependencies, json_string(dependency->id));
+	EACH (Predicate, predicate, task->predicates)
+		json_array_append_new(predicates, json_string(predicate->id));
+	g_autofree char *title = text_preview(task->deliverable, LINE_MAX_BYTES);
+	json_set_text(object, "id", task->id);
+	json_set_text(object, "status", state_task_status_name(state, task));
+	json_set_text(object, "owner", standing->owner);
+	json_set_text(object, "deliverable", title);
+	json_object_set_new(object, "depends_on", dependencies);
+	json_object_set_new(object, "predicate_ids", predicates);
+	json_set_integer(object, "stalls", standing->stalls);
+	json_set_text(object, "failure_signature", standing->signature);
+	json_set_text(object, "reason", standing->reason);
+	json_object_set_new(object, "findings", json_strings(standing->findings));
+	json_object_set_new(object, "needs_scope", json_strings(standing->needs_scope));
+	json_object_set_new(object, "artifacts", json_strings(standing->artifacts));
+	return object;
+}
+
+json_t *status_of_evidence(const Predicate *predicate, const Evidence *evidence)
+{
+	json_t *object = json_object();
+	g_autofree char *summary = verify_describe(predicate, evidence);
+	json_set_text(object, "predicate", predicate->id);
+	json_set_text(object, "status",
+	              evidence->status == EVIDENCE_UNSTABLE ? "unknown" : EVIDENCE_NAMES[evidence->status]);
+	json_set_text(object, "summary", summary);
+	json_set_text(object, "fingerprint", evidence->fingerprint);
+	json_object_set_new(object, "ended_at", time_or_null(evidence->ended_ms));
+	json_set_integer(object, "runs", (int64_t)record_list_count(evidence->runs));
+	json_set_integer(object, "passes", evidence->passes);
+	json_set_integer(object, "required_passes", evidence->required_passes);
+	json_object_set_new(object, "measure",
+	                    evidence->measure.known ? from_micros(evidence->measure.micros) : json_null());
+	json_set_integer(object, "tests_run", evidence->measure.tests_run);
+	json_set_integer(object, "tests_passed", evidence->measure.tests_passed);
+	json_set_text(object, "failure_signature", evidence->signature);
+	json_set_text(object, "log", evidence->log);
+	json_set_text(object, "log_sha256", evidence->log_sha256);
+	return object;
+}
+
+static json_t *predicate_of(const Goal *goal, const Predicate *predicate)
+{
+	const Evidence *evidence = &state_predicate(goal->state, predicate)->evidence;
+	EvidenceStatus status = evidence_status(goal->state, &goal->now.facts, predicate);
+	g_autofree char *command = text_shell_line(predicate->command);
+	json_t *object = json_object();
+	json_set_text(object, "id", predicate->id);
+	json_set_text(object, "status",
+	              status == EVIDENCE_PASSED || status == EVIDENCE_FAILED ? EVIDENCE_NAMES[status] : "unknown");
+	json_set_text(object, "command", command);
+	json_object_set_new(object, "fresh", json_boolean(status != EVIDENCE_NONE));
+	json_object_set_new(object, "evidence",
+	                    evidence->status ? status_of_evidence(predicate, evidence) : json_null());
+	return object;
+}
+
+static json_t *hold_of(const State *state)
+{
+	const Hold *hold = &state->hold;
+	const char *gate = state->outcome == OUTCOME_RUNNING ? state_awaited_gate(state) : NULL;
+	if (hold->kind == HOLD_NONE)
+		return gate ? json_pack("{ss ss ss}", "kind", "approval", "reason", "an approval gate is closed",
+		                        "gate", gate)
+		            : json_null();
+	return json_pack("{ss so so so so}", "kind", HOLD_NAMES[hold->kind], "reason", json_text(hold->reason), "since",
+	                 time_or_null(hold->since_ms), "until", time_or_null(hold->until_ms), "file",
+	                 json_text(hold->file));
+}
+
+static json_t *suspects_of(Goal *goal)
+{
+	bool wanted = goal->now.facts.fingerprint && !text_equal(holds_continuation(goal->state), "continue") &&
+	              goal->state->hold.kind != HOLD_WAIT;
+	const GPtrArray *suspects = wanted ? goal_suspects(goal, NULL) : NULL;
+	json_t *list = suspects ? json_array() : json_null();
+	EACH (Suspect, suspect, suspects)
+		json_array_append_new(list, json_pack("{so so}", "path", json_text(suspect->path), "reason",
+		                                      json_text(suspect->reason)));
+	return list;
+}
+
+static void add_tree(json_t *status, Goal *goal)
+{
+	static const char *const KINDS[] = {
+		[TREE_ADDED] = "added", [TREE_MODIFIED] = "modified", [TREE_DELETED] = "deleted"
+	};
+	const Facts *facts = &goal->now.facts;
+	const char *final = goal->state->final_fingerprint;
+	g_auto(GStrv) violations = scope_violations(goal->state, facts);
+	json_t *changes = json_array();
+	if (facts->fingerprint)
+		EACH (TreeChange, change, goal->scan->changes)
+			json_array_append_new(changes, json_pack("{so ss}", "path", json_text(change->path), "kind",
+			                                         KINDS[change->kind]));
+	json_set_text(status, "fingerprint", facts->fingerprint);
+	json_object_set_new(status, "violations", json_strings(violations));
+	json_object_set_new(status, "changes", changes);
+	json_object_set_new(status, "suspects", suspects_of(goal));
+	json_object_set_new(status, "changed_since_outcome",
+	                    json_boolean(final && facts->fingerprint && !text_equal(final, facts->fingerprint)));
+}
+
+static void add_activity(json_t *status, const Goal *goal)
+{
+	const State *state = goal->state;
+	json_t *calls = json_array(), *subagents = json_array();
+	EACH (Call, call, state->calls)
+		json_array_append_new(calls, json_pack("{sI ss so}", "number", (json_int_t)call->number, "role",
+		                                       ROLE_NAMES[call->role], "task", json_text(call->task)));
+	EACH (Subagent, subagent, state->subagents)
+		if (subagent->active_until_ms > goal->now.facts.now_ms)
+			json_array_append_new(subagents, json_pack("{so so}", "id", json_text(subagent->id), "type",
+			                                           json_text(subagent->type)));
+	json_set_text(status, "runner", goal->runner_alive && state->runner ? "alive" : state->runner ? "dead" : NULL);
+	json_set_text(status, "session", state->session);
+	json_object_set_new(status, "calls", calls);
+	json_object_set_new(status, "subagents", subagents);
+	json_object_set_new(status, "notes", json_strings(state->notes));
+	json_set_integer(status, "unread_messages", (int64_t)record_list_count(state->inbox));
+	json_object_set_new(status, "interventions", json_strings(state->interventions));
+}
+
+static void add_outcome(json_t *status, const State *state)
+{
+	const char *reason = state->reason ? state->reason : state->hold.reason;
+	json_set_text(status, "goal_id", state->contract->goal_id);
+	json_set_text(status, "outcome", OUTCOME_NAMES[state->outcome]);
+	json_set_text(status, "reason", reason ? reason : "");
+	json_set_text(status, "continuation", holds_continuation(state));
+	json_set_text(status, "phase", PHASE_NAMES[state->phase]);
+	if (state->phase_normalized_from)
+		json_set_text(status, "phase_normalized_from", state->phase_normalized_from);
+	json_object_set_new(status, "active", json_boolean(state->outcome == OUTCOME_RUNNING));
+	json_object_set_new(status, "hold", hold_of(state));
+	json_object_set_new(status, "created_at", time_or_null(state->created_ms));
+	json_object_set_new(status, "completed_at", time_or_null(state->completed_ms));
+}
+
+json_t *goal_status(Goal *goal)
+{
+	const State *state = goal->state;
+	const Contract *contract = state->contract;
+	json_t *next = goal->now.facts.fingerprint ? advice_for_person(goal) : json_null();
+	json_t *status = json_object(), *tasks = json_array(), *predicates = json_array();
+	EACH (Task, task, contract->tasks)
+		json_array_append_new(tasks, task_of(state, task));
+	EACH (Predicate, predicate, contract->predicates)
+		json_array_append_new(predicates, predicate_of(goal, predicate));
+	g_autofree char *objective = text_clip(contract->objective, TEXT_MAX_BYTES);
+
+	add_outcome(status, state);
+	json_set_text(status, "objective", objective);
+	json_set_text(status, "project_root", goal->root);
+	json_set_text(status, "state", goal->store->state_path);
+	json_set_text(status, "contract_hash", contract->hash);
+	json_set_integer(status, "revision", state->revision);
+	json_object_set_new(status, "counters", counters_of(goal));
+	json_object_set(status, "limits", json_object_get(contract->canonical, "limits"));
+	json_set_integer(status, "iteration_limit", budget_iteration_limit(state));
+	json_object_set_new(status, "gates",
+	                    json_object_get(contract->canonical, "gates")
+	                            ? json_incref(json_object_get(contract->canonical, "gates"))
+	                            : json_object());
+	json_object_set_new(
+	        status, "reviewed",
+	        json_boolean(state->gates.reviewed && text_equal(state->gates.reviewed, goal->now.facts.fingerprint)));
+	json_object_set_new(status, "tasks", tasks);
+	json_object_set_new(status, "predicates", predicates);
+	add_tree(status, goal);
+	add_activity(status, goal);
+	json_object_set_new(status, "next", next);
+	return status;
+}

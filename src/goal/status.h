@@ -1,0 +1,13 @@
+/* A goal as JSON: what `status --json` prints, and all that a view knows beside the events. Keys are only ever added.
+ */
+#pragma once
+#include "goal/goal.h"
+
+/*
+ * From the last look. Without a look it reads no tree: "fingerprint" and "next" are then null, "changes"
+ * and "violations" are empty, and every predicate is unknown, with its last evidence beside it.
+ * "suspects" is null until the goal has ended or needs a person, for it takes a diff.
+ */
+json_t *goal_status(Goal *goal);
+
+json_t *status_of_evidence(const Predicate *predicate, const Evidence *evidence);

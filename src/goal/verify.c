@@ -1,0 +1,143 @@
+#include "goal/verify.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "core/evidence.h"
+#include "goal/check.h"
+#include "store/logs.h"
+
+#include <inttypes.h>
+
+enum {
+	PASSES_OVER_THE_LIST = 2,
+};
+
+static void evidence_free(void *evidence)
+{
+	record_clear(&EVIDENCE_RECORD, evidence);
+	g_free(evidence);
+}
+
+char *verify_describe(const Predicate *predicate, const Evidence *evidence)
+{
+	const Measure *measure = &evidence->measure;
+	GString *text =
+	        g_string_new(evidence->status == EVIDENCE_UNSTABLE ? "unknown" : EVIDENCE_NAMES[evidence->status]);
+	int64_t exit_code = 0;
+	EACH (CheckRun, run, evidence->runs)
+		exit_code = run->passed ? exit_code : run->exit_code;
+	if (evidence->note)
+		g_string_append_printf(text, ": %s", evidence->note);
+	else if (evidence->status == EVIDENCE_FAILED)
+		g_string_append_printf(text, ": exit %" PRId64, exit_code);
+	g_string_append(text, " (");
+	if (predicate->metric.pattern && measure->known)
+		g_string_append_printf(text, "measure %.15g, ", (double)measure->micros / MICROS);
+	if (measure->tests_run)
+		g_string_append_printf(text, "%" PRId64 " of %" PRId64 " tests pass, ", measure->tests_passed,
+		                       measure->tests_run);
+	else if (!predicate->metric.pattern && measure->micros)
+		g_string_append_printf(text, "%" PRId64 " failing, ", measure->micros / MICROS);
+	if (record_list_count(evidence->runs) > 1)
+		g_string_append_printf(text, "%" PRId64 " of %u runs pass, ", evidence->passes, evidence->runs->len);
+	g_autofree char *duration = clock_format_duration(MAX(evidence->ended_ms - evidence->started_ms, 0));
+	g_string_append_printf(text, "%s)", duration);
+	return g_string_free(text, false);
+}
+
+static bool run_one(Goal *goal, const Predicate *predicate, Evidence *evidence, unsigned flags, GError **error)
+{
+	g_autoptr(GString) log = NULL;
+	record_clear(&EVIDENCE_RECORD, evidence);
+	if (!check_run(goal, predicate, evidence, &log, error) ||
+	    ((flags & ROUND_KEEPS_LOGS) && !logs_store(goal->store->folder, evidence, log, error)))
+		return false;
+	g_autofree char *description = verify_describe(predicate, evidence);
+	goal_say(goal, "check %s %s", predicate->id, description);
+	return true;
+}
+
+/* Those that were asked for, then those that only have to run again if the tree moves. */
+static GPtrArray *line_up(const Goal *goal, const GPtrArray *asked, unsigned flags)
+{
+	GPtrArray *line = g_ptr_array_copy((GPtrArray *)asked, NULL, NULL);
+	g_ptr_array_set_free_func(line, NULL);
+	if (flags & ROUND_RENEWS_PASSES)
+		EACH (Predicate, predicate, goal->state->contract->predicates)
+			if (evidence_status(goal->state, &goal->now.facts, predicate) == EVIDENCE_PASSED &&
+			    !g_ptr_array_find(line, predicate, NULL))
+				g_ptr_array_add(line, predicate);
+	return line;
+}
+
+static void mark_stale_as_unstable(const Goal *goal, const GPtrArray *results)
+{
+	EACH (Evidence, evidence, results) {
+		if (text_equal(evidence->fingerprint, goal->scan->fingerprint))
+			continue;
+		check_mark_unstable(evidence, (char *[]){ "what the other checks write", NULL });
+		text_set(&evidence->fingerprint, goal->scan->fingerprint);
+	}
+}
+
+GPtrArray *verify_round(Goal *goal, const GPtrArray *predicates, unsigned flags, GError **error)
+{
+	g_autoptr(GPtrArray) line = line_up(goal, predicates, flags);
+	g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(evidence_free);
+	g_autofree char *first_fingerprint = g_strdup(goal->scan->fingerprint);
+	goal->now.facts.fingerprint = NULL; /* the scan that the facts point into is about to be replaced */
+	goal->now.facts.added = goal->now.facts.altered = NULL;
+	for (int pass = 0; pass < PASSES_OVER_THE_LIST; pass++)
+		for (guint i = 0; i < line->len; i++) {
+			if (i >= MAX(predicates->len, results->len) &&
+			    text_equal(first_fingerprint, goal->scan->fingerprint))
+				break;
+			if (i == results->len)
+				g_ptr_array_add(results, g_new0(Evidence, 1));
+			Evidence *evidence = results->pdata[i];
+			if (!text_equal(evidence->fingerprint, goal->scan->fingerprint) &&
+			    !run_one(goal, line->pdata[i], evidence, flags, error))
+				return NULL;
+		}
+	mark_stale_as_unstable(goal, results);
+	return g_steal_pointer(&results);
+}
+
+bool verify_accept(Goal *goal, const GPtrArray *results, GError **error)
+{
+	evidence_accept(&goal->now, results);
+	EACH (Evidence, evidence, results) {
+		const Predicate *predicate = contract_predicate(goal->state->contract, evidence->predicate);
+		g_hash_table_add(goal->own_evidence,
+		                 GSIZE_TO_POINTER(state_predicate(goal->state, predicate)->evidence_seq));
+	}
+	return goal_look(goal, TREE_CACHED, error);
+}
+
+static bool may_run(const Goal *goal, const GPtrArray *predicates, GError **error)
+{
+	EACH (Predicate, predicate, predicates)
+		if (state_predicate_closed_gate(goal->state, predicate))
+			return fail(error, EXIT_REFUSED, "approval-needed",
+			            "%s does not run until a person has read its command and run `raphael approve "
+			            "--gate %s`.",
+			            predicate->id, predicate->approval_gate);
+	return transition_require_open(&goal->now, error);
+}
+
+GPtrArray *verify_predicates(Goal *goal, const GPtrArray *predicates, unsigned flags, GError **error)
+{
+	const Contract *contract = goal->state->contract;
+	if (!may_run(goal, predicates, error) || !goal_commit(goal, error))
+		return NULL;
+	g_autoptr(GPtrArray) results = verify_round(goal, predicates, flags | ROUND_KEEPS_LOGS, error);
+	if (!results || !goal_begin(goal, error))
+		return NULL;
+	if (goal->state->contract != contract || goal->state->outcome != OUTCOME_RUNNING) {
+		error_set(error, EXIT_REFUSED, "interrupted",
+		          "the goal ended or was amended while its checks ran, so they gave no evidence. `raphael "
+		          "next` says what to do now.");
+		return NULL;
+	}
+	return verify_accept(goal, results, error) ? g_steal_pointer(&results) : NULL;
+}
