@@ -1,0 +1,66 @@
+/*
+ * From what a person typed to a contract: a sentence, a task list or a contract file.
+ *
+ * It reads the project and the files that the options name, writes nothing, and runs no check. Every
+ * fault of the input is EXIT_USAGE, and is found by request_new() where that can be done.
+ */
+#pragma once
+#include "core/contract.h"
+
+typedef struct Request Request;
+
+typedef enum {
+	REQUEST_RUN,
+	REQUEST_SESSION, /* with the defaults of `raphael session` */
+} RequestKind;
+
+/* `args` are the goal options (commands/params.h), by name; other keys are ignored. */
+Request *request_new(const json_t *args, RequestKind kind, GError **error);
+void request_free(Request *request);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_free)
+
+/* The project: absolute and resolved. */
+const char *request_root(const Request *request);
+
+/* Equal for "the same command again": a contract's hash, else a hash of the objective, the list and the checks. */
+const char *request_key(const Request *request);
+
+/* Whether it is a --contract file, which nothing at the baseline alters. */
+bool request_is_contract(const Request *request);
+
+/* The id that the person chose, by --goal or in the contract; else NULL. */
+const char *request_chosen_id(const Request *request);
+
+/* An id made from the objective or the list, short enough for "-NNN" to follow. Never NULL. */
+const char *request_suggested_id(const Request *request);
+
+/* What the checks showed before any work. */
+typedef struct {
+	GStrv failing;      /* the ids of the predicates that failed; NULL or empty if all passed */
+	bool no_test_fails; /* they failed, but their output shows that no test does: a type check, a target */
+} BaselineFacts;
+
+/*
+ * With no `baseline`, it assumes what `design` assumes. The predicates, and what the scope ignores and
+ * prohibits, never depend on `baseline`, so that its evidence holds for the final contract.
+ */
+Contract *request_contract(const Request *request, const char *goal_id, const BaselineFacts *baseline, GError **error);
+
+/* What to tell the person before the start: what was detected, left out or assumed. Never NULL. */
+GStrv request_messages(const Request *request, const Contract *contract);
+
+/* The notes with which the ledger begins, from a progress.txt. Never NULL. */
+GStrv request_ledger(const Request *request);
+
+/* The readable prd.md of a contract. */
+char *intake_prd_markdown(const Contract *contract);
+
+/* The Planner's prompt. `failures` is what the baseline printed and `fault` why its last plan was refused, or NULL. */
+char *intake_plan_prompt(const Contract *contract, const char *root, const char *role_text, const char *failures,
+                         const char *fault);
+
+/* `contract` with the tasks of `plan`, the object with "tasks" in the Planner's answer. */
+Contract *intake_apply_plan(const Contract *contract, const json_t *plan, GError **error);
+
+/* The next revision: the file of args' "contract", else `contract`; either with the limits that `args` give. */
+Contract *intake_amend(const Contract *contract, const json_t *args, GError **error);
