@@ -26,6 +26,7 @@ libraries = [
   dependency('glib-2.0', version: '>=2.68', include_type: 'system'),
   dependency('jansson', include_type: 'system'),
   dependency('nettle', include_type: 'system'),
+  dependency('yaml-0.1', include_type: 'system'),
   dependency('threads'),
 ]
 

@@ -2,9 +2,9 @@
  * Codex: `codex exec --json`. Its events give usage only for a turn that completes, and none for
  * sub-agents, so its transcripts are followed.
  */
+#include "agents/codex_trust.h"
 #include "agents/host.h"
 #include "base/clock.h"
-#include "base/hash.h"
 
 #include <time.h>
 
@@ -36,15 +36,12 @@ static const FaultSign PHRASES[] = {
 static void add_hook(Launch *launch)
 {
 	json_auto_t *handler = launch_hook_handler(launch);
-	json_object_set_new(handler, "async", json_false());
-	json_auto_t *definition = json_pack("{ss s[O]}", "event_name", "pre_tool_use", "hooks", handler);
-	g_autofree char *canonical = json_format(definition, JSON_COMPACT | JSON_SORT_KEYS);
-	g_autofree char *hash = hash_bytes(canonical, strlen(canonical));
+	g_autofree char *key = codex_trust_key(CODEX_FLAGS_FILE, "PreToolUse", 0, 0);
+	g_autofree char *hash = codex_trust_hash("PreToolUse", NULL, handler);
 	g_autofree char *command = json_format(json_object_get(handler, "command"), 0);
 	g_autofree char *hook = g_strdup_printf("hooks.PreToolUse=[{hooks=[{type=\"command\",command=%s,timeout=%d}]}]",
 	                                        command, (int)json_get_integer(handler, "timeout"));
-	g_autofree char *trust = g_strdup_printf(
-	        "hooks.state={\"/<session-flags>/config.toml:pre_tool_use:0:0\"={trusted_hash=\"sha256:%s\"}}", hash);
+	g_autofree char *trust = g_strdup_printf("hooks.state={\"%s\"={trusted_hash=\"%s\"}}", key, hash);
 	launch_add(launch, WORDS("-c", hook, "-c", trust));
 }
 

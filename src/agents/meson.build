@@ -3,6 +3,7 @@ sources += files(
   'call.c',
   'claude.c',
   'codex.c',
+  'codex_trust.c',
   'command.c',
   'dsh.c',
   'gemini.c',

@@ -1,4 +1,5 @@
 sources += files(
   'fingerprint.c',
+  'install.c',
   'table.c',
 )

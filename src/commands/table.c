@@ -1,15 +1,16 @@
 #include "base/text.h"
 #include "commands/command.h"
 
+/* Each family's array. Within a section, the help lists commands in this order. */
 /* clang-format off */
-/* A family has a line here, `extern const Command NAME_COMMANDS[];`, and one in the list below. */
-extern const Command FINGERPRINT_COMMANDS[];
+#define FAMILIES(FAMILY) \
+	FAMILY(FINGERPRINT_COMMANDS) \
+	FAMILY(INSTALL_COMMANDS) \
 
-/* Within a section, the help lists commands in this order. */
-const Command *const COMMAND_FAMILIES[] = {
-	FINGERPRINT_COMMANDS,
-	NULL,
-};
+#define DECLARE(name) extern const Command name[];
+#define LIST(name) name,
+FAMILIES(DECLARE)
+const Command *const COMMAND_FAMILIES[] = { FAMILIES(LIST) NULL };
 /* clang-format on */
 
 const Param GOAL_PARAMS[] = {
