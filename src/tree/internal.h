@@ -28,8 +28,8 @@ struct Tree {
 	TreeScanDetail *last; /* the latest scan, or NULL */
 };
 
-/* A tree at `root` with the rules and snapshots of `tree`, and its own cache and by-products in `folder`. */
-Tree *tree_new_beside(const Tree *tree, const char *root, const char *folder);
+/* A tree at `root` with the rules, snapshots and by-products of `tree`, and no saved cache. */
+Tree *tree_new_beside(const Tree *tree, const char *root);
 
 bool scan_changes_excludes(const TreeScan *scan);
 
@@ -43,6 +43,9 @@ MUST_CHECK bool tree_fetch(const Tree *tree, Staging *staging, const Snapshot *s
  */
 MUST_CHECK bool tree_put(const Tree *tree, const Snapshot *snapshot, const GPtrArray *deltas, const char *root,
                          const char *keep_folder, GError **error);
+
+/* The first folder above `path` that is something else under `root`, or NULL: nothing is done through a link. */
+char *find_obstacle(const char *root, const char *path);
 
 /* The scan's own changes as one patch for `git apply`, binary files included. */
 GString *tree_patch(Tree *tree, const TreeScan *scan, GError **error);

@@ -2,6 +2,8 @@ sources += files(
   'borrow.c',
   'byproducts.c',
   'cache.c',
+  'checkout.c',
+  'commit.c',
   'content.c',
   'copy.c',
   'cover.c',
@@ -19,4 +21,5 @@ sources += files(
   'staging.c',
   'tree.c',
   'walk.c',
+  'worktree.c',
 )

@@ -66,6 +66,16 @@ Repository *repository_around(const char *folder)
 	return g_str_equal(parent, folder) ? NULL : repository_around(parent);
 }
 
+Repository *repository_require(const char *folder, GError **error)
+{
+	Repository *repository = repository_around(folder);
+	if (!repository)
+		error_set(error, EXIT_USAGE, "not-git",
+		          "%s is not in a git repository, and worktrees and commits need one. Run `git init` there.",
+		          folder);
+	return repository;
+}
+
 void repository_free(Repository *repository)
 {
 	if (repository->index) {

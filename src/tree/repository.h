@@ -13,6 +13,9 @@ typedef struct {
 /* The repository whose top is `folder`, or the nearest at or above it; NULL if there is none. */
 Repository *repository_at(const char *folder);
 Repository *repository_around(const char *folder);
+
+/* repository_around(), for what cannot do without one: EXIT_USAGE, "not-git". */
+Repository *repository_require(const char *folder, GError **error);
 void repository_free(Repository *repository);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repository, repository_free)
 

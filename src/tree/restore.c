@@ -50,8 +50,7 @@ static bool keep(const char *root, const char *path, const char *keep_folder, GE
 	return kept ? folder_sync(parent, error) : fail_errno(error, "keep a copy of", source);
 }
 
-/* The first part of `path` that is not a real folder, so that nothing is ever done through a link; or NULL. */
-static char *find_obstacle(const char *root, const char *path)
+char *find_obstacle(const char *root, const char *path)
 {
 	for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
 		g_autofree char *part = g_strndup(path, (size_t)(slash - path));
@@ -67,7 +66,8 @@ static bool remove_file(const char *root, const char *path, const char *keep_fol
 {
 	g_autofree char *obstacle = find_obstacle(root, path);
 	g_autofree char *absolute = g_build_filename(root, path, NULL);
-	if (obstacle)
+	struct stat info;
+	if (obstacle || (lstat(absolute, &info) == 0 && S_ISDIR(info.st_mode)))
 		return true;
 	if (!keep(root, path, keep_folder, error))
 		return false;

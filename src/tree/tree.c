@@ -62,29 +62,28 @@ GStrv tree_list_files(const char *root, GError **error)
 	return sorted_strings(paths);
 }
 
-static Tree *make_tree(const char *project_root, const char *goal_folder, const char *root, const char *folder,
-                       const TreeRules *rules)
+static Tree *make_tree(const char *project_root, const char *folder, LiveTree *live)
 {
-	g_autofree char *cache_path = g_build_filename(folder, "tree.cache", NULL);
 	Tree *tree = g_new0(Tree, 1);
 	tree->project_root = g_strdup(project_root);
-	tree->goal_folder = g_strdup(goal_folder);
+	tree->goal_folder = g_strdup(folder);
 	tree->check_note = g_build_filename(folder, "check-begun", NULL);
-	tree->live = live_tree_new(root, rules, cache_path);
-	tree->objects = objects_new(goal_folder);
+	tree->live = live;
+	tree->objects = objects_new(folder);
 	by_products_init(&tree->by_products, folder);
 	return tree;
 }
 
 Tree *tree_new(const char *root, const char *folder, const TreeRules *rules)
 {
-	return make_tree(root, folder, root, folder, rules);
+	g_autofree char *cache_path = g_build_filename(folder, "tree.cache", NULL);
+	return make_tree(root, folder, live_tree_new(root, rules, cache_path));
 }
 
-Tree *tree_new_beside(const Tree *tree, const char *root, const char *folder)
+Tree *tree_new_beside(const Tree *tree, const char *root)
 {
-	return make_tree(tree->project_root, tree->goal_folder, root, folder,
-	                 &(TreeRules){ tree->live->ignore, tree->live->covered });
+	TreeRules rules = { tree->live->ignore, tree->live->covered };
+	return make_tree(tree->project_root, tree->goal_folder, live_tree_new(root, &rules, NULL));
 }
 
 static void clear_detail(void *data)

@@ -1,6 +1,8 @@
 # One g_test program for each name, from test_NAME.c.
 unit_tests = [
   'tree',
+  'tree_agreement',
+  'worktree',
   'options',
   'pattern',
   'capture',

@@ -1,0 +1,82 @@
+#include "tree/checkout.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+char *checkout_shelf(const char *sort, const char *owner)
+{
+	g_autofree char *name = g_path_get_basename(owner);
+	g_autofree char *hash = hash_bytes(owner, strlen(owner));
+	g_autofree char *shelf = g_strdup_printf("raphael/%s/%s-%.12s", sort, name, hash);
+	return path_resolve(shelf, g_get_user_data_dir());
+}
+
+char *checkout_project(const char *root, const char *top)
+{
+	g_autofree char *main_top = tree_find_root(root);
+	return g_canonicalize_filename(path_below(root, main_top), top);
+}
+
+/* HEAD, or for a repository with no commit an empty one that no branch holds. */
+static char *starting_commit(const char *root, GError **error)
+{
+	GitCall call = { root };
+	char *head = git_line(&call, GIT_ARGS("rev-parse", "--verify", "HEAD"), NULL);
+	if (head)
+		return head;
+	call.env = GIT_ARGS("GIT_AUTHOR_NAME", "raphael", "GIT_AUTHOR_EMAIL", "", "GIT_COMMITTER_NAME", "raphael",
+	                    "GIT_COMMITTER_EMAIL", "");
+	g_autofree char *empty = git_line(&call, GIT_ARGS("mktree"), error);
+	return empty ? git_line(&call, GIT_ARGS("commit-tree", "-m", "Start", empty), error) : NULL;
+}
+
+static Tree *mirror(const Tree *tree, const char *snapshot, const char *top, GError **error)
+{
+	g_autofree char *root = checkout_project(tree->project_root, top);
+	g_autoptr(Tree) copy = tree_new_beside(tree, root);
+	g_autoptr(TreeScan) scan = folder_make(root, error) ? tree_scan(copy, snapshot, TREE_CACHED, error) : NULL;
+	if (!scan)
+		return NULL;
+	g_autoptr(GPtrArray) undoing = deltas_reversed(scan->detail->all);
+	return tree_put(tree, scan->detail->baseline, undoing, root, NULL, error) ? g_steal_pointer(&copy) : NULL;
+}
+
+Tree *checkout_make(const Tree *tree, const char *snapshot, const char *top, GError **error)
+{
+	const char *root = tree->project_root;
+	g_autofree char *commit = starting_commit(root, error);
+	bool added = commit &&
+	             git_do(&(GitCall){ root }, GIT_ARGS("worktree", "add", "--quiet", "--detach", top, commit), error);
+	Tree *copy = added ? mirror(tree, snapshot, top, error) : NULL;
+	if (!copy)
+		checkout_remove(root, top);
+	return copy;
+}
+
+/* Not `git worktree prune`, which would also forget the user's worktrees on a drive that is not mounted. */
+void checkout_remove(const char *root, const char *top)
+{
+	folder_remove(top);
+	G_GNUC_UNUSED bool known =
+	        git_do(&(GitCall){ root }, GIT_ARGS("worktree", "remove", "--force", "--force", top), NULL);
+}
+
+GStrv checkout_list(const char *root, const char *shelf)
+{
+	GStrv tops = g_new0(char *, 1);
+	g_auto(GStrv) names = folder_list(shelf);
+	EACH_STRING (name, names) {
+		g_autofree char *top = g_build_filename(shelf, name, NULL);
+		if (g_file_test(top, G_FILE_TEST_IS_DIR))
+			strings_add(&tops, top);
+	}
+	g_autofree char *listing = git_line(&(GitCall){ root }, GIT_ARGS("worktree", "list", "--porcelain"), NULL);
+	g_auto(GStrv) lines = listing ? g_strsplit(listing, "\n", -1) : NULL;
+	EACH_STRING (line, lines) {
+		const char *top = g_str_has_prefix(line, "worktree ") ? line + strlen("worktree ") : "";
+		if (path_within(top, shelf) && !strings_contain(tops, top))
+			strings_add(&tops, top);
+	}
+	return tops;
+}

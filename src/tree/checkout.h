@@ -1,0 +1,21 @@
+/* Making and removing the git worktrees behind worktree.h. */
+#pragma once
+#include "tree/internal.h"
+
+/* Where the worktrees of `sort` that belong to the absolute path `owner` go. */
+char *checkout_shelf(const char *sort, const char *owner);
+
+/*
+ * Makes a detached worktree at `top` in which the project is `snapshot` of `tree`. Returns its Tree.
+ * A failure leaves nothing.
+ */
+Tree *checkout_make(const Tree *tree, const char *snapshot, const char *top, GError **error);
+
+/* The folder in the worktree at `top` that stands for the project at `root`. */
+char *checkout_project(const char *root, const char *top);
+
+/* Removes it, and git's record of it, in whatever state a kill left them. */
+void checkout_remove(const char *root, const char *top);
+
+/* The worktrees directly in `shelf` that git or the file system knows. */
+GStrv checkout_list(const char *root, const char *shelf);

@@ -1,0 +1,219 @@
+#include "tree/worktree.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "tree/checkout.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* A file beside a worktree, written once that is whole. It holds the id of the snapshot that work starts from. */
+#define START_SUFFIX ".start"
+
+enum {
+	MAX_NAMED_FILES = 5,
+};
+
+struct Worktree {
+	const Tree *main;
+	Tree *tree;
+	char *top;
+	char *start;
+};
+
+static bool write_start(const char *top, const char *snapshot, GError **error)
+{
+	g_autofree char *path = g_strconcat(top, START_SUFFIX, NULL);
+	return file_replace(path, snapshot, strlen(snapshot), 0666, error);
+}
+
+/* Empty if the worktree was never finished, or has gone. */
+static char *read_start(const char *top)
+{
+	g_autofree char *path = g_strconcat(top, START_SUFFIX, NULL);
+	g_autoptr(Repository) repository = repository_at(top);
+	return repository ? content_read_text(AT_FDCWD, path, 0) : g_strdup("");
+}
+
+/* The start goes first, or a worktree that is half removed would pass for work. */
+static void discard(const char *root, const char *top)
+{
+	g_autofree char *start = g_strconcat(top, START_SUFFIX, NULL);
+	g_autofree char *shelf = g_path_get_dirname(top);
+	unlink(start);
+	checkout_remove(root, top);
+	rmdir(shelf);
+}
+
+Worktree *worktree_new(Tree *tree, const TreeScan *scan, const char *name, GError **error)
+{
+	g_autoptr(Repository) repository = repository_require(tree->project_root, error);
+	g_autofree char *shelf = checkout_shelf("workers", tree->goal_folder);
+	g_autofree char *top = g_strdup_printf("%s/%s-%08x", shelf, name, g_random_int());
+	g_autofree char *start = repository ? tree_snapshot(tree, scan, error) : NULL;
+	Tree *copy = start ? checkout_make(tree, start, top, error) : NULL;
+	if (!copy)
+		return NULL;
+	g_autoptr(Worktree) worktree = g_new(Worktree, 1);
+	*worktree = (Worktree){ tree, copy, g_steal_pointer(&top), g_steal_pointer(&start) };
+	return write_start(worktree->top, worktree->start, error) ? g_steal_pointer(&worktree) : NULL;
+}
+
+void worktree_free(Worktree *worktree)
+{
+	discard(worktree->main->project_root, worktree->top);
+	tree_free(worktree->tree);
+	g_free(worktree->start);
+	g_free(worktree->top);
+	g_free(worktree);
+}
+
+const char *worktree_root(const Worktree *worktree)
+{
+	return worktree->tree->live->root;
+}
+
+TreeScan *worktree_scan(Worktree *worktree, GError **error)
+{
+	return tree_scan(worktree->tree, worktree->start, TREE_CACHED, error);
+}
+
+bool worktree_mark_start(Worktree *worktree, GError **error)
+{
+	g_autoptr(TreeScan) scan = worktree_scan(worktree, error);
+	g_autofree char *start = scan ? tree_snapshot(worktree->tree, scan, error) : NULL;
+	if (!start)
+		return false;
+	text_set(&worktree->start, start);
+	return write_start(worktree->top, start, error);
+}
+
+bool worktree_save_patch(Worktree *worktree, const TreeScan *work, const char *path, GError **error)
+{
+	g_autoptr(GString) patch = tree_patch(worktree->tree, work, error);
+	return patch && file_replace(path, patch->str, patch->len, 0666, error);
+}
+
+/* What the main tree holds at the delta's path, once the worker's deletions are made; false if something else is in the
+ * way. */
+static bool read_present(const char *root, const GPtrArray *deltas, const Delta *delta, Content *present)
+{
+	g_autofree char *obstacle = find_obstacle(root, delta->path);
+	g_autofree char *path = g_build_filename(root, delta->path, NULL);
+	g_autofree char *prefix = g_strconcat(delta->path, "/", NULL);
+	struct stat info;
+	*present = (Content){ 0 };
+	if (obstacle)
+		return deltas_find(deltas, obstacle) != NULL;
+	if (lstat(path, &info) != 0)
+		return errno == ENOENT;
+	return S_ISDIR(info.st_mode) ? deltas_hold_prefix(deltas, prefix)
+	                             : content_read(AT_FDCWD, path, &info, present);
+}
+
+/* The deltas that are still to be made. */
+static GPtrArray *check_conflicts(const char *root, const GPtrArray *deltas, GError **error)
+{
+	g_autoptr(GPtrArray) pending = deltas_new();
+	g_autoptr(GPtrArray) conflicts = deltas_new();
+	EACH (Delta, delta, deltas) {
+		Content present;
+		bool known = read_present(root, deltas, delta, &present);
+		if (!known || !content_equal(&present, &delta->after))
+			deltas_add(known && content_equal(&present, &delta->before) ? pending : conflicts, delta->path,
+			           &delta->before, &delta->after);
+	}
+	if (!conflicts->len)
+		return g_steal_pointer(&pending);
+	g_auto(GStrv) paths = deltas_paths(conflicts);
+	g_autofree char *names = strings_summary(paths, MAX_NAMED_FILES);
+	error_set(error, EXIT_REFUSED, "conflict",
+	          "%s changed in the project while the worker had it, so nothing was applied.", names);
+	return NULL;
+}
+
+bool worktree_apply(Worktree *worktree, const TreeScan *work, GError **error)
+{
+	const char *root = worktree->main->project_root;
+	const Snapshot *start = work->detail->baseline;
+	g_autoptr(GPtrArray) pending = check_conflicts(root, work->detail->own, error);
+	if (!pending)
+		return false;
+	if (tree_put(worktree->tree, start, pending, root, NULL, error))
+		return true;
+	g_autoptr(GPtrArray) undoing = deltas_reversed(pending);
+	g_autoptr(GPtrArray) applied = check_conflicts(root, undoing, NULL);
+	if (!applied || !tree_put(worktree->tree, start, applied, root, NULL, NULL))
+		g_prefix_error(error, "a part of the worker's change is left in the project: ");
+	return false;
+}
+
+static bool rescue(const Tree *tree, const char *top, const char *patch_folder, GStrv *patches, GError **error)
+{
+	g_autofree char *start = read_start(top);
+	g_autofree char *root = checkout_project(tree->project_root, top);
+	if (!*start || !g_file_test(root, G_FILE_TEST_IS_DIR))
+		return true;
+	g_autoptr(Tree) copy = tree_new_beside(tree, root);
+	g_autoptr(TreeScan) work = tree_scan(copy, start, TREE_CACHED, error);
+	if (!work || !work->detail->own->len)
+		return work != NULL;
+	g_autofree char *path = g_strconcat(patch_folder, strrchr(top, '/'), ".patch", NULL);
+	strings_add(patches, path);
+	return folder_make(patch_folder, error) && worktree_save_patch(&(Worktree){ .tree = copy }, work, path, error);
+}
+
+GStrv worktrees_prune(Tree *tree, const char *patch_folder, GError **error)
+{
+	g_autofree char *shelf = checkout_shelf("workers", tree->goal_folder);
+	g_auto(GStrv) patches = g_new0(char *, 1);
+	g_auto(GStrv) tops = g_file_test(shelf, G_FILE_TEST_IS_DIR) ? checkout_list(tree->project_root, shelf) : NULL;
+	EACH_STRING (top, tops) {
+		if (!rescue(tree, top, patch_folder, &patches, error))
+			return NULL;
+		discard(tree->project_root, top);
+	}
+	return g_steal_pointer(&patches);
+}
+
+static bool start_branch(const char *top, const char *name, GError **error)
+{
+	g_autofree char *ref = g_strconcat("refs/heads/raphael/", name, NULL);
+	GitCall call = { top };
+	for (int number = 2; git_do(&call, GIT_ARGS("show-ref", "--verify", ref), NULL); number++) {
+		g_free(ref);
+		ref = g_strdup_printf("refs/heads/raphael/%s-%d", name, number);
+	}
+	return git_do(&call, GIT_ARGS("checkout", "--quiet", "-b", ref + strlen("refs/heads/")), error);
+}
+
+/* The goal has no folder yet, so the snapshot that carries the user's work over lives in a temporary one. */
+static bool make_goal_worktree(const char *root, const char *top, const char *name, GError **error)
+{
+	g_autoptr(Staging) scratch = staging_new(error);
+	if (!scratch)
+		return false;
+	discard(root, top);
+	g_autoptr(Tree) tree = tree_new(root, scratch->folder, NULL);
+	g_autofree char *start = tree_take_baseline(tree, NULL, error);
+	g_autoptr(Tree) copy = start ? checkout_make(tree, start, top, error) : NULL;
+	if (copy && start_branch(top, name, error) && write_start(top, start, error))
+		return true;
+	discard(root, top);
+	return false;
+}
+
+char *worktree_for_goal(const char *root, const char *name, char **branch, GError **error)
+{
+	g_autoptr(Repository) repository = repository_require(root, error);
+	g_autofree char *shelf = checkout_shelf("worktrees", root);
+	g_autofree char *top = g_build_filename(shelf, name, NULL);
+	g_autofree char *marker = g_strconcat(top, START_SUFFIX, NULL);
+	/* One that git no longer knows may still hold work: git's complaint is then the answer. */
+	bool exists = g_file_test(marker, G_FILE_TEST_EXISTS) && g_file_test(top, G_FILE_TEST_IS_DIR);
+	if (!repository || (!exists && !make_goal_worktree(root, top, name, error)))
+		return NULL;
+	*branch = git_line(&(GitCall){ top }, GIT_ARGS("rev-parse", "--abbrev-ref", "HEAD"), error);
+	return *branch ? checkout_project(root, top) : NULL;
+}
