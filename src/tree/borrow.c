@@ -111,8 +111,8 @@ static void search_repository(const Search *search, const Repository *repository
 	if (!listing)
 		return;
 	g_autoptr(GPtrArray) lines = g_ptr_array_new();
-	EACH_FIELD(line, listing)
-	g_ptr_array_add(lines, (char *)line);
+	EACH_FIELD (line, listing)
+		g_ptr_array_add(lines, (char *)line);
 	g_autofree Loan *loans = g_new0(Loan, lines->len);
 	Audit audit = { search->live, repository->top, lines, loans };
 	Crew *crew = crew_new(audit_lines, &audit);

@@ -80,9 +80,9 @@ static void write_folder(FILE *file, const Folder *folder)
 	record->checksum = checksum(record);
 	(void)fwrite(record, 1, record_size(record), file);
 	g_free(record);
-	EACH_ENTRY(entry, folder)
-	if (entry->is_folder && entry->folder)
-		write_folder(file, entry->folder);
+	EACH_ENTRY (entry, folder)
+		if (entry->is_folder && entry->folder)
+			write_folder(file, entry->folder);
 }
 
 void cache_save(const char *path, const Folder *root)

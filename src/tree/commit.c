@@ -45,8 +45,7 @@ static GString *list_uncommitted(const char *root, GError **error)
 	if (!status)
 		return NULL;
 	GString *paths = g_string_new(NULL);
-	EACH_FIELD(line, status)
-	{
+	EACH_FIELD (line, status) {
 		g_autofree char *path = g_build_filename(repository->top, line + strlen("XY "), NULL);
 		field_append(paths, path_below(path, root));
 	}
@@ -59,9 +58,9 @@ static bool add_hidden(const char *root, GString *paths, GError **error)
 	g_autoptr(GString) index = git_run(&(GitCall){ root }, GIT_ARGS("ls-files", "-v", "-z"), error);
 	if (!index)
 		return false;
-	EACH_FIELD(line, index)
-	if (*line == 'S' || g_ascii_islower(*line))
-		field_append(paths, line + strlen("S "));
+	EACH_FIELD (line, index)
+		if (*line == 'S' || g_ascii_islower(*line))
+			field_append(paths, line + strlen("S "));
 	return true;
 }
 
@@ -82,9 +81,9 @@ bool commit_note_user_work(Tree *tree, char *const *paths, GError **error)
 	g_autoptr(GString) uncommitted = noted ? list_uncommitted(tree->project_root, error) : NULL;
 	if (!uncommitted || !add_hidden(tree->project_root, uncommitted, error))
 		return false;
-	EACH_FIELD(path, uncommitted)
-	if (path_within_any(path, paths))
-		field_append(noted, path);
+	EACH_FIELD (path, uncommitted)
+		if (path_within_any(path, paths))
+			field_append(noted, path);
 	return file_replace(file, noted->str, noted->len, 0666, error);
 }
 
@@ -133,17 +132,17 @@ static bool select_paths(Tree *tree, const TreeScan *scan, char *const *paths, S
 	if (!uncommitted)
 		return false;
 	g_autoptr(GHashTable) theirs = g_hash_table_new(g_str_hash, g_str_equal);
-	EACH_FIELD(path, noted)
-	g_hash_table_add(theirs, (char *)path);
+	EACH_FIELD (path, noted)
+		g_hash_table_add(theirs, (char *)path);
 	EACH (Delta, delta, scan->detail->own)
 		if (path_within_any(delta->path, paths) &&
 		    (g_hash_table_contains(theirs, delta->path) ||
 		     lies_in_another_repository(tree->project_root, delta->path)))
 			g_ptr_array_add(left_out, delta);
-	EACH_FIELD(path, uncommitted)
-	if (path_within_any(path, paths) && !g_hash_table_contains(theirs, path) && !g_str_has_suffix(path, "/") &&
-	    !select_path(tree, scan, path, selection, error))
-		return false;
+	EACH_FIELD (path, uncommitted)
+		if (path_within_any(path, paths) && !g_hash_table_contains(theirs, path) &&
+		    !g_str_has_suffix(path, "/") && !select_path(tree, scan, path, selection, error))
+			return false;
 	return true;
 }
 

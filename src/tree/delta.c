@@ -184,8 +184,8 @@ static bool apply_in(Application *application, Content *folder, size_t depth)
 	if (!old)
 		return false;
 	g_autoptr(GTree) entries = g_tree_new_full(compare_names, NULL, g_free, g_free);
-	EACH_ENTRY(entry, old)
-	g_tree_insert(entries, g_strdup(entry_name(old, entry)), g_memdup2(&entry->content, sizeof(Content)));
+	EACH_ENTRY (entry, old)
+		g_tree_insert(entries, g_strdup(entry_name(old, entry)), g_memdup2(&entry->content, sizeof(Content)));
 	const char *prefix = (*application->next)->path;
 	while (application->next < application->end && strncmp((*application->next)->path, prefix, depth) == 0) {
 		const char *rest = (*application->next)->path + depth;

@@ -6,6 +6,9 @@
 
 /* Git compares numbered copies in a temporary folder, where no attribute or setting reaches; the headers are ours. */
 
+#define ATTRIBUTES "attributes"
+#define ALL_BINARY "* -diff\n"
+
 enum {
 	MAX_SHOWN_MIB = 2,
 };
@@ -96,21 +99,31 @@ static TreeDiff *make_diff(const Delta *delta, const char *section)
 	return diff;
 }
 
-static GString *compare_copies(const Staging *staging, bool for_applying, GError **error)
+static GString *run_diff(const Staging *staging, const char *format, GError **error)
 {
 	g_autofree char *above = g_path_get_dirname(staging->folder);
 	GitCall call = {
 		.cwd = staging->folder,
 		.env = GIT_ARGS("GIT_CEILING_DIRECTORIES", above, "GIT_CONFIG_GLOBAL", "/dev/null",
-		                "GIT_CONFIG_NOSYSTEM", "1", "GIT_CONFIG_COUNT", "0", "GIT_CONFIG_PARAMETERS", "",
+		                "GIT_CONFIG_NOSYSTEM", "1", "GIT_CONFIG_COUNT", "1", "GIT_CONFIG_KEY_0",
+		                "core.attributesFile", "GIT_CONFIG_VALUE_0", ATTRIBUTES, "GIT_CONFIG_PARAMETERS", "",
 		                "GIT_ATTR_NOSYSTEM", "1", "HOME", staging->folder, "XDG_CONFIG_HOME", staging->folder,
 		                "LC_ALL", "C"),
 		.difference_is_fine = true,
 	};
-	GString *out = git_run(
-	        &call, GIT_ARGS("diff", "--no-index", "--no-renames", for_applying ? "--binary" : "--patch", "a", "b"),
-	        error);
-	/* Git takes a file for text if no NUL comes early in it. */
+	return git_run(&call, GIT_ARGS("diff", "--no-index", "--no-renames", format, "a", "b"), error);
+}
+
+/* Git takes a file for text if its first 8,000 bytes hold no NUL, but a patch here is a C string. */
+static GString *compare_copies(const Staging *staging, bool for_applying, GError **error)
+{
+	GString *out = run_diff(staging, for_applying ? "--binary" : "--patch", error);
+	if (out && for_applying && strlen(out->str) < out->len) {
+		g_string_free(out, true);
+		g_autofree char *path = g_build_filename(staging->folder, ATTRIBUTES, NULL);
+		return file_write(path, ALL_BINARY, strlen(ALL_BINARY), error) ? run_diff(staging, "--binary", error)
+		                                                               : NULL;
+	}
 	for (size_t i = 0; out && i < out->len; i++)
 		if (!out->str[i])
 			out->str[i] = ' ';
@@ -216,11 +229,27 @@ GPtrArray *tree_diff(Tree *tree, const char *from, const TreeScan *scan, char *c
 	             : NULL;
 }
 
+/* `git apply` turns a file into a link, or back, only as a deletion and an addition. */
+static GPtrArray *split_type_changes(const GPtrArray *deltas)
+{
+	GPtrArray *split = deltas_new();
+	const Content none = { 0 };
+	EACH (Delta, delta, deltas) {
+		bool turns = delta_kind(delta) == TREE_MODIFIED &&
+		             (delta->before.kind == KIND_LINK) != (delta->after.kind == KIND_LINK);
+		if (turns)
+			deltas_add(split, delta->path, &delta->before, &none);
+		deltas_add(split, delta->path, turns ? &none : &delta->before, &delta->after);
+	}
+	return split;
+}
+
 GString *tree_patch(Tree *tree, const TreeScan *scan, GError **error)
 {
 	const TreeScanDetail *detail = scan->detail;
 	DiffSpec spec = { detail->baseline, detail->baseline, detail->excludes, .for_applying = true };
-	g_autoptr(GPtrArray) diffs = diff_deltas(tree, &spec, detail->own, error);
+	g_autoptr(GPtrArray) deltas = split_type_changes(detail->own);
+	g_autoptr(GPtrArray) diffs = diff_deltas(tree, &spec, deltas, error);
 	if (!diffs)
 		return NULL;
 	GString *patch = g_string_new(NULL);

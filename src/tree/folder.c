@@ -7,9 +7,9 @@
 
 static void clear_entries(Folder *folder)
 {
-	EACH_ENTRY(entry, folder)
-	if (entry->is_folder && entry->folder)
-		folder_free(entry->folder);
+	EACH_ENTRY (entry, folder)
+		if (entry->is_folder && entry->folder)
+			folder_free(entry->folder);
 	if (!folder->borrowed) {
 		g_free(folder->entries);
 		g_free(folder->names);
@@ -110,8 +110,7 @@ GString *folder_to_listing(const Folder *folder)
 {
 	GString *listing = g_string_sized_new(folder->names_size + folder->count * sizeof(Content));
 	bool anything = false;
-	EACH_ENTRY(entry, folder)
-	{
+	EACH_ENTRY (entry, folder) {
 		if (!entry->content.kind)
 			continue;
 		listing_append(listing, entry_name(folder, entry), &entry->content);

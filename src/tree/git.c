@@ -105,7 +105,7 @@ void field_append(GString *text, const char *field)
 GStrv fields_split(const GString *text)
 {
 	g_autoptr(GStrvBuilder) fields = g_strv_builder_new();
-	EACH_FIELD(field, text)
-	g_strv_builder_add(fields, field);
+	EACH_FIELD (field, text)
+		g_strv_builder_add(fields, field);
 	return g_strv_builder_end(fields);
 }

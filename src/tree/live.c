@@ -135,8 +135,7 @@ bool live_tree_update(LiveTree *live, const LiveBaseline *baseline, TreeScanMode
 static bool each_in(const Folder *folder, GString *path, LiveVisitor *visit, void *data)
 {
 	size_t length = path->len;
-	EACH_ENTRY(entry, folder)
-	{
+	EACH_ENTRY (entry, folder) {
 		if (!entry_counts(folder, entry))
 			continue;
 		g_string_truncate(path, length);

@@ -112,9 +112,9 @@ char *repository_global_excludes(const Repository *repository, bool *fold_case, 
 	*fold_case = g_str_equal(folding, "true");
 	g_autofree char *usual = g_build_filename(g_get_user_config_dir(), "git", "ignore", NULL);
 	const char *chosen = usual;
-	EACH_FIELD(setting, settings)
-	if (strchr(setting, '\n'))
-		chosen = strchr(setting, '\n') + 1;
+	EACH_FIELD (setting, settings)
+		if (strchr(setting, '\n'))
+			chosen = strchr(setting, '\n') + 1;
 	g_autofree char *path = g_canonicalize_filename(chosen, repository->top);
 	return content_read_text(AT_FDCWD, path, 0);
 }
@@ -126,8 +126,8 @@ static bool read_index(Repository *repository, GError **error)
 	if (!repository->index)
 		return false;
 	repository->tracked = g_ptr_array_new();
-	EACH_FIELD(path, repository->index)
-	g_ptr_array_add(repository->tracked, (char *)path);
+	EACH_FIELD (path, repository->index)
+		g_ptr_array_add(repository->tracked, (char *)path);
 	return true;
 }
 

@@ -149,8 +149,7 @@ static bool decide_entries(const Walk *walk, Visit *visit, GString *buffer, GErr
 	folder->keys.own_rules_key = visit->scope.rules_key;
 	folder->keys.own_pins_key = visit->scope.pins_key;
 	visit->report.learned += new_rules ? folder->count / 16 : 0;
-	EACH_ENTRY(entry, folder)
-	{
+	EACH_ENTRY (entry, folder) {
 		Cover before = entry->cover;
 		if (!new_rules && before != COVER_UNDECIDED && (!new_pins || before == COVER_PLAIN))
 			continue;
@@ -171,14 +170,13 @@ static bool visit_folder(Crew *crew, const Walk *walk, Visit *visit, GError **er
 	if (!decide_entries(walk, visit, buffer, error))
 		return false;
 	/* Folders first, so that other threads have work while this one reads. */
-	EACH_ENTRY(entry, folder)
-	if (entry->is_folder && entry->folder)
-		plan_visit(crew, entry->folder, entry_path(visit, entry, buffer), entry->cover,
-		           cover_scope_below(&visit->scope, entry->cover), visit->thorough);
+	EACH_ENTRY (entry, folder)
+		if (entry->is_folder && entry->folder)
+			plan_visit(crew, entry->folder, entry_path(visit, entry, buffer), entry->cover,
+			           cover_scope_below(&visit->scope, entry->cover), visit->thorough);
 	/* No event tells of a nested repository's index. */
 	folder->due = folder_find(folder, ".git") && !g_str_equal(visit->path->str, walk->spec->facts.root);
-	EACH_ENTRY(entry, folder)
-	{
+	EACH_ENTRY (entry, folder) {
 		if (entry->is_folder || entry->cover == COVER_LEFT_OUT || !(visit->thorough || entry->stale))
 			continue;
 		if (!refresh_file(walk, visit, entry))
@@ -210,8 +208,7 @@ static void do_visit(Crew *crew, void *job, void *data)
 /* Hashes the visited folders from the leaves up. */
 static void rehash(Folder *folder)
 {
-	EACH_ENTRY(entry, folder)
-	{
+	EACH_ENTRY (entry, folder) {
 		if (!entry->is_folder || !entry->folder)
 			continue;
 		if (entry->folder->visited)
