@@ -1,5 +1,7 @@
 sources += files(
   'fingerprint.c',
   'install.c',
+  'open.c',
+  'status.c',
   'table.c',
 )

@@ -70,20 +70,26 @@ static Advice on_hold(const Hold *hold)
 	return ADVISE(g_strdup_printf("The goal waits until %s (%s). Then ask again.", end, hold->reason), "next");
 }
 
+static char *path_words(char *const *paths, const char *before_each)
+{
+	GString *words = g_string_new(NULL);
+	for (size_t i = 0; paths[i] && i < NAMED_PATHS; i++) {
+		g_autofree char *path = g_strconcat(*paths[i] == '-' ? "./" : "", paths[i], NULL);
+		g_autofree char *word = text_shell_word(path);
+		g_string_append_printf(words, "%s%s", before_each, word);
+	}
+	return g_string_free(words, false);
+}
+
 static Advice mend_scope(const Goal *goal)
 {
 	g_auto(GStrv) violations = scope_violations(goal->state, &goal->now.facts);
 	g_autofree char *named = strings_summary(violations, NAMED_PATHS);
-	g_autoptr(GString) words = g_string_new(NULL);
-	for (size_t i = 0; violations[i] && i < NAMED_PATHS; i++) {
-		g_autofree char *path = g_strconcat(*violations[i] == '-' ? "./" : "", violations[i], NULL);
-		g_autofree char *word = text_shell_word(path);
-		g_string_append_printf(words, " %s", word);
-	}
+	g_autofree char *words = path_words(violations, " ");
 	return ADVISE(g_strdup_printf("These paths changed but may not: %s. Put them back; a person can instead adopt "
 	                              "one with `raphael approve --change PATH`.",
 	                              named),
-	              "restore%s", words->str);
+	              "restore%s", words);
 }
 
 static Advice on_task(const Goal *goal, const Step *step, const char *claimer)
@@ -153,12 +159,24 @@ static Advice advise(const Goal *goal, const Step *step, const char *owner)
 	}
 }
 
+static char *whole_command(const Goal *goal, const char *words)
+{
+	g_autofree char *state = goal->named_explicitly ? text_shell_word(goal->store->state_path) : NULL;
+	return g_strconcat("raphael ", words, state ? " --state " : NULL, state, NULL);
+}
+
+char *advice_to_adopt(const Goal *goal, char *const *paths)
+{
+	g_autofree char *options = path_words(paths, " --change ");
+	g_autofree char *words = g_strconcat("approve", options, NULL);
+	return whole_command(goal, words);
+}
+
 static json_t *to_json(const Goal *goal, const Step *step, Advice advice)
 {
 	g_autofree char *words = advice.command;
 	g_autofree char *message = advice.message;
-	g_autofree char *state = goal->named_explicitly ? text_shell_word(goal->store->state_path) : NULL;
-	g_autofree char *command = g_strconcat("raphael ", words, state ? " --state " : NULL, state, NULL);
+	g_autofree char *command = whole_command(goal, words);
 	json_t *predicates = json_array();
 	EACH (Predicate, predicate, step->predicates)
 		json_array_append_new(predicates, json_string(predicate->id));

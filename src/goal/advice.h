@@ -10,3 +10,6 @@ json_t *advice_for_driver(Goal *goal, const char *owner);
 
 /* The same for a person, who would rather resume a goal's runner than take its steps by hand. */
 json_t *advice_for_person(Goal *goal);
+
+/* The command by which a person adopts these changed paths; of many, the first few. */
+char *advice_to_adopt(const Goal *goal, char *const *paths);

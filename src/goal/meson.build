@@ -1,5 +1,6 @@
 sources += files(
   'actions.c',
+  'activity.c',
   'advice.c',
   'check.c',
   'goal.c',

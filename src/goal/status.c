@@ -9,6 +9,8 @@
 #include "goal/advice.h"
 #include "goal/verify.h"
 
+static const char *const KINDS[] = { [TREE_ADDED] = "added", [TREE_MODIFIED] = "modified", [TREE_DELETED] = "deleted" };
+
 static json_t *time_or_null(int64_t epoch_ms)
 {
 	g_autofree char *text = epoch_ms ? clock_format(epoch_ms) : NULL;
@@ -127,14 +129,24 @@ static json_t *suspects_of(Goal *goal)
 	return list;
 }
 
+json_t *status_of_diffs(const GPtrArray *diffs, bool with_patches)
+{
+	json_t *files = json_array();
+	EACH (TreeDiff, diff, diffs)
+		json_array_append_new(files, json_pack("{so ss sb sI sI so*}", "path", json_text(diff->path), "kind",
+		                                       KINDS[diff->kind], "binary", diff->binary, "added_lines",
+		                                       (json_int_t)diff->added_lines, "removed_lines",
+		                                       (json_int_t)diff->removed_lines, "patch",
+		                                       with_patches ? json_text(diff->patch) : NULL));
+	return files;
+}
+
 static void add_tree(json_t *status, Goal *goal)
 {
-	static const char *const KINDS[] = {
-		[TREE_ADDED] = "added", [TREE_MODIFIED] = "modified", [TREE_DELETED] = "deleted"
-	};
 	const Facts *facts = &goal->now.facts;
 	const char *final = goal->state->final_fingerprint;
 	g_auto(GStrv) violations = scope_violations(goal->state, facts);
+	g_autofree char *adopt_command = *violations ? advice_to_adopt(goal, violations) : NULL;
 	json_t *changes = json_array();
 	if (facts->fingerprint)
 		EACH (TreeChange, change, goal->scan->changes)
@@ -142,6 +154,7 @@ static void add_tree(json_t *status, Goal *goal)
 			                                         KINDS[change->kind]));
 	json_set_text(status, "fingerprint", facts->fingerprint);
 	json_object_set_new(status, "violations", json_strings(violations));
+	json_set_text(status, "adopt_command", adopt_command);
 	json_object_set_new(status, "changes", changes);
 	json_object_set_new(status, "suspects", suspects_of(goal));
 	json_object_set_new(status, "changed_since_outcome",

@@ -11,3 +11,6 @@
 json_t *goal_status(Goal *goal);
 
 json_t *status_of_evidence(const Predicate *predicate, const Evidence *evidence);
+
+/* TreeDiff as {"path", "kind", "binary", "added_lines", "removed_lines"}, and "patch" if that is wanted. */
+json_t *status_of_diffs(const GPtrArray *diffs, bool with_patches);

@@ -1,2 +1,8 @@
 sources += files(
+  'blocks.c',
+  'digest.c',
+  'patch.c',
+  'pen.c',
+  'remarks.c',
+  'summary.c',
 )

@@ -1,0 +1,28 @@
+#include "commands/open.h"
+
+#include "goal/project.h"
+
+static void say_to_invocation(const char *line, void *data)
+{
+	Invocation *invocation = data;
+	invocation->say(invocation, line);
+}
+
+Goal *command_goal(Invocation *invocation, GError **error)
+{
+	const char *state = json_get_string(invocation->args, "state"), *id = json_get_string(invocation->args, "goal");
+	g_autofree char *here = g_get_current_dir();
+	g_autofree char *folder = project_find_goal(state, id, here, error);
+	if (!folder)
+		return NULL;
+	Goal *goal = goal_new(folder);
+	goal->named_explicitly = state || id;
+	goal->observer = (Observer){ .say = say_to_invocation, .data = invocation };
+	return goal;
+}
+
+Goal *command_read_goal(Invocation *invocation, GError **error)
+{
+	g_autoptr(Goal) goal = command_goal(invocation, error);
+	return goal && goal_read(goal, error) ? g_steal_pointer(&goal) : NULL;
+}

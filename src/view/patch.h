@@ -1,0 +1,17 @@
+/* Changed files, each {"path", "kind", "binary", "added_lines", "removed_lines", "patch"}, for a reader. */
+#pragma once
+#include "view/pen.h"
+
+typedef void PatchVisitor(const char *line, Tone tone, void *data);
+
+/*
+ * Visits each line of a unified diff, without its newline. What a terminal would act on, or a reader not see,
+ * is spelled out ("␛", "<U+202E>") and not dropped: it is part of the change.
+ */
+void patch_each_line(const char *patch, PatchVisitor *visit, void *data);
+
+void view_patches(Pen *pen, const json_t *files);
+void view_patch_counts(Pen *pen, const json_t *files);
+
+/* "3 files, +10 -2". */
+char *patch_totals(const json_t *files);
