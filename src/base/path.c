@@ -40,6 +40,26 @@ bool path_within_any(const char *path, char *const *parents)
 	return false;
 }
 
+GHashTable *path_set_new(char *const *paths)
+{
+	GHashTable *set = g_hash_table_new(g_str_hash, g_str_equal);
+	EACH_STRING (path, paths)
+		g_hash_table_add(set, (char *)path);
+	return set;
+}
+
+const char *path_set_parent(GHashTable *set, const char *path)
+{
+	g_autofree char *parent = g_strndup(path, PATH_MAX);
+	for (char *end = strchr(parent, '\0'); end; end = strrchr(parent, '/')) {
+		*end = '\0';
+		const char *found = g_hash_table_lookup(set, parent);
+		if (found)
+			return found;
+	}
+	return g_hash_table_lookup(set, ".");
+}
+
 bool path_is_reserved(const char *path)
 {
 	g_auto(GStrv) parts = g_strsplit(path, "/", -1);

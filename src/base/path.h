@@ -14,6 +14,11 @@ char *path_normalize(const char *path);
 bool path_within(const char *path, const char *parent);
 bool path_within_any(const char *path, char *const *parents);
 
+/* The same for many paths at once. The set borrows its paths; the answer is the entry that `path` is within, or NULL.
+ */
+GHashTable *path_set_new(char *const *paths);
+const char *path_set_parent(GHashTable *set, const char *path);
+
 /* Whether a component is .git or .raphael-loop. */
 bool path_is_reserved(const char *path);
 

@@ -1,4 +1,5 @@
 /* What the parts of a contract say about each other: ids, scopes and the order of the tasks. */
+#include "base/path.h"
 #include "base/text.h"
 #include "core/contract_check.h"
 
@@ -65,19 +66,6 @@ static GHashTable *path_set(const json_t *paths)
 	return set;
 }
 
-/* The entry of `set` that `path` is at or under, or NULL. */
-static const char *find_parent(GHashTable *set, const char *path)
-{
-	g_autofree char *parent = g_strndup(path, PATH_MAX);
-	for (char *end = strchr(parent, '\0'); end; end = strrchr(parent, '/')) {
-		*end = '\0';
-		const char *found = g_hash_table_lookup(set, parent);
-		if (found)
-			return found;
-	}
-	return g_hash_table_lookup(set, ".");
-}
-
 static void check_predicate(Links *links, json_t *predicate, size_t index)
 {
 	int64_t runs = json_get_integer(predicate, "runs"), passes = json_get_integer(predicate, "required_passes");
@@ -95,8 +83,8 @@ static void check_task_scope(Links *links, const json_t *scope, size_t index)
 {
 	for (size_t i = 0; i < json_array_size(scope); i++) {
 		const char *path = json_string_value(json_array_get(scope, i));
-		bool prohibited = path && find_parent(links->prohibited, path);
-		if (!path || (!prohibited && (!links->allowed || find_parent(links->allowed, path))))
+		bool prohibited = path && path_set_parent(links->prohibited, path);
+		if (!path || (!prohibited && (!links->allowed || path_set_parent(links->allowed, path))))
 			continue;
 		g_autofree char *shown = text_preview(path, MAX_SHOWN_PATH_BYTES);
 		g_string_printf(links->faults->place, "tasks[%zu].scope[%zu]", index, i);

@@ -102,13 +102,13 @@ static Step recheck_everything(const State *state, const Facts *facts)
 static const Task *choose_task(const State *state, const Facts *facts)
 {
 	bool last_chance = state->stalls + 1 >= state->contract->limits.max_stalls;
-	size_t leased = state_count_tasks(state, TASK_ACTIVE);
+	g_autoptr(GPtrArray) leased = state_leased_tasks(state);
 	const Task *first = NULL;
-	if ((int64_t)leased >= state->contract->limits.max_workers)
+	if (leased->len >= state->contract->limits.max_workers)
 		return NULL;
 	EACH (Task, task, state->contract->tasks) {
 		if (!state_task_is_runnable(state, task) || state_task_closed_gate(state, task) ||
-		    (leased && !work_is_claimable(state, facts, task, NULL)))
+		    scope_first_overlap(state, facts, task, leased))
 			continue;
 		if (!last_chance || state_task(state, task)->stalls == 0)
 			return task;

@@ -9,28 +9,56 @@ enum {
 	NAMED_PATHS = 20,
 };
 
-const char *scope_objection(const State *state, const char *path, bool is_new)
+/* The scope's lists as sets, since a goal of many tasks has as many paths in them, and as many changes. */
+typedef struct {
+	GHashTable *prohibited, *allowed;
+	GHashTable *claimed; /* empty until a task is claimed */
+	char *const *frozen;
+} Bounds;
+
+static Bounds bounds_of(const State *state)
 {
 	const Scope *scope = &state->contract->scope;
-	if (path_within(path, ".git") || path_within(path, STATE_FOLDER) || path_within_any(path, scope->prohibited))
+	return (Bounds){ path_set_new(scope->prohibited), path_set_new(scope->allowed),
+		         path_set_new(state->claimed_scope), scope->frozen };
+}
+
+static void bounds_clear(Bounds *bounds)
+{
+	g_hash_table_unref(bounds->prohibited);
+	g_hash_table_unref(bounds->allowed);
+	g_hash_table_unref(bounds->claimed);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bounds, bounds_clear)
+
+static const char *objection(const Bounds *bounds, const char *path, bool is_new)
+{
+	if (path_within(path, ".git") || path_within(path, STATE_FOLDER) || path_set_parent(bounds->prohibited, path))
 		return "prohibited";
-	if (!is_new && patterns_match(scope->frozen, path))
+	if (!is_new && patterns_match(bounds->frozen, path))
 		return "frozen";
-	if (!path_within_any(path, scope->allowed))
+	if (!path_set_parent(bounds->allowed, path))
 		return "outside the allowed scope";
-	if (state->claimed_scope && !path_within_any(path, state->claimed_scope))
+	if (g_hash_table_size(bounds->claimed) && !path_set_parent(bounds->claimed, path))
 		return "outside the scope of the claimed tasks";
 	return NULL;
 }
 
+const char *scope_objection(const State *state, const char *path, bool is_new)
+{
+	g_auto(Bounds) bounds = bounds_of(state);
+	return objection(&bounds, path, is_new);
+}
+
 GStrv scope_violations(const State *state, const Facts *facts)
 {
+	g_auto(Bounds) bounds = bounds_of(state);
 	GPtrArray *paths = g_ptr_array_new();
 	EACH_STRING (path, facts->added)
-		if (scope_objection(state, path, true))
+		if (objection(&bounds, path, true))
 			g_ptr_array_add(paths, g_strdup(path));
 	EACH_STRING (path, facts->altered)
-		if (scope_objection(state, path, false))
+		if (objection(&bounds, path, false))
 			g_ptr_array_add(paths, g_strdup(path));
 	return strings_take_sorted(paths);
 }
@@ -69,6 +97,14 @@ static GStrv lease_keys(const State *state, const Facts *facts, const Task *task
 		keys[i] = path_fold(resolved ? resolved : task->scope[i]);
 	}
 	return keys;
+}
+
+const Task *scope_first_overlap(const State *state, const Facts *facts, const Task *task, const GPtrArray *others)
+{
+	EACH (Task, other, others)
+		if (scope_tasks_overlap(state, facts, task, other))
+			return other;
+	return NULL;
 }
 
 bool scope_tasks_overlap(const State *state, const Facts *facts, const Task *a, const Task *b)

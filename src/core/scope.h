@@ -19,3 +19,6 @@ char *scope_signature(char *const *violations);
 
 /* Whether two tasks share a resource, or have scope paths of which one is at or above the other. */
 bool scope_tasks_overlap(const State *state, const Facts *facts, const Task *a, const Task *b);
+
+/* The first of `others` (Task) that overlaps the task, or NULL. */
+const Task *scope_first_overlap(const State *state, const Facts *facts, const Task *task, const GPtrArray *others);

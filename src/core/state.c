@@ -324,6 +324,15 @@ bool state_all_verified(const State *state)
 	return state_count_tasks(state, TASK_VERIFIED) == state->contract->tasks->len;
 }
 
+GPtrArray *state_leased_tasks(const State *state)
+{
+	GPtrArray *leased = g_ptr_array_new();
+	EACH (Task, task, state->contract->tasks)
+		if (state_task(state, task)->status == TASK_ACTIVE)
+			g_ptr_array_add(leased, task);
+	return leased;
+}
+
 const Call *state_call_for(const State *state, const Task *task)
 {
 	EACH (Call, call, state->calls)

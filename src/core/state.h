@@ -250,6 +250,9 @@ const char *state_task_status_name(const State *state, const Task *task);
 size_t state_count_tasks(const State *state, TaskStatus status);
 bool state_all_verified(const State *state);
 
+/* The active tasks (Task, borrowed). */
+GPtrArray *state_leased_tasks(const State *state);
+
 /* The unsettled call for a task, or NULL. */
 const Call *state_call_for(const State *state, const Task *task);
 

@@ -12,21 +12,15 @@
 
 static bool leases_allow(const State *state, const Facts *facts, const Task *task, GError **error)
 {
-	int64_t live = 0;
-	EACH (Task, other, state->contract->tasks) {
-		const TaskState *standing = state_task(state, other);
-		if (standing->status != TASK_ACTIVE)
-			continue;
-		if (scope_tasks_overlap(state, facts, task, other))
-			return fail(
-			        error, EXIT_REFUSED, "lease-overlap",
-			        "task %s overlaps task %s, which %s holds. Wait for it to end, or claim another task.",
-			        task->id, other->id, standing->owner);
-		live++;
-	}
-	return live < state->contract->limits.max_workers ||
+	g_autoptr(GPtrArray) leased = state_leased_tasks(state);
+	const Task *other = scope_first_overlap(state, facts, task, leased);
+	if (other)
+		return fail(error, EXIT_REFUSED, "lease-overlap",
+		            "task %s overlaps task %s, which %s holds. Wait for it to end, or claim another task.",
+		            task->id, other->id, state_task(state, other)->owner);
+	return leased->len < state->contract->limits.max_workers ||
 	       fail(error, EXIT_REFUSED, "too-many-workers",
-	            "%" PRId64 " tasks are leased, which is max_workers. Wait for one to end.", live);
+	            "max_workers allows no more than the %u leased now. Wait for a task to end.", leased->len);
 }
 
 bool work_is_claimable(const State *state, const Facts *facts, const Task *task, GError **error)
