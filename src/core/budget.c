@@ -29,12 +29,19 @@ int64_t budget_time_left_ms(const State *state, const Facts *facts)
 	return MAX(left_ms, 0);
 }
 
+bool budget_task_in_hand(const State *state, const Task *task)
+{
+	const TaskState *standing = state_task(state, task);
+	const Call *call = state_call_for(state, task);
+	return (standing->status == TASK_ACTIVE && standing->delivery == DELIVERY_NONE) ||
+	       (call && call->role == ROLE_WORKER);
+}
+
 int64_t budget_in_hand(const State *state)
 {
 	int64_t count = 0;
 	EACH (Task, task, state->contract->tasks)
-		count += state_task(state, task)->status == TASK_ACTIVE &&
-		         state_task(state, task)->delivery == DELIVERY_NONE;
+		count += budget_task_in_hand(state, task);
 	return count;
 }
 

@@ -13,7 +13,8 @@ int64_t budget_elapsed_ms(const State *state, const Facts *facts);
 /* Until the minutes or the deadline are reached, at least 0; INT64_MAX with neither. */
 int64_t budget_time_left_ms(const State *state, const Facts *facts);
 
-/* Iterations that were claimed and are not yet recorded. */
+/* Iterations that have begun, by a claim or by a worker's call, and are not yet recorded. */
+bool budget_task_in_hand(const State *state, const Task *task);
 int64_t budget_in_hand(const State *state);
 
 /* The iteration window as it stands, or max_iterations if that is lower or there is no window. */

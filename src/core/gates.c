@@ -1,6 +1,7 @@
 #include "core/gates.h"
 
 #include "base/text.h"
+#include "core/budget.h"
 #include "core/evidence.h"
 #include "core/progress.h"
 #include "core/scope.h"
@@ -118,8 +119,10 @@ bool gates_signoff(Transition *transition, const Signoff *signoff, GError **erro
 
 void gates_skipped(Transition *transition, const char *gate, const Usage *usage)
 {
+	const State *state = transition->state;
 	g_autofree char *why = g_strdup_printf("the %s was left undone", gate);
-	EMIT(transition, EVENT_GATE_SKIPPED, .gate = gate, .iteration = transition->state->iterations + 1,
+	g_autofree char *spent = budget_iterations_spent(state, budget_in_hand(state));
+	EMIT(transition, EVENT_GATE_SKIPPED, .gate = gate, .iteration = state->iterations + (spent ? 0 : 1),
 	     .usage = *usage);
 	progress_stalled(transition, NULL, why);
 }

@@ -27,5 +27,5 @@ typedef struct {
 /* It needs the tree's facts. A rejection is no refusal: it reopens the task. */
 MUST_CHECK bool gates_signoff(Transition *transition, const Signoff *signoff, GError **error);
 
-/* An asked-for review or cleanup was left undone: an iteration and a stall, so that asking is bounded. */
+/* An asked-for review or cleanup was left undone: a stall, and an iteration if one is left. So asking is bounded. */
 void gates_skipped(Transition *transition, const char *gate, const Usage *usage);

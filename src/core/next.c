@@ -172,6 +172,14 @@ static bool concerns_delivered_work(const State *state, const Step *step)
 	}
 }
 
+static bool retry_is_granted(const State *state, const Step *step)
+{
+	if (step->kind != STEP_RETRY)
+		return false;
+	g_autofree char *spent = budget_recoveries_spent(state);
+	return !spent || work_retry_would_block(state, step->task, state_task(state, step->task)->signature);
+}
+
 static char *why_exhausted(const State *state, const Facts *facts, const Step *step)
 {
 	const TaskState *task = step->task ? state_task(state, step->task) : NULL;
@@ -181,10 +189,9 @@ static char *why_exhausted(const State *state, const Facts *facts, const Step *s
 		return reason;
 	if (concerns_delivered_work(state, step))
 		return step->kind == STEP_REVIEW || step->kind == STEP_CLEANUP ? budget_usage_spent(state) : NULL;
-	if (task && step->kind == STEP_RETRY && work_retry_would_block(state, step->task, task->signature))
-		return NULL;
 	reason = budget_bars_iteration(state, facts, 0);
-	return reason || step->kind != STEP_RETRY ? reason : budget_recoveries_spent(state);
+	return reason || step->kind != STEP_RETRY || retry_is_granted(state, step) ? reason
+	                                                                           : budget_recoveries_spent(state);
 }
 
 static char *describe_blocked_tasks(const State *state)
@@ -204,7 +211,8 @@ static char *describe_blocked_tasks(const State *state)
 
 static char *why_blocked(const State *state, const Step *step)
 {
-	bool stalled = state->stalls >= state->contract->limits.max_stalls && !concerns_delivered_work(state, step);
+	bool stalled = state->stalls >= state->contract->limits.max_stalls && step->kind != STEP_BUSY &&
+	               !concerns_delivered_work(state, step);
 	if (!stalled && step->kind != STEP_DONE)
 		return NULL;
 	g_autofree char *tasks = describe_blocked_tasks(state);
@@ -273,12 +281,15 @@ static const Predicate *check_worth_running(const State *state, const Facts *fac
 	return may_hold ? unknown : NULL;
 }
 
-static bool retry_is_granted(const State *state, const Step *step)
+/* False for a step that would begin an iteration which those in hand leave no room for. */
+static bool has_room(const State *state, const Step *step)
 {
-	if (step->kind != STEP_RETRY)
-		return false;
-	g_autofree char *spent = budget_recoveries_spent(state);
-	return !spent || work_retry_would_block(state, step->task, state_task(state, step->task)->signature);
+	bool calls_a_worker = step->kind == STEP_CLAIM || step->kind == STEP_WORK ||
+	                      (step->kind == STEP_RESTORE && !concerns_delivered_work(state, step));
+	if (!calls_a_worker || budget_task_in_hand(state, step->task))
+		return true;
+	g_autofree char *spent = budget_iterations_spent(state, budget_in_hand(state));
+	return !spent;
 }
 
 static Step step_on_hold(const State *state, const Facts *facts)
@@ -316,9 +327,7 @@ Step next_step(const State *state, const Facts *facts)
 		want_check(&step, check);
 		return step;
 	}
-	g_autofree char *no_room =
-	        step.kind == STEP_CLAIM ? budget_iterations_spent(state, budget_in_hand(state)) : NULL;
-	if (outcome == OUTCOME_RUNNING && !no_room)
+	if (outcome == OUTCOME_RUNNING && has_room(state, &step))
 		return step;
 	step_clear(&step);
 	return (Step){ record_list_count(state->calls) ? STEP_BUSY : STEP_DECIDE };

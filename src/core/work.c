@@ -107,7 +107,7 @@ static bool may_record(const Transition *transition, const Task *task, const Ite
 			return false;
 	if (!require_lease(transition, task, iteration->owner, error))
 		return false;
-	bool in_hand = state_task(state, task)->delivery == DELIVERY_NONE;
+	bool in_hand = budget_task_in_hand(state, task);
 	if (!in_hand && !holds_require_none(state, error))
 		return false;
 	return refuse_for_budget(budget_iterations_spent(state, in_hand ? 0 : budget_in_hand(state)), error) &&
