@@ -1,15 +1,21 @@
 #include "core/budget.h"
 
-#include "base/clock.h"
-
 #include <inttypes.h>
+
+/* Whether the hold is a wait that ends at its time, and does not turn into a question first. */
+static bool ends_at_its_time(const State *state)
+{
+	const Hold *hold = &state->hold;
+	return hold->kind == HOLD_WAIT && hold->until_ms &&
+	       hold->until_ms - hold->since_ms < MAX_WAITED_MS - state->waited_ms;
+}
 
 int64_t budget_elapsed_ms(const State *state, const Facts *facts)
 {
 	int64_t from_ms = state->at_ms, to_ms = facts->now_ms;
 	if (state->runner && facts->runner_died_ms)
 		to_ms = MIN(to_ms, facts->runner_died_ms);
-	if (state->hold.kind == HOLD_WAIT && state->hold.until_ms)
+	if (ends_at_its_time(state))
 		from_ms = MAX(from_ms, state->hold.until_ms);
 	else if (state->hold.kind != HOLD_NONE)
 		return state->elapsed_ms;

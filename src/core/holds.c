@@ -1,10 +1,8 @@
 #include "core/holds.h"
 
-#include "base/clock.h"
 #include "base/text.h"
+#include "core/budget.h"
 #include "core/progress.h"
-
-#define MAX_WAITED_MS (24 * HOUR_MS)
 
 enum {
 	INBOX_CAPACITY = 100,

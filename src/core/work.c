@@ -223,7 +223,7 @@ bool work_retry(Transition *transition, const Task *task, const char *signature,
 	TaskStatus status = state_task(state, task)->status;
 	if (!transition_require_text(signature, "the failure signature", TEXT_MAX_BYTES, error) ||
 	    !transition_require_text(action, "the action", TEXT_MAX_BYTES, error) ||
-	    !transition_require_open(transition, error))
+	    !transition_require_open(transition, error) || !holds_require_none(state, error))
 		return false;
 	if (status != TASK_FAILED && status != TASK_ACTIVE)
 		return fail(
