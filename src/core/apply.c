@@ -167,6 +167,7 @@ APPLIER(recorded)
 	if (event->result == RESULT_FAILURE) {
 		failed(state, task, event);
 	} else if (event->result == RESULT_PROGRESS) {
+		task->progressed &= task->delivery != DELIVERY_PENDING; /* that was the earlier delivery's */
 		task->delivery = DELIVERY_PENDING;
 		task->delivery_seq = event->seq;
 		task->delivery_changed_tree = event->changed;

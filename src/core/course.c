@@ -52,11 +52,13 @@ static void reopen_for(Transition *transition, const Predicate *predicate)
 		if (state_task(state, task)->status == TASK_VERIFIED)
 			work_reopen(transition, task, why, NULL);
 	}
-	if (!named && state_task(state, work_last_task(state))->status == TASK_VERIFIED)
-		work_reopen(transition, work_last_task(state), why, NULL);
+	const Task *last = work_last_task(state);
+	if (named || state_task(state, last)->status != TASK_VERIFIED)
+		return;
+	work_reopen(transition, last, why, NULL);
 	/* Its own checks would verify that task again at once, however often this one fails. */
-	if (!named && state->progress_iteration < state->iterations)
-		progress_stalled(transition, work_last_task(state), why);
+	if (state->progress_iteration < state->iterations)
+		progress_stalled(transition, last, why);
 }
 
 static void reopen_broken_tasks(Transition *transition)
