@@ -10,6 +10,7 @@ enum {
 	KEPT_HISTORY = 8,
 	KEPT_INTERVENTIONS = 50,
 	KEPT_NOTES = 20,
+	KEPT_OWNERS = 256,
 	KEPT_SIGNATURES = 16,
 };
 
@@ -79,6 +80,8 @@ APPLIER(amended)
 	state->outcome = OUTCOME_RUNNING;
 	state->completed_ms = state->stalls = 0;
 	state->gates.skipped = false;
+	if (state_all_verified(state)) /* the rejected task is gone */
+		text_set(&state->gates.rejected, NULL);
 	text_set(&state->reason, NULL);
 	text_set(&state->final_fingerprint, NULL);
 	strings_set(&state->final_violations, NULL);
@@ -117,7 +120,8 @@ APPLIER(claimed)
 	renewed(state, task, event);
 	text_set(&task->owner, event->owner);
 	text_set(&task->fingerprint, event->fingerprint);
-	add_once(&state->owners, event->owner);
+	if (event->owner && !strings_contain(state->owners, event->owner))
+		strings_add_bounded(&state->owners, event->owner, KEPT_OWNERS);
 	EACH_STRING (path, event->paths)
 		strings_add(&state->claimed_scope, path);
 }

@@ -180,6 +180,9 @@ bool course_amend(Transition *transition, const Contract *contract, const char *
 	EMIT(transition, EVENT_AMENDED, .contract = contract->canonical, .text = reason, .person = use,
 	     .phase = state->outcome == OUTCOME_RUNNING ? PHASE_UNCHANGED : PHASE_EXECUTING);
 
+	transition->facts.fingerprint = NULL; /* the other contract's rules and predicates shaped what was seen */
+	transition->facts.added = transition->facts.altered = NULL;
+
 	const Contract *after = state->contract;
 	EACH (Predicate, predicate, after->predicates)
 		if (predicate_is_altered(before, after, predicate))

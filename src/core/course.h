@@ -14,7 +14,7 @@ MUST_CHECK bool course_set_phase(Transition *transition, const char *name, GErro
 /* Makes `baseline`, which has the present content of `paths`, the baseline. `use` names the person's command. */
 void course_adopt(Transition *transition, char *const *paths, const char *baseline, const char *use);
 
-/* A new revision of the contract. It reopens an exhausted or blocked goal. */
+/* A new revision of the contract. It reopens an exhausted or blocked goal, and forgets the facts of the tree. */
 MUST_CHECK bool course_amend(Transition *transition, const Contract *contract, const char *reason, GError **error);
 
 /* Stores an outcome, with the violations that stand. `use` names a person's command, or is NULL. */
