@@ -1,7 +1,9 @@
 sources += files(
+  'design.c',
   'fingerprint.c',
   'install.c',
   'open.c',
+  'params.c',
   'status.c',
   'table.c',
 )

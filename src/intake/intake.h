@@ -46,7 +46,7 @@ typedef struct {
  */
 Contract *request_contract(const Request *request, const char *goal_id, const BaselineFacts *baseline, GError **error);
 
-/* What to tell the person before the start: what was detected, left out or assumed. Never NULL. */
+/* What to tell the person before the start: what was detected, left out or assumed, and contract_warnings(). */
 GStrv request_messages(const Request *request, const Contract *contract);
 
 /* The notes with which the ledger begins, from a progress.txt. Never NULL. */
@@ -61,6 +61,10 @@ char *intake_plan_prompt(const Contract *contract, const char *root, const char 
 
 /* `contract` with the tasks of `plan`, the object with "tasks" in the Planner's answer. */
 Contract *intake_apply_plan(const Contract *contract, const json_t *plan, GError **error);
+
+/* The same, knowing which checks fail: tasks that share only checks that pass stay apart. NULL assumes all fail. */
+Contract *intake_apply_plan_at(const Contract *contract, const json_t *plan, const BaselineFacts *baseline,
+                               GError **error);
 
 /* The next revision: the file of args' "contract", else `contract`; either with the limits that `args` give. */
 Contract *intake_amend(const Contract *contract, const json_t *args, GError **error);

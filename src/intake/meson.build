@@ -1,2 +1,16 @@
 sources += files(
+  'checks.c',
+  'compose.c',
+  'detect.c',
+  'frozen.c',
+  'input.c',
+  'limits.c',
+  'paths.c',
+  'plan.c',
+  'plan_merge.c',
+  'plan_prompt.c',
+  'prd.c',
+  'request.c',
+  'scripts.c',
+  'words.c',
 )

@@ -1,0 +1,80 @@
+/* Contracts before there is a goal. Nothing here writes a file or runs a check. */
+#include "base/text.h"
+#include "commands/params.h"
+#include "intake/input.h"
+#include "intake/intake.h"
+
+static json_t *design_run(Invocation *invocation, GError **error)
+{
+	g_autoptr(Request) request = request_new(invocation->args, REQUEST_RUN, error);
+	if (!request)
+		return NULL;
+	const char *id = request_chosen_id(request) ? request_chosen_id(request) : request_suggested_id(request);
+	const BaselineFacts *assumed = json_object_get(invocation->args, "from") ? &(BaselineFacts){ 0 } : NULL;
+	g_autoptr(Contract) contract = request_contract(request, id, assumed, error);
+	if (!contract)
+		return NULL;
+	g_auto(GStrv) messages = request_messages(request, contract);
+	EACH_STRING (message, messages)
+		invocation->say(invocation, message);
+	return json_incref(contract->canonical);
+}
+
+static json_t *validate_run(Invocation *invocation, GError **error)
+{
+	json_auto_t *document = input_read_json(json_get_string(invocation->args, "contract"), error);
+	g_autoptr(Contract) contract = document ? contract_from_json(document, error) : NULL;
+	if (!contract)
+		return NULL;
+	g_auto(GStrv) warnings = contract_warnings(contract);
+	return json_pack("{sb ss ss sI sI sO so}", "valid", true, "goal_id", contract->goal_id, "contract_hash",
+	                 contract->hash, "task_count", (json_int_t)contract->tasks->len, "predicate_count",
+	                 (json_int_t)contract->predicates->len, "limits",
+	                 json_object_get(contract->canonical, "limits"), "warnings", json_strings(warnings));
+}
+
+static void append_count(GString *out, int64_t count, const char *noun, const char *after)
+{
+	g_string_append_printf(out, "%" G_GINT64_FORMAT " %s%s%s", count, noun, count == 1 ? "" : "s", after);
+}
+
+static void validate_render(G_GNUC_UNUSED const Invocation *invocation, const json_t *result, GString *out)
+{
+	g_string_append_printf(out, "%s is valid: ", json_get_string(result, "goal_id"));
+	append_count(out, json_get_integer(result, "task_count"), "task", ", ");
+	append_count(out, json_get_integer(result, "predicate_count"), "check", ", at most ");
+	append_count(out, json_get_integer(json_object_get(result, "limits"), "max_iterations"), "iteration", ".\n");
+	g_auto(GStrv) warnings = json_to_strings(json_object_get(result, "warnings"));
+	EACH_STRING (warning, warnings)
+		g_string_append_printf(out, "warning: %s\n", warning);
+}
+
+static const Param VALIDATE_PARAMS[] = {
+	{ "contract", PARAM_PATH, PARAM_REQUIRED, "FILE", "The contract (- is stdin)" },
+	{ 0 },
+};
+
+const Command DESIGN_COMMANDS[] = {
+	{
+	        .name = "design",
+	        .section = SECTION_RUN,
+	        .flags = COMMAND_READ_ONLY | COMMAND_PRINTS_JSON,
+	        .summary = "Print the contract that these goal options make",
+	        .description =
+	                "It writes nothing and runs no check, so it assumes that the tests fail, unless --feature "
+	                "or --from is given. Save the contract, edit it, and pass it to `raphael run --contract`.",
+	        .params = { REQUEST_PARAMS, LIMIT_PARAMS },
+	        .run = design_run,
+	},
+	{
+	        .name = "validate",
+	        .section = SECTION_KERNEL,
+	        .flags = COMMAND_READ_ONLY | COMMAND_MCP_TOOL,
+	        .summary = "Check a contract, and list every fault with its place",
+	        .description = "It writes nothing. A faulty contract is exit 2.",
+	        .params = { VALIDATE_PARAMS },
+	        .run = validate_run,
+	        .render = validate_render,
+	},
+	{ 0 },
+};

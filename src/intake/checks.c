@@ -1,0 +1,152 @@
+#include "intake/checks.h"
+
+#include "base/text.h"
+#include "intake/detect.h"
+#include "intake/words.h"
+
+struct CheckSet {
+	Request *request;
+	IdSet *ids;
+	GHashTable *by_command; /* to the id */
+};
+
+/* What a command is for, by the first row that it matches. It names the predicate, and decides nothing. */
+static const struct {
+	const char *pattern, *id, *kind;
+} PURPOSES[] = {
+	{ "\\b(?:e2e|playwright|cypress)\\b", "e2e", "e2e" },
+	{ "\\b(?:bench|benchmarks?|hyperfine)\\b", "benchmark", "performance" },
+	{ "\\b(?:tsc|mypy|pyright|type-?check|check-types)\\b", "typecheck", "typecheck" },
+	{ "\\b(?:lint|eslint|ruff|flake8|pylint|clippy|vet|shellcheck|rubocop)\\b", "lint", "lint" },
+	{ "(?<!^)(?<![a-z])tests?(?![a-z/])|\\b(?:pytest|unittest|jest|vitest|mocha|tape|ctest|rspec|phpunit|bats)\\b",
+	  "test", "test" },
+	{ "\\b(?:build|assemble\\w*|compile)\\b", "build", "custom" },
+	{ "", "check", "custom" },
+};
+
+CheckSet *check_set_new(Request *request)
+{
+	request->predicates = json_array();
+	CheckSet set = { request, id_set_new(), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
+	return g_memdup2(&set, sizeof set);
+}
+
+void check_set_free(CheckSet *set)
+{
+	g_hash_table_unref(set->by_command);
+	g_hash_table_unref(set->ids);
+	g_free(set);
+}
+
+const char *check_set_add(CheckSet *set, const char *text, const char *cwd, GError **error)
+{
+	g_auto(GStrv) command = words_split_command(text, error);
+	if (!command)
+		return NULL;
+	g_autofree char *line = text_shell_line(command);
+	g_autofree char *key = g_strconcat(cwd, "\n", line, NULL);
+	const char *id = g_hash_table_lookup(set->by_command, key);
+	if (id)
+		return id;
+	if (json_array_size(set->request->predicates) == CONTRACT_MAX_PREDICATES) {
+		error_set(error, EXIT_USAGE, "too-large", "there are over %d different checks. Split the goal.",
+		          CONTRACT_MAX_PREDICATES);
+		return NULL;
+	}
+	size_t row = 0;
+	while (!g_regex_match_simple(PURPOSES[row].pattern, text, 0, 0))
+		row++;
+	id = id_set_take(set->ids, PURPOSES[row].id);
+	g_hash_table_insert(set->by_command, g_steal_pointer(&key), (char *)id);
+	const json_t *args = set->request->args;
+	json_array_append_new(set->request->predicates,
+	                      json_pack("{ss ss so so sO* sO*}", "id", id, "kind", PURPOSES[row].kind, "command",
+	                                json_strings(command), "cwd", json_text(cwd), "runs",
+	                                json_object_get(args, "runs"), "timeout_seconds",
+	                                json_object_get(args, "check-timeout")));
+	return id;
+}
+
+static bool add_goal_check(CheckSet *set, const char *text, const char *cwd, GError **error)
+{
+	const char *id = check_set_add(set, text, cwd, error);
+	if (id && !strings_contain(set->request->goal_checks, id))
+		strings_add(&set->request->goal_checks, id);
+	return id != NULL;
+}
+
+/* The likeliest check for each purpose; any other test command is only named. */
+static bool adopt_detected(CheckSet *set, const GPtrArray *found, const char *cwd, GError **error)
+{
+	Request *request = set->request;
+	g_auto(GStrv) purposes = NULL, seen = NULL;
+	EACH (const Detected, check, found) {
+		bool is_test = g_str_equal(check->purpose, "test");
+		if ((!is_test && request->kind != REQUEST_SESSION) || strings_contain(seen, check->command))
+			continue;
+		strings_add(&seen, check->command);
+		g_autofree char *source = g_build_filename(g_str_equal(cwd, ".") ? "" : cwd, check->source, NULL);
+		if (!strings_contain(purposes, check->purpose)) {
+			strings_add(&purposes, check->purpose);
+			request_tell(request, "Detected the %s command from %s: %s", check->purpose, source,
+			             check->command);
+			if (!add_goal_check(set, check->command, cwd, error))
+				return false;
+		} else if (is_test) {
+			request_tell(request, "Not run, unless --check names it: %s (from %s)", check->command, source);
+		}
+	}
+	return true;
+}
+
+/* In the nearest folder that has any, from where the command was typed up to the root. */
+static bool add_detected(CheckSet *set, const char *cwd, GError **error)
+{
+	g_autofree char *folder = g_canonicalize_filename(cwd, set->request->root);
+	g_autoptr(GPtrArray) found = detect_checks(folder, set->request->root);
+	if (!adopt_detected(set, found, cwd, error))
+		return false;
+	if (set->request->goal_checks || g_str_equal(cwd, "."))
+		return true;
+	g_autofree char *parent = g_path_get_dirname(cwd);
+	return add_detected(set, parent, error);
+}
+
+/* Only one check prints the figure: the last that was given. */
+static void add_metric(Request *request)
+{
+	const json_t *args = request->args;
+	size_t count = json_array_size(request->predicates);
+	if (!json_object_get(args, "metric") || count == 0)
+		return;
+	json_t *predicate = json_array_get(request->predicates, json_object_get(args, "check") ? count - 1 : 0);
+	json_t *least = json_object_get(args, "at-least"), *target = least ? least : json_object_get(args, "at-most");
+	json_object_set_new(predicate, "metric",
+	                    json_pack("{sO ss sO*}", "pattern", json_object_get(args, "metric"), "direction",
+	                              least ? "max" : "min", "target", target));
+	if (count > 1)
+		request_tell(request, "--metric reads the output of one check, `%s`: the last --check.",
+		             json_get_string(predicate, "id"));
+	if (!target)
+		request_tell(request, "With neither --at-least nor --at-most, a lower figure counts as progress and "
+		                      "the check's exit code alone decides.");
+}
+
+bool check_set_add_goal_checks(CheckSet *set, char *const *declared, GError **error)
+{
+	Request *request = set->request;
+	g_auto(GStrv) given = json_to_strings(json_object_get(request->args, "check"));
+	EACH_STRING (text, given)
+		if (!add_goal_check(set, text, request->folder, error))
+			return false;
+	if (*given)
+		add_metric(request);
+	EACH_STRING (text, declared)
+		if (!add_goal_check(set, text, request->folder, error))
+			return false;
+	if (!request->goal_checks && !add_detected(set, request->folder, error))
+		return false;
+	if (!*given)
+		add_metric(request);
+	return true;
+}

@@ -1,0 +1,16 @@
+/* The predicates of a request. */
+#pragma once
+#include "intake/request.h"
+
+typedef struct CheckSet CheckSet;
+
+/* Collects into request->predicates, with the --runs and --check-timeout of the request. */
+CheckSet *check_set_new(Request *request);
+void check_set_free(CheckSet *set);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CheckSet, check_set_free)
+
+/* Adds the --check commands, then `declared`, as those that every task must pass; with neither, the project's own. */
+MUST_CHECK bool check_set_add_goal_checks(CheckSet *set, char *const *declared, GError **error);
+
+/* The id of the predicate for this command line, which is added unless it is there. Borrowed from the set. */
+const char *check_set_add(CheckSet *set, const char *text, const char *cwd, GError **error);

@@ -1,0 +1,123 @@
+#include "intake/paths.h"
+
+#include "base/path.h"
+#include "base/pattern.h"
+#include "base/text.h"
+
+char *paths_find_in_project(const char *path, const char *root)
+{
+	g_autofree char *here = g_get_current_dir();
+	g_autofree char *real = path_resolve(path, here);
+	g_autofree char *relative = path_relative_to(real, root);
+	return relative && !path_is_reserved(relative) ? g_steal_pointer(&relative) : NULL;
+}
+
+/* From where the command was typed, as a shell would complete it; from the root if only that exists. */
+static char *locate(const Request *request, const char *typed)
+{
+	g_autofree char *folder = g_canonicalize_filename(request->folder, request->root);
+	g_autofree char *near = g_canonicalize_filename(typed, folder);
+	g_autofree char *far = g_canonicalize_filename(typed, request->root);
+	bool only_far = !g_file_test(near, G_FILE_TEST_EXISTS) && g_file_test(far, G_FILE_TEST_EXISTS);
+	char *path = path_relative_to(only_far ? far : near, request->root);
+	g_autofree char *real = path ? NULL : path_resolve(typed, folder);
+	return path ? path : path_relative_to(real, request->root);
+}
+
+static char *read_path(const Request *request, const char *option, const char *typed, bool may_be_glob, GError **error)
+{
+	bool is_glob = may_be_glob && !pattern_is_path(typed);
+	const char *slash = strchr(typed, '/');
+	bool floats = !slash || !slash[1] || *typed == '!' || g_str_has_prefix(typed, "**/");
+	if (is_glob && (floats || (*typed != '/' && g_str_equal(request->folder, "."))))
+		return g_strdup(typed);
+	g_autofree char *path = locate(request, typed);
+	if (path && !path_is_reserved(path))
+		return g_steal_pointer(&path);
+	error_set(error, EXIT_USAGE, "bad-path", "--%s %s is %s. Name a path in %s.", option, typed,
+	          path ? "in .git or " STATE_FOLDER ", which no goal may change" : "outside the project",
+	          request->root);
+	return NULL;
+}
+
+static bool read_paths(Request *request, const char *option, bool may_be_globs, GStrv *paths, GError **error)
+{
+	g_auto(GStrv) given = json_to_strings(json_object_get(request->args, option));
+	EACH_STRING (typed, given) {
+		g_autofree char *path = read_path(request, option, typed, may_be_globs, error);
+		if (!path)
+			return false;
+		g_autofree char *absolute = g_build_filename(request->root, path, NULL);
+		bool exists = g_file_test(absolute, G_FILE_TEST_EXISTS);
+		if (!may_be_globs && !exists && strchr(path, '*'))
+			return fail(error, EXIT_USAGE, "bad-path",
+			            "--%s takes files and folders, and %s is a glob. Name the folder, or use --freeze.",
+			            option, typed);
+		if (!exists && pattern_is_path(path) && !g_str_equal(option, "ignore"))
+			request_tell(request, "warning: --%s %s names nothing that exists yet", option, typed);
+		strings_add(paths, path);
+	}
+	return true;
+}
+
+static bool read_reference(Request *request, GError **error)
+{
+	const char *typed = json_get_string(request->args, "reference");
+	if (!typed)
+		return true;
+	if (!g_file_test(typed, G_FILE_TEST_IS_REGULAR))
+		return fail(error, EXIT_USAGE, "unreadable-file", "--reference %s is not a file. Check the path.",
+		            typed);
+	request->reference = paths_find_in_project(typed, request->root);
+	if (request->reference)
+		strings_add(&request->freeze, request->reference);
+	else
+		request->reference = g_canonicalize_filename(typed, NULL);
+	return true;
+}
+
+bool paths_read_options(Request *request, GError **error)
+{
+	g_auto(GStrv) allowed = NULL, prohibited = NULL, ignore = NULL;
+	if (!read_paths(request, "allow", false, &allowed, error) ||
+	    !read_paths(request, "prohibit", false, &prohibited, error) ||
+	    !read_paths(request, "ignore", true, &ignore, error) ||
+	    !read_paths(request, "freeze", true, &request->freeze, error) ||
+	    !read_paths(request, "unfreeze", true, &request->unfreeze, error))
+		return false;
+	if (!allowed)
+		strings_add(&allowed, ".");
+	EACH_STRING (path, allowed)
+		if (path_within_any(path, prohibited))
+			return fail(error, EXIT_USAGE, "bad-path",
+			            "%s is allowed, but lies at or under a --prohibit path, which wins. Prohibit less.",
+			            g_str_equal(path, ".") ? "the project" : path);
+	request->scope = json_pack("{so so so}", "allowed", json_strings(allowed), "prohibited",
+	                           json_strings(prohibited), "ignore", json_strings(ignore));
+	return read_reference(request, error);
+}
+
+static bool check_inside(char *const *paths, const char *root, GHashTable *seen, GError **error)
+{
+	EACH_STRING (path, paths) {
+		g_autofree char *real = g_hash_table_add(seen, (char *)path) ? path_resolve(path, root) : NULL;
+		if (real && !path_within(real, root))
+			return fail(error, EXIT_USAGE, "outside-project",
+			            "the path %s leads outside the project, to %s. Name a path that stays in %s.", path,
+			            real, root);
+	}
+	return true;
+}
+
+bool paths_check_inside(const Contract *contract, const char *root, GError **error)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	EACH (const Task, task, contract->tasks)
+		if (!check_inside(task->scope, root, seen, error))
+			return false;
+	EACH (const Predicate, predicate, contract->predicates)
+		if (!check_inside((char *[]){ predicate->cwd, NULL }, root, seen, error))
+			return false;
+	return check_inside(contract->scope.allowed, root, seen, error) &&
+	       check_inside(contract->scope.prohibited, root, seen, error);
+}

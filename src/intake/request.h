@@ -1,0 +1,35 @@
+/* A request as its options were read. Only src/intake/ includes this. */
+#pragma once
+#include "intake/intake.h"
+
+/* The task that goes before those of a list whose checks fail at the baseline. */
+#define REPAIR_TASK_ID "make-checks-pass"
+
+struct Request {
+	json_t *args;
+	RequestKind kind;
+	char *root;
+	char *folder; /* where the command was typed, from the root; "." if that is outside the project */
+	char *key;
+	char *suggested_id;
+	GStrv messages; /* those that do not depend on the baseline */
+	GStrv ledger;
+	bool iterations_given;
+
+	Contract *given; /* a --contract file; with one, all below is empty */
+
+	char *objective;
+	json_t *predicates;
+	GStrv goal_checks; /* the ids of the predicates that every task must pass */
+	json_t *scope;     /* all but "frozen" */
+	GStrv freeze, unfreeze;
+	GStrv scripts; /* that the checks name */
+	GStrv test_patterns;
+	GStrv check_wrapper;
+	char *reference;
+	char *list_path;    /* the task list, if it lies in the project */
+	json_t *list_tasks; /* its tasks, as in a contract; NULL for a sentence */
+};
+
+/* Adds to the messages. */
+void request_tell(Request *request, const char *format, ...) G_GNUC_PRINTF(2, 3);
