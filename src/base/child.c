@@ -37,6 +37,7 @@ struct Child {
 	ChildSpec spec; /* its timeouts and callback only: the rest was borrowed */
 	char *mark;     /* "RAPHAEL_CHILD=..." */
 	char *note;     /* its file in the registry */
+	Fd note_lock;   /* held for as long as we live, which tells our children from orphans */
 	int64_t started_ms, last_output_ms;
 	int64_t kill_at_ms; /* set once SIGTERM was sent */
 	bool reaped, done;
@@ -116,11 +117,11 @@ static int spawn_registered(Child *child, const ChildSpec *spec, const char *pro
 	child->mark = g_strconcat(MARK_VARIABLE "=", name, NULL);
 	child->note = g_build_filename(spec->registry, name, NULL);
 	g_auto(GStrv) marked = g_environ_setenv(g_strdupv((GStrv)env), MARK_VARIABLE, name, true);
-	g_auto(Fd) note = open(child->note, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+	child->note_lock = file_lock(child->note, LOCK_EXCLUSIVE, -1, NULL);
 	int fault = spawn(child, spec, program, marked);
 	g_autofree char *identity = fault ? NULL : platform_process_identity(child->pid);
-	if (note >= 0 && identity)
-		dprintf(note, "%d %s", (int)child->pid, identity);
+	if (child->note_lock >= 0 && identity)
+		dprintf(child->note_lock, "%d %s", (int)child->pid, identity);
 	return fault;
 }
 
@@ -140,7 +141,7 @@ static void describe_failure(const ChildSpec *spec, bool found, int fault, GErro
 Child *child_start(const ChildSpec *spec, GError **error)
 {
 	g_autoptr(Child) child = g_new(Child, 1);
-	*child = (Child){ .fds = { -1, -1, -1, -1 }, .spec = *spec, .done = true };
+	*child = (Child){ .fds = { -1, -1, -1, -1 }, .spec = *spec, .note_lock = -1, .done = true };
 	g_autofree char *program = child_find_program(spec->argv[0], spec->cwd, spec->env);
 	char *const *env = spec->env ? (char *const *)spec->env : environ;
 	int fault = program ? (spec->registry ? spawn_registered : spawn)(child, spec, program, env) : ENOENT;
@@ -293,6 +294,7 @@ void child_free(Child *child)
 		fd_close(&child->fds[which]);
 	if (child->note)
 		unlink(child->note);
+	fd_close(&child->note_lock);
 	if (child->input)
 		g_string_free(child->input, true);
 	g_free(child->note);
@@ -355,6 +357,9 @@ int child_end_orphans(const char *registry)
 	EACH_STRING (name, names) {
 		g_autofree char *note = g_build_filename(registry, name, NULL);
 		g_autofree char *mark = g_strconcat(MARK_VARIABLE "=", name, NULL);
+		g_auto(Fd) abandoned = file_lock(note, LOCK_SHARED, 0, NULL);
+		if (abandoned < 0)
+			continue;
 		count += end_orphan(note, mark);
 		unlink(note);
 	}

@@ -66,7 +66,7 @@ struct Invocation {
 };
 
 enum {
-	COMMAND_MAX_PARAM_GROUPS = 4,
+	COMMAND_MAX_PARAM_GROUPS = 6,
 };
 
 typedef struct {

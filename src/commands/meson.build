@@ -1,9 +1,16 @@
 sources += files(
+  'change.c',
+  'course.c',
   'design.c',
   'fingerprint.c',
+  'holds.c',
+  'init.c',
   'install.c',
   'open.c',
   'params.c',
+  'revise.c',
   'status.c',
   'table.c',
+  'tasks.c',
+  'verify.c',
 )

@@ -8,6 +8,11 @@ static void say_to_invocation(const char *line, void *data)
 	invocation->say(invocation, line);
 }
 
+Observer command_observer(Invocation *invocation)
+{
+	return (Observer){ .say = say_to_invocation, .data = invocation };
+}
+
 Goal *command_goal(Invocation *invocation, GError **error)
 {
 	const char *state = json_get_string(invocation->args, "state"), *id = json_get_string(invocation->args, "goal");
@@ -17,7 +22,7 @@ Goal *command_goal(Invocation *invocation, GError **error)
 		return NULL;
 	Goal *goal = goal_new(folder);
 	goal->named_explicitly = state || id;
-	goal->observer = (Observer){ .say = say_to_invocation, .data = invocation };
+	goal->observer = command_observer(invocation);
 	return goal;
 }
 

@@ -49,3 +49,10 @@ const Param LIMIT_PARAMS[] = {
 	  "A soft limit of attempts, which grows by 10 while there is progress" },
 	{ 0 },
 };
+
+const Param START_PARAMS[] = {
+	{ "replace", PARAM_FLAG, PARAM_FOR_PEOPLE, NULL, "Cancel the work tree's open goal, if it is another" },
+	{ "fresh", PARAM_FLAG, PARAM_FOR_PEOPLE, NULL,
+	  "Start anew, with a new budget and the tree as it is for the baseline" },
+	{ 0 },
+};

@@ -193,6 +193,8 @@ static bool run_series(Check *check, GStrv *moved, GError **error)
 	Evidence *evidence = check->evidence;
 	Goal *goal = check->goal;
 	int64_t passes = 0;
+	if (goal->runner_lock >= 0)
+		tree_note_check(goal->tree, goal->scan);
 	for (int64_t left = predicate->runs; left > 0; left--) {
 		CheckRun run;
 		if (!run_once(check, &run, error))
@@ -212,10 +214,6 @@ static bool run_series(Check *check, GStrv *moved, GError **error)
 	TreeScan *after = tree_scan_after_check(goal->tree, goal->scan, moved, error);
 	if (!after)
 		return false;
-	if (!**moved && !text_equal(after->fingerprint, goal->scan->fingerprint)) {
-		g_strfreev(*moved);
-		*moved = tree_scan_differences(goal->scan, after);
-	}
 	tree_scan_free(goal->scan);
 	goal->scan = after;
 	return true;

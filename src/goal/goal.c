@@ -87,7 +87,7 @@ static void find_runner(Goal *goal)
 		        MAX(goal->state->at_ms, stat(path, &info) == 0 ? info.st_mtime * SECOND_MS : 0);
 }
 
-static void read_clock(Goal *goal)
+void goal_tick(Goal *goal)
 {
 	const char *awaited = goal->state->hold.file;
 	goal->now.facts.now_ms = clock_now_ms();
@@ -106,7 +106,7 @@ static bool load(Goal *goal, LockKind kind, GError **error)
 	if (!goal->locked)
 		store_unlock(goal->store);
 	if (loaded)
-		read_clock(goal);
+		goal_tick(goal);
 	return loaded;
 }
 
@@ -114,7 +114,7 @@ bool goal_begin(Goal *goal, GError **error)
 {
 	if (!goal->locked)
 		return load(goal, LOCK_EXCLUSIVE, error);
-	read_clock(goal);
+	goal_tick(goal);
 	return true;
 }
 
@@ -196,7 +196,7 @@ bool goal_take_scan(Goal *goal, TreeScan *scan, GError **error)
 			return false;
 		facts->suspect = suspects->len > 0;
 	}
-	read_clock(goal);
+	goal_tick(goal);
 	return true;
 }
 
@@ -206,9 +206,14 @@ bool goal_look(Goal *goal, TreeScanMode mode, GError **error)
 	return scan && goal_take_scan(goal, scan, error);
 }
 
+bool goal_begin_looking(Goal *goal, GError **error)
+{
+	return goal_begin(goal, error) && (goal->now.facts.fingerprint || goal_look(goal, TREE_CACHED, error));
+}
+
 Step goal_next(Goal *goal)
 {
-	read_clock(goal);
+	goal_tick(goal);
 	return next_step(goal->state, &goal->now.facts);
 }
 

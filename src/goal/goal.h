@@ -64,6 +64,12 @@ MUST_CHECK bool goal_refresh(Goal *goal, GError **error);
 
 MUST_CHECK bool goal_look(Goal *goal, TreeScanMode mode, GError **error);
 
+/* goal_begin(), and a look unless this change has had one. */
+MUST_CHECK bool goal_begin_looking(Goal *goal, GError **error);
+
+/* Moves the facts' clock on, and applies what time has done. */
+void goal_tick(Goal *goal);
+
 /* Takes a scan that was made elsewhere as the last look. */
 MUST_CHECK bool goal_take_scan(Goal *goal, TreeScan *scan, GError **error);
 

@@ -197,7 +197,7 @@ static bool set_aside(const char *folder, GError **error)
 	return true;
 }
 
-char *project_publish(Goal *draft, GError **error)
+Goal *project_publish(Goal *draft, GError **error)
 {
 	const char *id = draft->state->contract->goal_id;
 	g_autofree char *goals = g_path_get_dirname(draft->store->folder);
@@ -212,5 +212,11 @@ char *project_publish(Goal *draft, GError **error)
 		error_set_errno(error, "create", folder);
 		return NULL;
 	}
-	return folder_sync(goals, error) ? g_steal_pointer(&folder) : NULL;
+	if (!folder_sync(goals, error))
+		return NULL;
+	Goal *goal = goal_new(folder);
+	goal->observer = draft->observer;
+	g_hash_table_unref(goal->own_evidence);
+	goal->own_evidence = g_hash_table_ref(draft->own_evidence);
+	return goal;
 }

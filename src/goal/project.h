@@ -39,5 +39,5 @@ void project_discard_draft(const char *root);
 Goal *project_redraft(const Goal *draft, const Contract *contract, const char *request_key, const char *baseline,
                       GError **error);
 
-/* Stores a draft and renames it into place, setting aside any goal of the same id. Returns its folder. */
-char *project_publish(Goal *draft, GError **error);
+/* Stores a draft and renames it into place, setting aside any goal of the same id. Returns it, not yet loaded. */
+Goal *project_publish(Goal *draft, GError **error);

@@ -1,2 +1,6 @@
 sources += files(
+  'baseline.c',
+  'call.c',
+  'recover.c',
+  'start.c',
 )

@@ -8,9 +8,10 @@ typedef struct {
 	int64_t tests_run;    /* without the skipped ones and those expected to fail */
 	int64_t tests_passed;
 	int64_t tests_failed;
-	bool has_failures; /* false if the run broke before its tests ran, or its output shows nothing to count */
-	int64_t failures;  /* failed tests and errors; for an unknown tool, lines that begin with FAIL or error */
-	char *error_class; /* short, one line, never empty; the same for the same failure, another for another */
+	bool has_failures;  /* false if the run broke before its tests ran, or its output shows nothing to count */
+	int64_t failures;   /* failed tests and errors; for an unknown tool, lines that begin with FAIL or error */
+	bool no_test_fails; /* the tests ran and passed, or a type checker or a linter spoke; never for a compiler */
+	char *error_class;  /* short, one line, never empty; the same for the same failure, another for another */
 } OutputReading;
 
 /* `text` is any bytes, colours included. `project_root` (or NULL) is taken out of paths in the class. */

@@ -89,6 +89,17 @@ static bool add_reports(OutputReading *reading, const Reader *reader)
 	return (reading->reporter ? of_reporters : of_all) & LINE_BROKE;
 }
 
+static bool only_linters_reported(const Reader *reader)
+{
+	bool any = false;
+	for (ToolId tool = TOOL_UNKNOWN + 1; tool < TOOL_COUNT; tool++) {
+		if (has_reported(reader, tool) && !TOOLS[tool].lints)
+			return false;
+		any |= has_reported(reader, tool);
+	}
+	return any;
+}
+
 OutputReading output_read(const char *text, size_t size, const char *project_root)
 {
 	Reader reader = { 0 };
@@ -103,6 +114,8 @@ OutputReading output_read(const char *text, size_t size, const char *project_roo
 	reading.has_failures = !broke && (reading.failures > 0 || !ran_nothing);
 	if (!reading.has_failures)
 		reading.failures = 0;
+	bool tests_pass = !broke && reading.tests_run > 0 && reading.tests_failed == 0;
+	reading.no_test_fails = tests_pass || only_linters_reported(&reader);
 	reading.error_class = clues_to_class(&reader.clues, broke, project_root);
 	return reading;
 }

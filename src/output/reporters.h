@@ -40,6 +40,7 @@ typedef struct {
 	Counting counting;
 	bool has_no_summary; /* its tests are counted line by line, so a log that was cut has no count */
 	ToolId part_of;      /* a tool that prints this one's lines among its own, and sums them up itself */
+	bool lints;          /* a type checker or a linter: what it finds may lie in the tests themselves */
 } Tool;
 
 extern const Tool TOOLS[TOOL_COUNT];

@@ -1,0 +1,48 @@
+/*
+ * One call of an agent, as a goal keeps it: its environment, and its files under calls/, which are
+ * NNNN.prompt.md, NNNN.transcript.log and NNNN.usage.json. Nothing here touches the state.
+ */
+#pragma once
+#include "agents/agent.h"
+#include "core/state.h"
+#include "goal/goal.h"
+#include "output/capture.h"
+
+typedef struct {
+	const char *folder;            /* the goal's, or any folder for a call that belongs to no goal */
+	const char *state_path, *task; /* or NULL */
+	int64_t number, iteration;
+	Role role;
+	const Agent *agent;
+	const char *prompt;
+	const char *cwd;
+	bool in_worktree;
+	int64_t timeout_ms, idle_timeout_ms, budget_micros;
+	void (*on_activity)(const char *line, void *data);
+	void *data;
+} CallSpec;
+
+typedef struct LiveCall LiveCall;
+
+/* Makes the folders that calls need, with the `raphael` that agents find on their PATH. Once for a process. */
+MUST_CHECK bool call_prepare_folder(const char *folder, GError **error);
+
+LiveCall *call_start(const CallSpec *spec, GError **error);
+Child *call_child(const LiveCall *call);
+
+/* About once a second: follows the host's logs, saves the transcript so far, and returns the usage so far. */
+AgentUsage call_tick(LiveCall *call);
+
+/* Once its child has a result. Borrowed until the call is freed. */
+const AgentResult *call_finish(LiveCall *call);
+
+void call_free(LiveCall *call);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveCall, call_free)
+
+char *call_file(const char *folder, int64_t number, const char *suffix);
+
+/* What to charge for a call, with the cost from the --price in `run_options` where the agent gave none. */
+Usage call_usage(const AgentUsage *reported, const json_t *run_options);
+
+/* "IN,OUT" per million tokens. */
+MUST_CHECK bool call_parse_price(const char *text, double *input, double *output);
