@@ -5,6 +5,7 @@ unit_tests = [
   'worktree',
   'options',
   'pattern',
+  'core_properties',
   'capture',
   'output',
   'suspect',
