@@ -27,6 +27,7 @@ libraries = [
   dependency('jansson', include_type: 'system'),
   dependency('nettle', include_type: 'system'),
   dependency('yaml-0.1', include_type: 'system'),
+  dependency('libcmark-gfm', include_type: 'system'),
   dependency('threads'),
 ]
 

@@ -150,3 +150,13 @@ bool check_set_add_goal_checks(CheckSet *set, char *const *declared, GError **er
 		add_metric(request);
 	return true;
 }
+
+bool check_set_require_goal_check(const CheckSet *set, GError **error)
+{
+	if (set->request->goal_checks)
+		return true;
+	return fail(error, EXIT_USAGE, "no-check",
+	            "a goal needs a check, and no test command was found in %s. Name the command that shows whether "
+	            "the work is sound, as in --check \"npm test\".",
+	            set->request->root);
+}

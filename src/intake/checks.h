@@ -12,5 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CheckSet, check_set_free)
 /* Adds the --check commands, then `declared`, as those that every task must pass; with neither, the project's own. */
 MUST_CHECK bool check_set_add_goal_checks(CheckSet *set, char *const *declared, GError **error);
 
+/* Fails, saying what to give, if that left the goal without a check. */
+MUST_CHECK bool check_set_require_goal_check(const CheckSet *set, GError **error);
+
 /* The id of the predicate for this command line, which is added unless it is there. Borrowed from the set. */
 const char *check_set_add(CheckSet *set, const char *text, const char *cwd, GError **error);

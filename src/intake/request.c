@@ -6,16 +6,13 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "intake/checks.h"
+#include "intake/from.h"
 #include "intake/frozen.h"
 #include "intake/input.h"
 #include "intake/limits.h"
 #include "intake/paths.h"
 #include "intake/words.h"
 #include "tree/tree.h"
-
-enum {
-	SUGGESTED_ID_LENGTH = 40,
-};
 
 /* What a contract file says for itself. */
 static const char *const CONTRACT_OPTIONS[] = {
@@ -167,17 +164,16 @@ static bool read_wrapper(Request *request, GError **error)
 static bool read_work(Request *request, GError **error)
 {
 	g_autoptr(CheckSet) checks = check_set_new(request);
-	if (!request->objective)
+	g_autofree char *list = from_find_list(request);
+	if (!list && !request->objective)
 		return fail(error, EXIT_USAGE, "no-objective",
 		            "there is no goal. Give an objective in quotes, --objective-file FILE, --from LIST or "
 		            "--contract FILE.");
-	if (!check_set_add_goal_checks(checks, NULL, error))
-		return false;
-	return request->goal_checks ||
-	       fail(error, EXIT_USAGE, "no-check",
-	            "a goal needs a check, and no test command was found in %s. Name a command that fails until the "
-	            "work is done, as in --check \"npm test\".",
-	            request->root);
+	bool read =
+	        list ? from_read_list(request, list, checks, error)
+	             : check_set_add_goal_checks(checks, NULL, error) && check_set_require_goal_check(checks, error);
+	from_read_progress(request, list);
+	return read;
 }
 
 static char *make_key(const Request *request)

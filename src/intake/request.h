@@ -5,6 +5,10 @@
 /* The task that goes before those of a list whose checks fail at the baseline. */
 #define REPAIR_TASK_ID "make-checks-pass"
 
+enum {
+	SUGGESTED_ID_LENGTH = 40,
+};
+
 struct Request {
 	json_t *args;
 	RequestKind kind;

@@ -47,6 +47,29 @@ GStrv words_split_command(const char *text, GError **error)
 	return NULL;
 }
 
+#define QUOTED "'[^']*+'|\"[^\"]*+\"|(?m)(?<!\\S)#.*+"
+#define PROSE                                                                                                          \
+	"(?<!\\S)(?:the|that|this|sure|should|must|is|are|and|with|without|pass|passes|succeeds|returns|shows|works|"  \
+	"exits|prints|outputs|completes|compiles|builds|runs|green|manually|successfully|->|=>)"                       \
+	"[.,]?(?!\\S)|→|—"
+#define TOOLS                                                                                                          \
+	"^(?:npm|npx|pnpm|yarn|bun|bunx|deno|node|tsc|jest|vitest|eslint|pytest|python3?|uv|poetry|ruff|mypy|tox|"     \
+	"cargo|go|make|just|cmake|ctest|meson|mvn|gradle|dotnet|swift|mix|bundle|rspec|composer|php|flutter|docker)$"
+
+bool words_are_command(const char *text)
+{
+	g_autoptr(GRegex) quoted = g_regex_new(QUOTED, 0, 0, NULL);
+	g_autofree char *bare = g_strstrip(g_regex_replace_literal(quoted, text, -1, 0, "", 0, NULL));
+	g_autofree char *program = g_strndup(bare, strcspn(bare, " \t\n"));
+	if (strchr(bare, '\'') || g_regex_match_simple(PROSE, bare, 0, 0))
+		return false;
+	if (g_regex_match_simple(SHELL_START "|^(?:\\(|\\[\\[? |\\.{0,2}/)", bare, 0, 0))
+		return true;
+	g_autofree char *installed = g_find_program_in_path(program);
+	return g_ascii_islower(*program) && (installed || g_regex_match_simple(TOOLS, program, 0, 0) ||
+	                                     g_regex_match_simple("^\\S+\\.sh\\b| --?[a-z]|&&", bare, 0, 0));
+}
+
 char *words_slug(const char *text, size_t max_length, const char *fallback)
 {
 	g_autofree char *start = text_preview(text, SLUG_SOURCE_BYTES);

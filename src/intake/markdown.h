@@ -1,0 +1,31 @@
+/* Markdown as lines, each with what the block structure makes of it. Pure. */
+#pragma once
+#include "base/error.h"
+
+typedef enum {
+	BOX_NONE,
+	BOX_OPEN,
+	BOX_TICKED,
+} Box;
+
+typedef struct {
+	const char *text;
+	const char *content; /* after its indent, quote marks, bullets, hashes and checkbox */
+	Box box;
+	int heading_level; /* 0: no heading */
+	bool is_item;      /* it starts with a bullet or a number */
+	bool is_sample;    /* in a code fence or a comment */
+	bool is_code;      /* between the two lines of a fence */
+} Line;
+
+typedef struct {
+	char *storage;
+	Line *lines;
+	size_t count;
+	size_t open_fence; /* the number of the line with a fence that is never closed, or 0 */
+} Markdown;
+
+/* `text` has Unix line ends. */
+Markdown *markdown_read(const char *text);
+void markdown_free(Markdown *markdown);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Markdown, markdown_free)
