@@ -142,7 +142,8 @@ bool coverage_decide(Coverage *coverage, const CoverScope *scope, const char *pa
 	const CoverFacts *facts = &coverage->facts;
 	const char *name = strrchr(path, '/') + 1;
 	entry->cover = COVER_LEFT_OUT;
-	if (g_str_equal(name, ".git") || g_str_equal(name, STATE_FOLDER))
+	/* The project's own goals stay out even if they are tracked: each command would change the fingerprint. */
+	if (g_str_equal(name, ".git") || g_str_equal(path_below(path, facts->root), STATE_FOLDER))
 		return true;
 	bool unwanted = scope->ignored || ignore_file_matches(facts->builtin, path, entry->is_folder, false) ||
 	                (entry->is_folder ? patterns_match_folder : patterns_match)(facts->rules->ignore,

@@ -1,5 +1,6 @@
 #include "tree/ignore.h"
 
+#include "base/path.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "tree/content.h"
@@ -11,7 +12,9 @@ static const char BUILTIN[] =
         "__pycache__/\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\n.hypothesis/\n.tox/\n.nox/\n.coverage\n.coverage.*\n"
         ".nyc_output/\n.eslintcache\n*.tsbuildinfo\n.gradle/\n"
         /* editors and desktops */
-        "*.swp\n*.swo\n*~\n.#*\n\\#*#\n.DS_Store\nThumbs.db\n";
+        "*.swp\n*.swo\n*~\n.#*\n\\#*#\n.DS_Store\nThumbs.db\n"
+        /* the goals of a project within this one */
+        STATE_FOLDER;
 
 struct IgnoreFile {
 	const IgnoreFile *outer;
@@ -81,6 +84,12 @@ bool ignore_file_matches(const IgnoreFile *file, const char *path, bool is_folde
 		}
 	}
 	return false;
+}
+
+bool ignore_text_has_rules(const char *text)
+{
+	g_autoptr(IgnoreFile) file = ignore_file_new(NULL, "/", g_strdup(text));
+	return file->globs->len > 0;
 }
 
 uint64_t ignore_file_key(const IgnoreFile *file)

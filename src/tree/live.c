@@ -56,6 +56,9 @@ static bool look_outside(LiveTree *live, const Excludes *fixed, GError **error)
 	g_free(excludes->local);
 	g_free(excludes->global);
 	excludes->local = live->repository ? repository_excludes(live->repository) : g_strdup("");
+	/* A scaffolding tool may run `git init`, whose template is all comments. */
+	if (fixed && !*fixed->local && !ignore_text_has_rules(excludes->local))
+		*excludes->local = '\0';
 	excludes->fold_case = fixed && fixed->fold_case;
 	if (fixed || !live->repository)
 		excludes->global = g_strdup(fixed ? fixed->global : "");

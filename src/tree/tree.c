@@ -7,18 +7,6 @@
 
 static const LiveBaseline NO_BASELINE = { 0 };
 
-static int compare_paths(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static GStrv sorted_strings(GPtrArray *paths)
-{
-	g_ptr_array_sort(paths, compare_paths);
-	g_ptr_array_add(paths, NULL);
-	return (GStrv)g_ptr_array_free(paths, false);
-}
-
 static char *format_fingerprint(const Content *root)
 {
 	return root->kind ? hash_to_hex(root->digest) : hash_bytes("", 0);
@@ -59,7 +47,7 @@ GStrv tree_list_files(const char *root, GError **error)
 		return NULL;
 	GPtrArray *paths = g_ptr_array_new();
 	live_tree_each(live, list_file, paths);
-	return sorted_strings(paths);
+	return strings_take_sorted(paths);
 }
 
 static Tree *make_tree(const char *project_root, const char *folder, LiveTree *live)
@@ -259,7 +247,7 @@ TreeScan *tree_scan_after_check(Tree *tree, const TreeScan *before, GStrv *moved
 		g_ptr_array_add(paths, g_strdup(delta->path));
 	EACH (Delta, delta, created)
 		g_ptr_array_add(paths, g_strdup(delta->path));
-	*moved = sorted_strings(paths);
+	*moved = strings_take_sorted(paths);
 	return after;
 }
 

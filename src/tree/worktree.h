@@ -26,7 +26,10 @@ MUST_CHECK bool worktree_mark_start(Worktree *worktree, GError **error);
 /* Its `changes` are the worker's; the goal's by-products are not among them. */
 TreeScan *worktree_scan(Worktree *worktree, GError **error);
 
-/* Durably writes the changes as a patch for `git apply`, with paths from the project's root. */
+/*
+ * Durably writes the changes as a patch of the files' own bytes, with paths from the project's root. Run
+ * there, `GIT_DIR=/dev/null git apply` takes it always; plain `git apply` not with LFS, or below git's top.
+ */
 MUST_CHECK bool worktree_save_patch(Worktree *worktree, const TreeScan *work, const char *path, GError **error);
 
 /*

@@ -2,6 +2,7 @@
 unit_tests = [
   'tree',
   'tree_agreement',
+  'tree_repositories',
   'worktree',
   'options',
   'pattern',

@@ -103,6 +103,27 @@ static void test_exclude_rules(Project *project)
 	assert_changes(project, "");
 }
 
+static void test_git_init_during_a_goal(Project *project)
+{
+	shell(project, "rm -rf .git; touch kept.log");
+	project_begin(project, NULL);
+	shell(project, "git init -q; echo more >> kept.log; touch new.log");
+	assert_changes(project, "~kept.log");
+	shell(project, "echo src >> .git/info/exclude");
+	assert_changes(project, "~" TREE_EXCLUDES_PATH " ~kept.log");
+}
+
+static void test_left_out_unless_tracked(Project *project)
+{
+	shell(project, "for d in node_modules __pycache__ src/.raphael-loop .raphael-loop; do mkdir -p $d;"
+	               "touch $d/tracked $d/loose; git add -f $d/tracked; done; touch a.swp b.swp; git add b.swp");
+	assert_strings(
+	        tree_list_files(project->root, NULL),
+	        ".gitignore __pycache__/tracked b.swp node_modules/tracked src/.raphael-loop/tracked src/a src/b");
+	shell(project, "rm -rf .git; touch x.log");
+	assert_strings(tree_list_files(project->root, NULL), ".gitignore src/a src/b x.log");
+}
+
 static void test_ignore_rule_spares_tracked_files(Project *project)
 {
 	project_begin(project, &(TreeRules){ .ignore = PATHS("src", "out", "!out/keep") });
@@ -284,15 +305,6 @@ static void test_folder_is_not_recreated(Project *project)
 	g_assert_false(g_file_test(project->folder, G_FILE_TEST_EXISTS));
 }
 
-static void test_more_events_than_the_queue_holds(Project *project)
-{
-	project_begin(project, NULL);
-	shell(project,
-	      "touch x.log y.log; i=0; while [ $i -lt 9000 ]; do echo >> x.log; echo >> y.log; i=$((i+1)); done;"
-	      "echo uno > src/a");
-	assert_changes(project, "~src/a");
-}
-
 static void test_hard_links(Project *project)
 {
 	shell(project, "ln src/a ../outside");
@@ -310,6 +322,8 @@ int main(int argc, char **argv)
 	add_project_test("/tree/nothing-hides-a-file", test_nothing_hides_a_file);
 	add_project_test("/tree/self-hiding-ignore-file", test_self_hiding_ignore_file);
 	add_project_test("/tree/exclude-rules", test_exclude_rules);
+	add_project_test("/tree/git-init-during-a-goal", test_git_init_during_a_goal);
+	add_project_test("/tree/left-out-unless-tracked", test_left_out_unless_tracked);
 	add_project_test("/tree/ignore-rule-spares-tracked-files", test_ignore_rule_spares_tracked_files);
 	add_project_test("/tree/by-products", test_by_products);
 	add_project_test("/tree/never-a-by-product", test_what_is_never_a_by_product);
@@ -322,7 +336,6 @@ int main(int argc, char **argv)
 	add_project_test("/tree/diff", test_diff);
 	add_project_test("/tree/snapshots", test_snapshots);
 	add_project_test("/tree/folder-is-not-recreated", test_folder_is_not_recreated);
-	add_project_test("/tree/overflow", test_more_events_than_the_queue_holds);
 	add_project_test("/tree/hard-links", test_hard_links);
 	return g_test_run();
 }

@@ -203,8 +203,6 @@ static void test_locked_index(Project *project)
 int main(int argc, char **argv)
 {
 	project_tests_init(&argc, &argv);
-	g_autofree char *data = g_dir_make_tmp("raphael-data-XXXXXX", NULL);
-	g_setenv("XDG_DATA_HOME", data, true);
 	add_project_test("/worktree/apply", test_apply);
 	add_project_test("/worktree/patch", test_patch);
 	add_project_test("/worktree/setup", test_setup_is_not_work);
@@ -216,7 +214,5 @@ int main(int argc, char **argv)
 	add_project_test("/commit/only-the-goals-work", test_commit);
 	add_project_test("/commit/subfolder", test_first_commit_in_a_subfolder);
 	add_project_test("/commit/locked-index", test_locked_index);
-	int status = g_test_run();
-	folder_remove(data);
-	return status;
+	return project_tests_run();
 }

@@ -126,3 +126,13 @@ static inline void project_tests_init(int *argc, char ***argv)
 	g_setenv("GIT_CONFIG_NOSYSTEM", "1", true);
 	g_setenv("XDG_CONFIG_HOME", "/nonexistent", true);
 }
+
+/* g_test_run(), with a place for worktrees that goes afterwards. */
+static inline int project_tests_run(void)
+{
+	g_autofree char *data = g_dir_make_tmp("raphael-data-XXXXXX", NULL);
+	g_setenv("XDG_DATA_HOME", data, true);
+	int status = g_test_run();
+	folder_remove(data);
+	return status;
+}
