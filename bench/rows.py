@@ -1,0 +1,232 @@
+"""What is measured, beside what, and its target. Each row checks that the work was really done."""
+
+import json
+import shutil
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from trees import BIG, MEDIUM, SMALL, tree, without_goal
+from workbench import Sample, Workbench
+
+Side = Callable[[], Sample]
+Sides = list[Side]  # ours, then the baseline if there is one
+
+HOOK_EVENTS = Path(__file__).resolve().parents[1] / "tests/hosts/captures/claude/hooks"
+EXHAUSTED = 10
+PLENTY = 100_000
+HASH_IN_PYTHON = """
+import hashlib, subprocess
+whole = hashlib.sha256()
+for path in subprocess.check_output(["git", "ls-files", "-z"]).split(b"\\0")[:-1]:
+    with open(path, "rb") as file:
+        whole.update(path + hashlib.sha256(file.read()).digest())
+print(whole.hexdigest())
+"""
+
+
+@dataclass
+class Row:
+    name: str
+    work: str
+    beside: str
+    limit: float  # a ratio; with no baseline, in `unit`
+    prepare: Callable[[Workbench], Sides]
+    rounds: int
+    warm_ups: int = 1
+    unit: str = "ms"
+
+
+def task(name: str, scope: str, check: str = "check", **more: Any) -> dict[str, Any]:
+    return {"id": name, "deliverable": f"Deliver {name}.", "scope": [scope], "predicate_ids": [check], **more}
+
+
+def contract(bench: Workbench, iterations: int = PLENTY, **more: Any) -> Path:
+    """By default one task, and a check that does nothing and fails, so that only `iterations` ends the goal."""
+    fields = {
+        "schema_version": 1,
+        "goal_id": "bench",
+        "objective": "Keep the loop turning.",
+        "scope": {"allowed": ["src"]},
+        "predicates": [{"id": "check", "command": [bench.program("false")]}],
+        "tasks": [task("work", "src")],
+        "limits": {"max_iterations": iterations, "max_stalls": PLENTY},
+    }
+    return bench.write("contract.json", json.dumps({**fields, **more}))
+
+
+def open_goal(bench: Workbench, root: Path, **more: Any) -> Sample:
+    return bench.raphael(without_goal(root), "init", "--project", root, "--contract", contract(bench, **more))
+
+
+def idle_run(bench: Workbench, root: Path, iterations: int) -> Sample:
+    options = ["--contract", str(contract(bench, iterations)), "--agent-cmd", bench.program("true")]
+    sample = bench.raphael(without_goal(root), "run", "--json", *options, code=EXHAUSTED)
+    bench.require(bench.answer["counters"]["iterations"] == iterations, f"{iterations} iterations")
+    return sample
+
+
+def bash_loop(bench: Workbench, root: Path, iterations: int) -> Sample:
+    body = f"{bench.program('true')}; git status --porcelain; {bench.program('false')}"
+    return bench.run(root, bench.program("bash"), "-c", f"for ((i = 0; i < {iterations}; i++)); do {body}; done; :")
+
+
+def cold_fingerprint(bench: Workbench) -> Sides:
+    root = tree(bench, BIG)
+    return [
+        partial(bench.raphael, root, "fingerprint"),
+        partial(bench.run, root, "/usr/bin/python3", "-c", HASH_IN_PYTHON),
+    ]
+
+
+def warm_status(bench: Workbench) -> Sides:
+    root = tree(bench, BIG)
+    open_goal(bench, root)
+    return [partial(bench.raphael, root, "status"), partial(bench.git, root, "status", "--porcelain")]
+
+
+def one_more_iteration(bench: Workbench) -> Sides:
+    """The difference between a long run and a short one, which leaves out the cost of starting."""
+    root = tree(bench, BIG)
+    return [
+        lambda: (idle_run(bench, root, 2001) - idle_run(bench, root, 1)) / 2000,
+        lambda: (bash_loop(bench, root, 21) - bash_loop(bench, root, 1)) / 20,
+    ]
+
+
+def small_loop(bench: Workbench) -> Sides:
+    root = tree(bench, SMALL)
+    return [partial(idle_run, bench, root, 200), partial(bash_loop, bench, root, 200)]
+
+
+def small_iteration(bench: Workbench) -> Sides:
+    root = tree(bench, SMALL)
+    return [lambda: idle_run(bench, root, 200) / 200]
+
+
+def long_history(bench: Workbench) -> Sides:
+    root = tree(bench, SMALL)
+    return [partial(idle_run, bench, root, iterations) for iterations in (2000, 200)]
+
+
+def big_run(bench: Workbench) -> Sides:
+    return [partial(idle_run, bench, tree(bench, BIG), 200)]
+
+
+def attached_goal(bench: Workbench) -> Path:
+    root = tree(bench, SMALL)
+    open_goal(bench, root)
+    bench.raphael(root, "attach", "--session", "bench")
+    return root
+
+
+def hook(bench: Workbench, root: Path, name: str, expected: str, **fields: Any) -> Sample:
+    event = json.loads((HOOK_EVENTS / f"{name}.json").read_text())
+    event.update(session_id="bench", cwd=root, transcript_path=bench.write("transcript.jsonl", ""), **fields)
+    sample = bench.raphael(root, "hook", stdin=json.dumps(event, default=str))
+    bench.require(expected in bench.output, expected)
+    return sample
+
+
+def deny_hook(bench: Workbench) -> Sides:
+    root = attached_goal(bench)
+    edit = {"file_path": root / ".gitignore", "content": "*\n"}
+    return [
+        partial(hook, bench, root, "PreToolUse-Write", '"deny"', tool_input=edit),
+        partial(bench.run, root, bench.program("true")),
+    ]
+
+
+def stop_hook(bench: Workbench) -> Sides:
+    root = attached_goal(bench)
+
+    def iterations() -> int:
+        bench.raphael(root, "status", "--json")
+        return int(bench.answer["counters"]["iterations"])
+
+    def stop() -> Sample:
+        before = iterations()
+        sample = hook(bench, root, "Stop", '"block"', prompt_id=uuid.uuid4())
+        bench.require(iterations() == before + 1, "one more iteration")
+        return sample
+
+    return [stop, partial(bench.run, root, bench.program("node"), "-e", "0")]
+
+
+def many_tasks(words: list[str], bench: Workbench) -> Sides:
+    """A command on a new goal whose tasks form a binary tree; with no words, its `init`."""
+    root = tree(bench, SMALL)
+
+    def measure(count: int) -> Sample:
+        tasks = [task(f"t{n}", f"src/t{n}", depends_on=[f"t{(n - 1) // 2}"] if n else []) for n in range(count)]
+        sample = open_goal(bench, root, tasks=tasks)
+        return bench.raphael(root, *words) if words else sample
+
+    return [partial(measure, count) for count in (10_000, 1000)]
+
+
+def many_files(bench: Workbench) -> Sides:
+    return [partial(open_goal, bench, tree(bench, count)) for count in (BIG, MEDIUM)]
+
+
+def three_workers(bench: Workbench) -> Sides:
+    names = ["one", "two", "three"]
+    checks = [{"id": name, "command": ["sh", "-c", f"test -e src/{name}"]} for name in names]
+    goal = contract(bench, predicates=checks, tasks=[task(name, f"src/{name}", name) for name in names])
+    agent = bench.write("agent.sh", 'sleep 3; echo done > "src/$RAPHAEL_TASK"\n')
+    source, root = tree(bench, SMALL), bench.scratch / "project"
+
+    def measure(*options: str) -> Sample:
+        shutil.rmtree(root, ignore_errors=True)
+        shutil.copytree(source, root)
+        sample = bench.raphael(root, "run", "--json", "--contract", goal, "--agent-cmd", f"sh '{agent}'", *options)
+        bench.require(bench.answer["counters"]["iterations"] == len(names), "one iteration for each task")
+        return sample
+
+    return [partial(measure, "--parallel", "3"), measure]
+
+
+def huge_file(bench: Workbench) -> Sides:
+    root = bench.scratch / "project"
+    root.mkdir()
+    with open(root / "disk.img", "wb") as file:
+        file.truncate(4 << 30)
+    return [partial(bench.raphael, root, "fingerprint", "--project", root)]
+
+
+def memory(name: str, work: str, limit: float, prepare: Callable[[Workbench], Sides], rounds: int) -> Row:
+    def weigh(bench: Workbench) -> Sides:
+        ours = prepare(bench)[:1]
+        bench.weighs = True
+        return ours
+
+    return Row(f"memory-{name}", f"peak memory of {work}", "", limit, weigh, rounds, warm_ups=0, unit="MB")
+
+
+def tasks_row(command: str, *words: str) -> Row:
+    return Row(f"tasks-{command}", f"`{command}`, 10,000 tasks", "1,000", 12, partial(many_tasks, list(words)), 7)
+
+
+ROWS = [
+    Row("fingerprint", "cold `fingerprint`, 100,000 files", "Python", 0.45, cold_fingerprint, 7),
+    Row("status", "warm `status`, 100,000 files", "`git status`", 1, warm_status, 31, warm_ups=3),
+    Row("iteration-big", "one more iteration, 100,000 files", "bash loop", 0.25, one_more_iteration, 3, warm_ups=0),
+    Row("iteration-small", "an iteration, 200 files", "", 25, small_iteration, 5),
+    Row("loop", "200 iterations, 200 files", "bash loop", 1.5, small_loop, 7),
+    Row("history", "2,000 iterations", "200", 12, long_history, 3, warm_ups=0),
+    Row("hook-deny", "PreToolUse hook that denies an edit", "`true`", 2.5, deny_hook, 301, warm_ups=5),
+    Row("hook-stop", "Stop hook that settles an iteration", "`node -e 0`", 0.25, stop_hook, 51, warm_ups=3),
+    tasks_row("init"),
+    tasks_row("next", "next"),
+    tasks_row("claim", "claim", "--task", "t0", "--owner", "bench"),
+    Row("files-init", "`init`, 100,000 files", "10,000", 12, many_files, 3),
+    Row("parallel", "three tasks of 3 s, `--parallel 3`", "serial", 0.45, three_workers, 3, warm_ups=0),
+    memory("hook-deny", "the PreToolUse hook", 8, deny_hook, 5),
+    memory("hook-stop", "the Stop hook", 8, stop_hook, 5),
+    memory("small", "200 iterations, 200 files", 8, small_loop, 3),
+    memory("big", "200 iterations, 100,000 files", 64, big_run, 1),
+    memory("file", "`fingerprint`, one file of 4 GiB", 8, huge_file, 1),
+]
