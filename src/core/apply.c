@@ -321,6 +321,7 @@ APPLIER(lifted)
 {
 	record_clear(&HOLD_RECORD, &state->hold);
 	state->waited_ms = event->duration_ms;
+	state->nudges = 0;
 }
 
 APPLIER(steered)
@@ -383,6 +384,78 @@ APPLIER(ended)
 	record_clear(&HOLD_RECORD, &state->hold);
 }
 
+APPLIER(session_ended)
+{
+	text_set(&state->host, NULL);
+	text_set(&state->attach_token, NULL);
+	record_list_clear(&SUBAGENT_RECORD, &state->subagents);
+	state->nudges = 0;
+}
+
+APPLIER(session_started)
+{
+	session_ended(state, task, event);
+	text_set(&state->host, event->text);
+	text_set(&state->session, NULL);
+	json_decref(state->staffing);
+	state->staffing = json_incref(event->options);
+}
+
+APPLIER(attach_offered)
+{
+	text_set(&state->attach_token, event->key);
+}
+
+APPLIER(turn_settled)
+{
+	state->turn.iterations = state->iterations;
+	text_set(&state->turn.gate, event->gate);
+	text_set(&state->turn.task, event->task);
+	text_set(&state->turn.fingerprint, event->fingerprint);
+}
+
+APPLIER(attached)
+{
+	text_set(&state->attach_token, NULL);
+	if (text_equal(state->session, event->owner))
+		return;
+	text_set(&state->session, event->owner);
+	state->attached_ms = event->at_ms;
+	state->nudges = 0;
+	record_list_clear(&SUBAGENT_RECORD, &state->subagents);
+	turn_settled(state, task, event);
+}
+
+APPLIER(subagent_stopped)
+{
+	add_usage(&state->usage, &event->usage);
+	EACH (Subagent, subagent, state->subagents)
+		if (text_equal(subagent->id, event->key)) {
+			record_list_remove(&SUBAGENT_RECORD, state->subagents, subagent);
+			break;
+		}
+}
+
+APPLIER(subagent_active)
+{
+	subagent_stopped(state, task, event);
+	Subagent subagent = { (char *)event->key, (char *)event->text, event->at_ms };
+	add_saturating(&subagent.active_until_ms, event->duration_ms);
+	record_list_add(&SUBAGENT_RECORD, &state->subagents, &subagent);
+}
+
+APPLIER(turn_ended)
+{
+	add_usage(&state->usage, &event->usage);
+	state->nudges = 0;
+}
+
+APPLIER(nudged)
+{
+	state->nudges = event->count;
+	state->nudged_ms = event->at_ms;
+}
+
 /* A type that has no row is history only. */
 static const struct {
 	Applier *apply;
@@ -423,6 +496,15 @@ static const struct {
 	[EVENT_RUNNER_STOPPED] = { runner_stopped },
 	[EVENT_VIOLATIONS] = { violations },
 	[EVENT_ENDED] = { ended },
+	[EVENT_SESSION_STARTED] = { session_started },
+	[EVENT_SESSION_ENDED] = { session_ended },
+	[EVENT_ATTACH_OFFERED] = { attach_offered },
+	[EVENT_ATTACHED] = { attached },
+	[EVENT_SUBAGENT_ACTIVE] = { subagent_active },
+	[EVENT_SUBAGENT_STOPPED] = { subagent_stopped },
+	[EVENT_TURN_ENDED] = { turn_ended },
+	[EVENT_TURN_SETTLED] = { turn_settled },
+	[EVENT_NUDGED] = { nudged },
 };
 
 static bool take_contract(State *state, const Event *event)

@@ -39,6 +39,15 @@ const char *const EVENT_NAMES[EVENT_TYPES + 1] = {
 	[EVENT_RUNNER_STOPPED] = "runner-stopped",
 	[EVENT_VIOLATIONS] = "violations",
 	[EVENT_ENDED] = "ended",
+	[EVENT_SESSION_STARTED] = "session-started",
+	[EVENT_SESSION_ENDED] = "session-ended",
+	[EVENT_ATTACH_OFFERED] = "attach-offered",
+	[EVENT_ATTACHED] = "attached",
+	[EVENT_SUBAGENT_ACTIVE] = "subagent-active",
+	[EVENT_SUBAGENT_STOPPED] = "subagent-stopped",
+	[EVENT_TURN_ENDED] = "turn-ended",
+	[EVENT_TURN_SETTLED] = "turn-settled",
+	[EVENT_NUDGED] = "nudged",
 };
 
 const char *const RESULT_NAMES[] = { "", "progress", "no-progress", "failure", "interrupted", "approve", "reject", NULL };

@@ -32,21 +32,30 @@ typedef enum {
 	EVENT_BLOCKED,         /* task, text, paths: the scope that it needs */
 	EVENT_REOPENED,        /* task, text, items: findings */
 	EVENT_SIGNOFF, /* gate, owner: who, result, task, fingerprint, count: the score, changed, items: findings */
-	EVENT_GATE_SKIPPED,   /* gate, iteration, usage */
-	EVENT_APPROVED,       /* gate */
-	EVENT_ADOPTED,        /* paths, snapshot: the new baseline, changed: tests are to be counted afresh */
-	EVENT_RESTORED,       /* paths, text: where what was replaced is kept */
-	EVENT_HELD,           /* hold */
-	EVENT_LIFTED,         /* text, duration_ms: how long the goal has now waited in all */
-	EVENT_STEERED,        /* text, task */
-	EVENT_MESSAGE_READ,   /* count: the message's seq */
-	EVENT_NOTED,          /* text */
-	EVENT_PHASE,          /* text: the name as it was given, if it was normalised */
-	EVENT_WINDOW,         /* count */
-	EVENT_RUNNER_STARTED, /* options */
-	EVENT_RUNNER_STOPPED, /* text */
-	EVENT_VIOLATIONS,     /* paths: those that stand as the goal ends */
-	EVENT_ENDED,          /* outcome, text, fingerprint */
+	EVENT_GATE_SKIPPED,     /* gate, iteration, usage */
+	EVENT_APPROVED,         /* gate */
+	EVENT_ADOPTED,          /* paths, snapshot: the new baseline, changed: tests are to be counted afresh */
+	EVENT_RESTORED,         /* paths, text: where what was replaced is kept */
+	EVENT_HELD,             /* hold */
+	EVENT_LIFTED,           /* text, duration_ms: how long the goal has now waited in all */
+	EVENT_STEERED,          /* text, task */
+	EVENT_MESSAGE_READ,     /* count: the message's seq */
+	EVENT_NOTED,            /* text */
+	EVENT_PHASE,            /* text: the name as it was given, if it was normalised */
+	EVENT_WINDOW,           /* count */
+	EVENT_RUNNER_STARTED,   /* options */
+	EVENT_RUNNER_STOPPED,   /* text */
+	EVENT_VIOLATIONS,       /* paths: those that stand as the goal ends */
+	EVENT_ENDED,            /* outcome, text, fingerprint */
+	EVENT_SESSION_STARTED,  /* text: the host, options: the staffing plan */
+	EVENT_SESSION_ENDED,    /* text */
+	EVENT_ATTACH_OFFERED,   /* key: the token's hash */
+	EVENT_ATTACHED,         /* owner: the session */
+	EVENT_SUBAGENT_ACTIVE,  /* key: its id, text: its type, duration_ms */
+	EVENT_SUBAGENT_STOPPED, /* key, usage */
+	EVENT_TURN_ENDED,       /* text: a preview, usage */
+	EVENT_TURN_SETTLED,     /* gate, task: what the session is asked for next; fingerprint */
+	EVENT_NUDGED,           /* text, count: of nudges since the last turn */
 	EVENT_TYPES,
 } EventType;
 

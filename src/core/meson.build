@@ -14,6 +14,7 @@ sources += files(
   'patch.c',
   'progress.c',
   'scope.c',
+  'session.c',
   'state.c',
   'suspect.c',
   'transition.c',

@@ -112,6 +112,12 @@ const RecordType SUBAGENT_RECORD = RECORD(Subagent,
 	FIELD(Subagent, type, FIELD_TEXT),
 	FIELD(Subagent, active_until_ms, FIELD_INTEGER));
 
+static const RecordType TURN_RECORD = RECORD(Turn,
+	FIELD(Turn, iterations, FIELD_INTEGER),
+	FIELD(Turn, fingerprint, FIELD_TEXT),
+	FIELD(Turn, gate, FIELD_TEXT),
+	FIELD(Turn, task, FIELD_TEXT));
+
 static const RecordType GATES_RECORD = RECORD(GateState,
 	FIELD(GateState, reviewed, FIELD_TEXT),
 	FIELD(GateState, visual, FIELD_TEXT),
@@ -159,7 +165,14 @@ static const RecordType STATE_RECORD = RECORD(State,
 	FIELD(State, call_count, FIELD_INTEGER),
 	FIELD(State, calls, FIELD_LIST, .type = &CALL_RECORD),
 	FIELD(State, session, FIELD_TEXT),
-	FIELD(State, subagents, FIELD_LIST, .type = &SUBAGENT_RECORD));
+	FIELD(State, subagents, FIELD_LIST, .type = &SUBAGENT_RECORD),
+	FIELD(State, attached_ms, FIELD_INTEGER),
+	FIELD(State, attach_token, FIELD_TEXT),
+	FIELD(State, turn, FIELD_STRUCT, .type = &TURN_RECORD),
+	FIELD(State, host, FIELD_TEXT),
+	FIELD(State, staffing, FIELD_JSON),
+	FIELD(State, nudges, FIELD_INTEGER),
+	FIELD(State, nudged_ms, FIELD_INTEGER));
 /* clang-format on */
 
 State *state_new(void)

@@ -167,6 +167,13 @@ typedef struct {
 	int64_t active_until_ms;
 } Subagent;
 
+/* Where the last Stop of the attached session left the goal. */
+typedef struct {
+	int64_t iterations;
+	char *fingerprint;
+	char *gate, *task; /* what it asked for: a gate's signoff, or with no gate, work */
+} Turn;
+
 typedef struct {
 	char *reviewed, *visual; /* the fingerprints that were approved */
 	bool cleaned, cleanup_changed_tree;
@@ -218,6 +225,12 @@ typedef struct {
 
 	char *session;        /* the host session that owns the goal */
 	GPtrArray *subagents; /* Subagent */
+	int64_t attached_ms;
+	char *attach_token; /* the hash of the one on offer */
+	Turn turn;
+	char *host;                /* the program that `raphael session` has started, until it exits */
+	json_t *staffing;          /* the plan of the last such session */
+	int64_t nudges, nudged_ms; /* a watcher's, since the last turn or hold; and the time of its last */
 } State;
 
 extern const RecordType USAGE_RECORD, CHECK_RUN_RECORD, MEASURE_RECORD, EVIDENCE_RECORD, PREDICATE_RECORD,

@@ -1,4 +1,5 @@
 sources += files(
+  'attach.c',
   'doctor.c',
   'install.c',
   'install_assets.c',
