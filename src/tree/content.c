@@ -14,6 +14,7 @@ enum {
 	FINE_TICK_MS = 30,     /* the kernel stamps files from a clock that lags by up to 10 ms */
 	COARSE_TICK_MS = 2100, /* FAT counts in steps of 2 s */
 	MAX_TEXT_MIB = 100,
+	MAX_QUEUED_BYTES = 65000,
 };
 
 bool content_equal(const Content *a, const Content *b)
@@ -82,16 +83,36 @@ static bool feed_hasher(const void *bytes, size_t size, void *hasher)
 	return true;
 }
 
-bool content_read(int folder_fd, const char *name, const struct stat *info, Content *content)
+static bool append_bytes(const void *bytes, size_t size, void *whole)
+{
+	g_string_append_len(whole, bytes, (gssize)size);
+	return true;
+}
+
+static bool hash_file(int folder_fd, const char *name, const struct stat *info, HashQueue *queue, uint8_t *digest)
+{
+	if (queue && info->st_size <= MAX_QUEUED_BYTES) {
+		g_autoptr(GString) bytes = g_string_sized_new((size_t)info->st_size);
+		if (!content_stream(folder_fd, name, info, append_bytes, bytes))
+			return false;
+		hash_queue_add(queue, g_steal_pointer(&bytes), digest);
+		return true;
+	}
+	Hasher hasher;
+	hash_init(&hasher);
+	if (!content_stream(folder_fd, name, info, feed_hasher, &hasher))
+		return false;
+	hash_finish(&hasher, digest);
+	return true;
+}
+
+bool content_read(int folder_fd, const char *name, const struct stat *info, HashQueue *queue, Content *content)
 {
 	*content = (Content){ 0 };
 	if (!S_ISREG(info->st_mode) && !S_ISLNK(info->st_mode))
 		return true;
-	Hasher hasher;
-	hash_init(&hasher);
-	if (content_stream(folder_fd, name, info, feed_hasher, &hasher)) {
+	if (hash_file(folder_fd, name, info, queue, content->digest)) {
 		content->kind = S_ISLNK(info->st_mode) ? KIND_LINK : info->st_mode & S_IXUSR ? KIND_PROGRAM : KIND_FILE;
-		hash_finish(&hasher, content->digest);
 		return true;
 	}
 	if (errno != EACCES && errno != EPERM) /* these mean that it went, or was replaced, after `info` was taken */

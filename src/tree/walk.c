@@ -89,16 +89,15 @@ static void set_content(Folder *folder, Entry *entry, const Content *content)
 	entry->content = *content;
 }
 
-static bool refresh_file(const Walk *walk, Visit *visit, Entry *entry)
+static bool refresh_file(const Walk *walk, Visit *visit, HashQueue *queue, Entry *entry)
 {
 	const char *name = entry_name(visit->folder, entry);
 	struct stat info;
-	Content content = { 0 };
 	if (visit->fd < 0)
 		open_folder(walk, visit);
 	if (visit->fd < 0 || fstatat(visit->fd, name, &info, AT_SYMLINK_NOFOLLOW) != 0) {
 		entry->stamp = 0;
-		set_content(visit->folder, entry, &content);
+		set_content(visit->folder, entry, &(Content){ 0 });
 		return is_absence(errno);
 	}
 	/* A write through a file's other name gives no event here. */
@@ -106,12 +105,12 @@ static bool refresh_file(const Walk *walk, Visit *visit, Entry *entry)
 	if (entry->stamp == stamp_of(&info))
 		return true;
 	visit->report.new_links |= entry->stale && !entry->content.kind;
+	visit->folder->altered = true;
 	if (walk->spec->names_only)
-		content.kind = S_ISREG(info.st_mode) || S_ISLNK(info.st_mode) ? KIND_FILE : KIND_NONE;
-	else if (!content_read(visit->fd, name, &info, &content))
+		entry->content.kind = S_ISREG(info.st_mode) || S_ISLNK(info.st_mode) ? KIND_FILE : KIND_NONE;
+	else if (!content_read(visit->fd, name, &info, queue, &entry->content))
 		return false;
-	set_content(visit->folder, entry, &content);
-	entry->stamp = content_has_bytes(&content) ? stamp_if_settled(&info, walk->now_ms) : 0;
+	entry->stamp = content_has_bytes(&entry->content) ? stamp_if_settled(&info, walk->now_ms) : 0;
 	visit->report.learned += entry->stamp ? 1 + (size_t)info.st_size / SMALL_FILE_BYTES : 0;
 	return true;
 }
@@ -176,10 +175,11 @@ static bool visit_folder(Crew *crew, const Walk *walk, Visit *visit, GError **er
 			           cover_scope_below(&visit->scope, entry->cover), visit->thorough);
 	/* No event tells of a nested repository's index. */
 	folder->due = folder_find(folder, ".git") && !g_str_equal(visit->path->str, walk->spec->facts.root);
+	g_auto(HashQueue) queue = { 0 };
 	EACH_ENTRY (entry, folder) {
 		if (entry->is_folder || entry->cover == COVER_LEFT_OUT || !(visit->thorough || entry->stale))
 			continue;
-		if (!refresh_file(walk, visit, entry))
+		if (!refresh_file(walk, visit, &queue, entry))
 			return fail_errno(error, "read", entry_path(visit, entry, buffer));
 		folder->due |= entry->stale;
 	}

@@ -305,6 +305,32 @@ static void test_folder_is_not_recreated(Project *project)
 	g_assert_false(g_file_test(project->folder, G_FILE_TEST_EXISTS));
 }
 
+/* Files are hashed in pairs, so each size meets longer and shorter neighbours. */
+static void test_fingerprint_is_as_documented(Project *project)
+{
+	static const size_t SIZES[] = { 0, 1, 55, 63, 64, 65, 128, 1000, 4096, 65000, 65001, 200000 };
+	g_autoptr(GString) listing = g_string_new(NULL);
+	shell(project, "rm -rf .git .gitignore src");
+	for (int number = 100; number < 300; number++) {
+		size_t size = SIZES[g_test_rand_int_range(0, G_N_ELEMENTS(SIZES))], digest_size = 32;
+		g_autofree char *bytes = g_malloc(size + 1);
+		for (size_t i = 0; i < size; i++)
+			bytes[i] = (char)(i % 251 * (size_t)number);
+		g_autofree char *path = g_strdup_printf("%s/%d", project->root, number);
+		g_assert_true(file_write(path, bytes, size, NULL));
+		g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+		uint8_t digest[32];
+		g_checksum_update(checksum, (const uint8_t *)bytes, (gssize)size);
+		g_checksum_get_digest(checksum, digest, &digest_size);
+		g_string_append_printf(listing, "f%d%c", number, '\0');
+		g_string_append_len(listing, (const char *)digest, sizeof digest);
+	}
+	g_autofree char *expected =
+	        g_compute_checksum_for_string(G_CHECKSUM_SHA256, listing->str, (gssize)listing->len);
+	g_autofree char *fingerprint = tree_fingerprint(project->root, NULL);
+	g_assert_cmpstr(fingerprint, ==, expected);
+}
+
 static void test_hard_links(Project *project)
 {
 	shell(project, "ln src/a ../outside");
@@ -336,6 +362,7 @@ int main(int argc, char **argv)
 	add_project_test("/tree/diff", test_diff);
 	add_project_test("/tree/snapshots", test_snapshots);
 	add_project_test("/tree/folder-is-not-recreated", test_folder_is_not_recreated);
+	add_project_test("/tree/fingerprint-is-as-documented", test_fingerprint_is_as_documented);
 	add_project_test("/tree/hard-links", test_hard_links);
 	return g_test_run();
 }
