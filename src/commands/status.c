@@ -57,7 +57,8 @@ static void diff_render(const Invocation *invocation, const json_t *result, GStr
 	else if (json_get_bool(invocation->args, "stat"))
 		view_patch_counts(&pen, files);
 	else
-		view_patches(&pen, files);
+		EACH_JSON (file, files)
+			view_patch(&pen, json_get_string(file, "patch"));
 }
 
 static const Param STATUS_PARAMS[] = {

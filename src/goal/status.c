@@ -88,6 +88,14 @@ json_t *status_of_evidence(const Predicate *predicate, const Evidence *evidence)
 	return object;
 }
 
+static json_t *metric_of(const Metric *metric)
+{
+	if (!metric->pattern)
+		return json_null();
+	return json_pack("{ss so?}", "direction", metric->maximize ? "max" : "min", "target",
+	                 metric->has_target ? from_micros(metric->target_micros) : NULL);
+}
+
 static json_t *predicate_of(const Goal *goal, const Predicate *predicate)
 {
 	const Evidence *evidence = &state_predicate(goal->state, predicate)->evidence;
@@ -98,6 +106,7 @@ static json_t *predicate_of(const Goal *goal, const Predicate *predicate)
 	json_set_text(object, "status",
 	              status == EVIDENCE_PASSED || status == EVIDENCE_FAILED ? EVIDENCE_NAMES[status] : "unknown");
 	json_set_text(object, "command", command);
+	json_object_set_new(object, "metric", metric_of(&predicate->metric));
 	json_object_set_new(object, "fresh", json_boolean(status != EVIDENCE_NONE));
 	json_object_set_new(object, "evidence",
 	                    evidence->status ? status_of_evidence(predicate, evidence) : json_null());

@@ -20,6 +20,20 @@ void block_label(Pen *pen, const char *label)
 	pen_cell(pen, TONE_STRONG, MARGIN, label);
 }
 
+void block_field(Pen *pen, const char *label, const char *text)
+{
+	if (text_is_empty(text))
+		return;
+	block_label(pen, label);
+	pen_wrap(pen, TONE_PLAIN, text);
+}
+
+void block_reason(Pen *pen, const json_t *status)
+{
+	bool asks = text_equal(json_get_string(json_object_get(status, "hold"), "kind"), "ask");
+	block_field(pen, asks ? "Question" : "Why", digest_reason(status));
+}
+
 void block_headline(Pen *pen, const json_t *status)
 {
 	Standing standing = digest_goal(status);
@@ -139,7 +153,7 @@ static void put_remark(Pen *pen, const Remark *remark, size_t items)
 	}
 	if (count > items) {
 		pen_move_to(pen, MARGIN);
-		pen_printf(pen, TONE_DIM, "and %zu more, which `raphael report` lists", count - items);
+		pen_printf(pen, TONE_DIM, "and %zu more, which `raphael status --json` lists", count - items);
 		pen_end(pen);
 	}
 	if (remark->command) {

@@ -5,6 +5,12 @@
 /* Begins a line with a label in the margin; NULL leaves the margin empty. */
 void block_label(Pen *pen, const char *label);
 
+/* Labelled text; nothing, if it is empty. */
+void block_field(Pen *pen, const char *label, const char *text);
+
+/* Why the goal stands as it does, or its open question. */
+void block_reason(Pen *pen, const json_t *status);
+
 /* The goal's standing and id. It leaves the line open. */
 void block_headline(Pen *pen, const json_t *status);
 

@@ -126,6 +126,14 @@ Standing digest_check(const json_t *status, const json_t *predicate)
 	return look_up(ITEMS, name ? name : "unknown");
 }
 
+size_t digest_passed_checks(const json_t *status)
+{
+	size_t passed = 0;
+	EACH_JSON (predicate, json_object_get(status, "predicates"))
+		passed += digest_check(status, predicate).tone == TONE_GOOD;
+	return passed;
+}
+
 char *digest_evidence(const json_t *status, const json_t *predicate)
 {
 	const json_t *evidence = json_object_get(predicate, "evidence");

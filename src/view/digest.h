@@ -28,6 +28,8 @@ json_t *digest_by_urgency(const json_t *list);
 /* "passed", "failed" or "unknown" on the present tree; where no tree was read, as it last ran. */
 Standing digest_check(const json_t *status, const json_t *predicate);
 
+size_t digest_passed_checks(const json_t *status);
+
 /* The check's last result, and whether it still holds. */
 char *digest_evidence(const json_t *status, const json_t *predicate);
 

@@ -49,10 +49,9 @@ static void paint_line(const char *line, Tone tone, void *data)
 	g_string_append_c(pen->out, '\n');
 }
 
-void view_patches(Pen *pen, const json_t *files)
+void view_patch(Pen *pen, const char *patch)
 {
-	EACH_JSON (file, files)
-		patch_each_line(json_get_string(file, "patch"), paint_line, pen);
+	patch_each_line(patch, paint_line, pen);
 }
 
 char *patch_totals(const json_t *files)

@@ -10,7 +10,7 @@ typedef void PatchVisitor(const char *line, Tone tone, void *data);
  */
 void patch_each_line(const char *patch, PatchVisitor *visit, void *data);
 
-void view_patches(Pen *pen, const json_t *files);
+void view_patch(Pen *pen, const char *patch);
 void view_patch_counts(Pen *pen, const json_t *files);
 
 /* "3 files, +10 -2". */

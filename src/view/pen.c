@@ -113,6 +113,10 @@ static const char *break_point(const char *start, const char *end)
 
 void pen_wrap(Pen *pen, Tone tone, const char *text)
 {
+	if (pen->cuts) {
+		pen_whole(pen, tone, text);
+		return;
+	}
 	g_autofree char *line = on_one_line(text);
 	int indent = pen->column, room = MAX(room_left(pen), NARROWEST_WRAP), width = 0;
 	const char *start = line;
@@ -127,8 +131,7 @@ void pen_wrap(Pen *pen, Tone tone, const char *text)
 
 void pen_whole(Pen *pen, Tone tone, const char *text)
 {
-	g_autofree char *line = on_one_line(text);
-	pen_paint(pen, tone, line, strlen(line));
+	put_within(pen, tone, text, pen->cuts ? room_left(pen) : G_MAXINT);
 	pen_end(pen);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
 	bool colour;
 	int columns; /* 0: there is no edge */
 	int column;  /* where the pen stands */
+	bool cuts;   /* nothing may take more than its line: pen_wrap() and pen_whole() cut too */
 } Pen;
 
 /* The columns that `text` takes once it is on one line. */

@@ -10,3 +10,6 @@ void view_status(const json_t *status, bool colour, int columns, GString *out);
 
 /* One line, from a status that read no tree. */
 void view_status_line(const json_t *status, bool colour, int columns, GString *out);
+
+/* A line for each of a project's goals: the head of a status, with "name" and "damage". */
+void view_goals(const json_t *goals, bool colour, int columns, GString *out);
