@@ -19,7 +19,7 @@ typedef struct {
 } Reader;
 
 /* Raise it when Record, Entry, or what the walk makes of them, changes. */
-#define LAYOUT "1 " RAPHAEL_VERSION
+#define LAYOUT "2 " RAPHAEL_VERSION
 
 static size_t record_size(const Record *record)
 {

@@ -10,6 +10,8 @@
 #include <nettle/base16.h>
 #include <unistd.h>
 
+#define GOLDEN UINT64_C(0x9e3779b97f4a7c15)
+
 enum {
 	FINE_TICK_MS = 30,     /* the kernel stamps files from a clock that lags by up to 10 ms */
 	COARSE_TICK_MS = 2100, /* FAT counts in steps of 2 s */
@@ -137,23 +139,23 @@ char *content_read_text(int folder_fd, const char *name, int flags)
 
 static uint64_t mix_word(uint64_t key, uint64_t word)
 {
-	key = (key ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	key = (key ^ word) * GOLDEN;
 	key = (key ^ key >> 32) * UINT64_C(0xd6e8feb86659fd93);
 	return key ^ key >> 29;
 }
 
 uint64_t key_mix(uint64_t key, const void *bytes, size_t size)
 {
+	/* Each word is mixed with its place alone, so that the processor need not wait for the one before. */
 	const char *at = bytes;
-	uint64_t word = 0;
-	key = mix_word(key + 1, size);
-	for (; size >= sizeof word; size -= sizeof word, at += sizeof word) {
+	uint64_t word = 0, sum = 0, place = mix_word(key + 1, size);
+	for (; size >= sizeof word; size -= sizeof word, at += sizeof word, place += GOLDEN) {
 		memcpy(&word, at, sizeof word);
-		key = mix_word(key, word);
+		sum += mix_word(place, word);
 	}
 	word = 0;
 	memcpy(&word, at, size);
-	return mix_word(key, word) | 1;
+	return mix_word(sum, mix_word(place, word)) | 1;
 }
 
 uint64_t key_mix_text(uint64_t key, const char *text)

@@ -3,86 +3,108 @@
 #include <pthread.h>
 
 enum {
-	MAX_HELPERS = 7,
+	MAX_HANDS = 8,
 	FILES_BEFORE_HELP = 500,
 	HELPER_STACK_BYTES = 1024 * 1024,
 };
 
-/* On pthreads, because ThreadSanitizer does not understand GLib's locks. */
+typedef struct Shared Shared;
+
 struct Crew {
+	Shared *shared;
+	GQueue jobs; /* those that this thread added, the newest first */
+	pthread_t thread;
+};
+
+/* On pthreads, because ThreadSanitizer does not understand GLib's locks. */
+struct Shared {
 	CrewTask *task;
 	void *data;
 	pthread_mutex_t lock;
 	pthread_cond_t stirred;
-	GPtrArray *jobs;
-	size_t unfinished, files;
-	pthread_t helpers[MAX_HELPERS];
-	size_t helper_count;
+	size_t unfinished, files, hand_count;
+	Crew hands[MAX_HANDS]; /* the caller's, then the helpers' */
 };
 
 Crew *crew_new(CrewTask *task, void *data)
 {
-	Crew *crew = g_new(Crew, 1);
-	*crew = (Crew){ task, data, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, g_ptr_array_new() };
-	return crew;
+	Shared *shared = g_new(Shared, 1);
+	*shared = (Shared){ task, data, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .hand_count = 1 };
+	for (size_t i = 0; i < MAX_HANDS; i++)
+		shared->hands[i].shared = shared;
+	return shared->hands;
 }
 
 void crew_add(Crew *crew, void *job)
 {
-	pthread_mutex_lock(&crew->lock);
-	g_ptr_array_add(crew->jobs, job);
-	crew->unfinished++;
-	pthread_cond_signal(&crew->stirred);
-	pthread_mutex_unlock(&crew->lock);
+	Shared *shared = crew->shared;
+	pthread_mutex_lock(&shared->lock);
+	g_queue_push_head(&crew->jobs, job);
+	shared->unfinished++;
+	pthread_cond_signal(&shared->stirred);
+	pthread_mutex_unlock(&shared->lock);
+}
+
+/* Its own newest, else another's oldest: each thread stays in one part of the tree, which lies close in memory. */
+static void *take_job(Crew *crew)
+{
+	void *job = g_queue_pop_head(&crew->jobs);
+	for (size_t i = 0; !job && i < crew->shared->hand_count; i++)
+		job = g_queue_pop_tail(&crew->shared->hands[i].jobs);
+	return job;
 }
 
 static void *work(void *data)
 {
 	Crew *crew = data;
-	pthread_mutex_lock(&crew->lock);
-	while (crew->unfinished) {
-		if (!crew->jobs->len) {
-			pthread_cond_wait(&crew->stirred, &crew->lock);
+	Shared *shared = crew->shared;
+	pthread_mutex_lock(&shared->lock);
+	while (shared->unfinished) {
+		void *job = take_job(crew);
+		if (!job) {
+			pthread_cond_wait(&shared->stirred, &shared->lock);
 			continue;
 		}
-		void *job = g_ptr_array_steal_index(crew->jobs, crew->jobs->len - 1);
-		pthread_mutex_unlock(&crew->lock);
-		crew->task(crew, job, crew->data);
-		pthread_mutex_lock(&crew->lock);
-		crew->unfinished--;
+		pthread_mutex_unlock(&shared->lock);
+		shared->task(crew, job, shared->data);
+		pthread_mutex_lock(&shared->lock);
+		shared->unfinished--;
 	}
-	pthread_cond_broadcast(&crew->stirred);
-	pthread_mutex_unlock(&crew->lock);
+	pthread_cond_broadcast(&shared->stirred);
+	pthread_mutex_unlock(&shared->lock);
 	return NULL;
 }
 
 /* A thread that cannot start only makes the work slower. */
-static void start_helpers(Crew *crew)
+static void start_helpers(Shared *shared)
 {
 	pthread_attr_t attributes;
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
-	size_t wanted = MIN(g_get_num_processors() - 1, MAX_HELPERS);
-	while (crew->helper_count < wanted &&
-	       pthread_create(&crew->helpers[crew->helper_count], &attributes, work, crew) == 0)
-		crew->helper_count++;
+	for (size_t wanted = MIN(g_get_num_processors(), MAX_HANDS); shared->hand_count < wanted;
+	     shared->hand_count++) {
+		Crew *helper = &shared->hands[shared->hand_count];
+		if (pthread_create(&helper->thread, &attributes, work, helper) != 0)
+			break;
+	}
 	pthread_attr_destroy(&attributes);
 }
 
 void crew_count(Crew *crew, size_t files)
 {
-	pthread_mutex_lock(&crew->lock);
-	if (crew->files < FILES_BEFORE_HELP && crew->files + files >= FILES_BEFORE_HELP)
-		start_helpers(crew);
-	crew->files += files;
-	pthread_mutex_unlock(&crew->lock);
+	Shared *shared = crew->shared;
+	pthread_mutex_lock(&shared->lock);
+	if (shared->files < FILES_BEFORE_HELP && shared->files + files >= FILES_BEFORE_HELP)
+		start_helpers(shared);
+	shared->files += files;
+	pthread_mutex_unlock(&shared->lock);
 }
 
 void crew_finish(Crew *crew)
 {
+	Shared *shared = crew->shared;
 	work(crew);
-	for (size_t i = 0; i < crew->helper_count; i++)
-		pthread_join(crew->helpers[i], NULL);
-	g_ptr_array_unref(crew->jobs);
-	g_free(crew);
+	for (size_t i = 1; i < shared->hand_count; i++)
+		pthread_join(shared->hands[i].thread, NULL);
+	g_free(shared);
 }

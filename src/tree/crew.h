@@ -2,6 +2,7 @@
 #pragma once
 #include "base/error.h"
 
+/* One thread's handle on the work. A thread does the job that it added last, first. */
 typedef struct Crew Crew;
 
 /* Does a job, and owns it. */

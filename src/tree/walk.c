@@ -168,11 +168,13 @@ static bool visit_folder(Crew *crew, const Walk *walk, Visit *visit, GError **er
 		return fail_errno(error, "list", visit->path->str);
 	if (!decide_entries(walk, visit, buffer, error))
 		return false;
-	/* Folders first, so that other threads have work while this one reads. */
-	EACH_ENTRY (entry, folder)
+	/* Folders first, so that other threads have work while this one reads. They get done in checkout order. */
+	for (uint32_t i = folder->count; i-- > 0;) {
+		const Entry *entry = &folder->entries[i];
 		if (entry->is_folder && entry->folder)
 			plan_visit(crew, entry->folder, entry_path(visit, entry, buffer), entry->cover,
 			           cover_scope_below(&visit->scope, entry->cover), visit->thorough);
+	}
 	/* No event tells of a nested repository's index. */
 	folder->due = folder_find(folder, ".git") && !g_str_equal(visit->path->str, walk->spec->facts.root);
 	g_auto(HashQueue) queue = { 0 };
