@@ -40,8 +40,9 @@ typedef enum {
 	COMMAND_ON_GOAL = 1 << 0,   /* takes --state and --goal */
 	COMMAND_READ_ONLY = 1 << 1, /* changes no state */
 	COMMAND_MCP_TOOL = 1 << 2,
-	COMMAND_FOR_PEOPLE = 1 << 3,  /* refused when $RAPHAEL_ROLE is set */
-	COMMAND_PRINTS_JSON = 1 << 4, /* its text form is its JSON, indented; it needs no `render` */
+	COMMAND_FOR_PEOPLE = 1 << 3,   /* refused when $RAPHAEL_ROLE is set */
+	COMMAND_PRINTS_JSON = 1 << 4,  /* its text form is its JSON, indented; it needs no `render` */
+	COMMAND_PRINTS_VALUE = 1 << 5, /* scripts capture its text, so its steps are told on stderr */
 } CommandFlags;
 
 typedef enum {

@@ -39,7 +39,7 @@ static void init_render(G_GNUC_UNUSED const Invocation *invocation, const json_t
 const Command INIT_COMMANDS[] = {
 	{ "init",
 	  SECTION_KERNEL,
-	  COMMAND_MCP_TOOL,
+	  COMMAND_MCP_TOOL | COMMAND_PRINTS_VALUE,
 	  "Make a goal, record its baseline, and print its state's path",
 	  "The same request again changes nothing. For a sentence or a list it runs the checks once, to learn what the "
 	  "contract has to hold; for --contract it runs none.",

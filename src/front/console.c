@@ -42,7 +42,8 @@ static void say(Invocation *invocation, const char *text)
 {
 	g_autofree char *printable = text_printable(text, -1);
 	g_autofree char *line = g_strconcat(printable, "\n", NULL);
-	if (invocation->json || (((Console *)invocation)->command->flags & COMMAND_PRINTS_JSON))
+	if (invocation->json ||
+	    (((Console *)invocation)->command->flags & (COMMAND_PRINTS_JSON | COMMAND_PRINTS_VALUE)))
 		fputs(line, stderr);
 	else
 		write_now(invocation, line, strlen(line));
