@@ -50,8 +50,9 @@ bool change_find_task(const Goal *goal, const Invocation *invocation, const Task
 
 void change_render(G_GNUC_UNUSED const Invocation *invocation, const json_t *result, GString *out)
 {
-	const char *next = json_get_string(json_object_get(result, "next"), "command");
+	const json_t *next = json_object_get(result, "next");
 	g_string_append_printf(out, "%s\n", json_get_string(result, "message"));
 	if (next)
-		g_string_append_printf(out, "Next: %s\n", next);
+		g_string_append_printf(out, "Next: %s\n  %s\n", json_get_string(next, "message"),
+		                       json_get_string(next, "command"));
 }

@@ -26,5 +26,5 @@ json_t *change_answer(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* The task that --task names. Without that option `*task` is NULL, which is no error. */
 MUST_CHECK bool change_find_task(const Goal *goal, const Invocation *invocation, const Task **task, GError **error);
 
-/* The message, then the next command. */
+/* The message, then the next step. */
 void change_render(const Invocation *invocation, const json_t *result, GString *out);

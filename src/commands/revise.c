@@ -4,13 +4,12 @@
 #include "commands/change.h"
 #include "commands/open.h"
 #include "commands/params.h"
-#include "core/course.h"
 #include "core/holds.h"
 #include "goal/actions.h"
 #include "goal/advice.h"
 #include "goal/project.h"
 #include "intake/intake.h"
-#include "loop/recover.h"
+#include "loop/baseline.h"
 
 enum {
 	NAMED_PATHS = 20,
@@ -112,13 +111,17 @@ static bool require_no_other_open(const Goal *goal, GError **error)
 static json_t *amend_change(Goal *goal, Invocation *invocation, GError **error)
 {
 	const State *state = goal->state;
-	g_autoptr(Contract) contract = intake_amend(state->contract, invocation->args, error);
+	g_autoptr(Contract) contract = intake_amend(state->contract, goal->root, invocation->args, error);
 	if (!contract || !require_no_other_open(goal, error) ||
-	    !course_amend(&goal->now, contract, json_get_string(invocation->args, "reason"), error) ||
-	    !project_set_latest(goal, error) || !goal_look(goal, TREE_CACHED, error))
+	    !goal_amend(goal, contract, json_get_string(invocation->args, "reason"), error) ||
+	    !project_set_latest(goal, error) || !baseline_write_prd(goal, error))
 		return NULL;
-	json_t *answer = change_answer("Goal %s is at revision %" G_GINT64_FORMAT ", and keeps what it has spent.",
-	                               contract->goal_id, state->revision);
+	g_autofree char *reason = NULL;
+	g_autofree char *warning = next_outcome(state, &goal->now.facts, &reason) == OUTCOME_EXHAUSTED
+	                                   ? g_strdup_printf(" But %s, so amend that limit too.", reason)
+	                                   : g_strdup("");
+	json_t *answer = change_answer("Goal %s is at revision %" G_GINT64_FORMAT ", and keeps what it has spent.%s",
+	                               contract->goal_id, state->revision, warning);
 	json_set_integer(answer, "revision", state->revision);
 	json_set_text(answer, "contract_hash", contract->hash);
 	return answer;

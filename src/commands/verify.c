@@ -92,6 +92,15 @@ static json_t *expired_leases(const Goal *goal)
 	return warnings;
 }
 
+static bool baseline_is_usable(Goal *goal, json_t *findings)
+{
+	g_autoptr(GError) fault = NULL;
+	if (goal_look(goal, TREE_CACHED, &fault))
+		return true;
+	audit_add_finding(findings, error_code(fault), "%s", fault->message);
+	return false;
+}
+
 /* A failure is a finding only where the goal relies on a pass. */
 static bool rerun(Goal *goal, json_t *findings, GError **error)
 {
@@ -127,6 +136,7 @@ static json_t *audit_run(Invocation *invocation, GError **error)
 		return NULL;
 	bool readable = goal_read(goal, NULL);
 	json_auto_t *warnings = readable ? expired_leases(goal) : json_array();
+	readable = readable && baseline_is_usable(goal, findings);
 	if (readable && json_get_bool(invocation->args, "rerun") && !rerun(goal, findings, error))
 		return NULL;
 	bool ok = json_array_size(findings) == 0;

@@ -1,5 +1,6 @@
 #include "core/course.h"
 
+#include "base/path.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "core/budget.h"
@@ -8,6 +9,8 @@
 #include "core/progress.h"
 #include "core/scope.h"
 #include "core/work.h"
+
+#include <inttypes.h>
 
 enum {
 	KEPT_VIOLATIONS = 1000,
@@ -128,9 +131,16 @@ void course_adopt(Transition *transition, char *const *paths, const char *baseli
 	EACH_STRING (path, paths)
 		recount |= patterns_match(transition->state->contract->scope.frozen, path) &&
 		           strings_contain(transition->facts.altered, path);
+	g_auto(GStrv) violations = scope_violations(transition->state, &transition->facts);
+	g_autoptr(GHashTable) adopted = path_set_new(paths);
+	bool lifts_violation = false;
+	EACH_STRING (path, violations)
+		lifts_violation |= g_hash_table_contains(adopted, path);
 	g_autofree char *named = strings_summary(paths, 10);
 	g_autofree char *person = g_strjoin(": ", use, named, NULL);
 	EMIT(transition, EVENT_ADOPTED, .paths = paths, .snapshot = baseline, .changed = recount, .person = person);
+	if (lifts_violation && transition->state->outcome == OUTCOME_RUNNING)
+		progress_by_person(transition, "a person adopted a change that was a violation");
 }
 
 static bool same_member(const Contract *a, size_t a_index, const Contract *b, size_t b_index, const char *list)
@@ -163,10 +173,16 @@ static bool may_amend(const Transition *transition, const Contract *contract, co
 		return false;
 	if (state->outcome == OUTCOME_SUCCEEDED || state->outcome == OUTCOME_CANCELLED)
 		return transition_require_open(transition, error);
-	return text_equal(contract->goal_id, state->contract->goal_id) ||
-	       fail(error, EXIT_USAGE, "other-goal",
-	            "the new contract is for goal %s, not %s. Give it the same goal_id.", contract->goal_id,
-	            state->contract->goal_id);
+	if (!text_equal(contract->goal_id, state->contract->goal_id))
+		return fail(error, EXIT_USAGE, "other-goal",
+		            "the new contract is for goal %s, not %s. Give it the same goal_id.", contract->goal_id,
+		            state->contract->goal_id);
+	int64_t begun = state->iterations + budget_in_hand(state);
+	return contract->limits.max_iterations >= begun ||
+	       fail(error, EXIT_USAGE, "limit-below-spend",
+	            "max_iterations would be %" PRId64 ", but %" PRId64 " iterations are used or in hand, and they "
+	            "still count. Give --max-iterations %" PRId64 " or more.",
+	            contract->limits.max_iterations, begun, begun);
 }
 
 bool course_amend(Transition *transition, const Contract *contract, const char *reason, GError **error)

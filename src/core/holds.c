@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "core/budget.h"
 #include "core/progress.h"
+#include "core/scope.h"
 
 enum {
 	INBOX_CAPACITY = 100,
@@ -60,28 +61,12 @@ bool holds_begin(Transition *transition, const Hold *hold, GError **error)
 	return true;
 }
 
-static GStrv changed_paths(const Facts *facts, char *const *except)
-{
-	g_autoptr(GHashTable) excepted = g_hash_table_new(g_str_hash, g_str_equal);
-	EACH_STRING (path, except)
-		g_hash_table_add(excepted, (char *)path);
-	GPtrArray *paths = g_ptr_array_new();
-	char *const *lists[] = { facts->added, facts->altered };
-	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-		EACH_STRING (path, lists[i]) {
-			g_autofree char *as_stored = g_utf8_make_valid(path, -1);
-			if (!g_hash_table_contains(excepted, as_stored))
-				g_ptr_array_add(paths, g_strdup(path));
-		}
-	return strings_take_sorted(paths);
-}
-
 void holds_hand_over_tree(Transition *transition)
 {
 	Hold hold = transition->state->hold;
 	if (hold.kind <= HOLD_WAIT || hold.adopts)
 		return;
-	g_auto(GStrv) changed = changed_paths(&transition->facts, NULL);
+	g_auto(GStrv) changed = scope_changes(&transition->facts, NULL);
 	hold.adopts = true;
 	hold.changed_before = changed;
 	EMIT(transition, EVENT_HELD, .hold = hold);
@@ -90,7 +75,7 @@ void holds_hand_over_tree(Transition *transition)
 /* A path that the goal had changed already stays the goal's: adopting it would hide the agent's part. */
 GStrv holds_changes_by_person(const State *state, const Facts *facts)
 {
-	return state->hold.adopts ? changed_paths(facts, state->hold.changed_before) : g_new0(char *, 1);
+	return state->hold.adopts ? scope_changes(facts, state->hold.changed_before) : g_new0(char *, 1);
 }
 
 static char *describe_use(const char *command, const char *text)
@@ -119,7 +104,7 @@ bool holds_resume(Transition *transition, const char *answer, GError **error)
 		     .duration_ms = waited < MAX_WAITED_MS ? waited : 0);
 	}
 	if (asked)
-		progress_made(transition, NULL, "a person lifted a blocker");
+		progress_by_person(transition, "a person answered a question");
 	return true;
 }
 
@@ -130,13 +115,14 @@ void holds_upkeep(Transition *transition)
 	if (hold->kind != HOLD_WAIT)
 		return;
 	int64_t waited = waited_ms(transition);
-	bool over = (hold->until_ms && facts->now_ms >= hold->until_ms) || (hold->file && facts->awaited_file_exists);
-	if (waited < MAX_WAITED_MS && !over)
+	bool file_came = hold->file && facts->awaited_file_exists; /* perhaps long before anyone looked */
+	bool too_long = waited >= MAX_WAITED_MS && !file_came;
+	if (!too_long && !file_came && (!hold->until_ms || facts->now_ms < hold->until_ms))
 		return;
 	g_autofree char *question = g_strdup_printf(
 	        "The goal has waited for 24 hours in all, last for this: %s. Should it go on?", hold->reason);
 	EMIT(transition, EVENT_LIFTED, .text = "the wait is over", .duration_ms = waited);
-	if (waited >= MAX_WAITED_MS)
+	if (too_long)
 		EMIT(transition, EVENT_HELD,
 		     .hold = { .kind = HOLD_ASK, .reason = question, .since_ms = facts->now_ms });
 }

@@ -130,7 +130,7 @@ static Step do_work(const State *state, const Facts *facts)
 		step = (Step){ STEP_CLAIM, choose_task(state, facts) };
 	if (!step.task)
 		return record_list_count(state->calls) ? (Step){ STEP_BUSY } : NO_STEP;
-	if (!scope_is_clean(state, facts))
+	if (!scope_is_clean(state, facts) && !scope_is_clean_with(state, facts, step.task))
 		step.kind = STEP_RESTORE;
 	return step;
 }
@@ -243,7 +243,8 @@ static Outcome judge(const State *state, const Facts *facts, const Step *step, c
 		return OUTCOME_EXHAUSTED;
 	if ((*reason = why_blocked(state, step)))
 		return OUTCOME_BLOCKED;
-	*reason = g_strdup("there is work to do");
+	bool held = state->hold.kind != HOLD_NONE || step->kind == STEP_APPROVE;
+	*reason = g_strdup(held ? "the goal is on hold" : "there is work to do");
 	return OUTCOME_RUNNING;
 }
 

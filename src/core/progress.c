@@ -8,6 +8,18 @@ void progress_made(Transition *transition, const Task *task, const char *what)
 	EMIT(transition, EVENT_PROGRESSED, .text = what, .items = ids);
 }
 
+void progress_by_person(Transition *transition, const char *what)
+{
+	g_autoptr(GStrvBuilder) hindered = g_strv_builder_new();
+	EACH (Task, task, transition->state->contract->tasks) {
+		const TaskState *standing = state_task(transition->state, task);
+		if (standing->stalls || standing->repeats)
+			g_strv_builder_add(hindered, task->id);
+	}
+	g_auto(GStrv) ids = g_strv_builder_end(hindered);
+	EMIT(transition, EVENT_PROGRESSED, .text = what, .items = ids);
+}
+
 void progress_stalled(Transition *transition, const Task *task, const char *why)
 {
 	EMIT(transition, EVENT_STALLED, .task = task ? task->id : NULL, .text = why);

@@ -5,6 +5,9 @@
 /* Clears the goal's stalls, and those of `task` (or of no task, for NULL). */
 void progress_made(Transition *transition, const Task *task, const char *what);
 
+/* A person has lifted a blocker, which may have stood in the way of any task. */
+void progress_by_person(Transition *transition, const char *what);
+
 /* Adds a stall, and blocks a task that reaches max_task_stalls. `task` may be NULL. */
 void progress_stalled(Transition *transition, const Task *task, const char *why);
 

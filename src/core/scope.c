@@ -50,17 +50,47 @@ const char *scope_objection(const State *state, const char *path, bool is_new)
 	return objection(&bounds, path, is_new);
 }
 
+GStrv scope_changes(const Facts *facts, char *const *except)
+{
+	g_autoptr(GHashTable) excepted = g_hash_table_new(g_str_hash, g_str_equal);
+	EACH_STRING (path, except)
+		g_hash_table_add(excepted, (char *)path);
+	GPtrArray *paths = g_ptr_array_new();
+	char *const *lists[] = { facts->added, facts->altered };
+	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+		EACH_STRING (path, lists[i]) {
+			g_autofree char *as_stored = g_utf8_make_valid(path, -1);
+			if (!g_hash_table_contains(excepted, path) && !g_hash_table_contains(excepted, as_stored))
+				g_ptr_array_add(paths, g_strdup(path));
+		}
+	return strings_take_sorted(paths);
+}
+
+static GStrv violations_of(const Bounds *bounds, const Facts *facts)
+{
+	GPtrArray *paths = g_ptr_array_new();
+	EACH_STRING (path, facts->added)
+		if (objection(bounds, path, true))
+			g_ptr_array_add(paths, g_strdup(path));
+	EACH_STRING (path, facts->altered)
+		if (objection(bounds, path, false))
+			g_ptr_array_add(paths, g_strdup(path));
+	return strings_take_sorted(paths);
+}
+
 GStrv scope_violations(const State *state, const Facts *facts)
 {
 	g_auto(Bounds) bounds = bounds_of(state);
-	GPtrArray *paths = g_ptr_array_new();
-	EACH_STRING (path, facts->added)
-		if (objection(&bounds, path, true))
-			g_ptr_array_add(paths, g_strdup(path));
-	EACH_STRING (path, facts->altered)
-		if (objection(&bounds, path, false))
-			g_ptr_array_add(paths, g_strdup(path));
-	return strings_take_sorted(paths);
+	return violations_of(&bounds, facts);
+}
+
+bool scope_is_clean_with(const State *state, const Facts *facts, const Task *task)
+{
+	g_auto(Bounds) bounds = bounds_of(state);
+	EACH_STRING (path, task->scope)
+		g_hash_table_add(bounds.claimed, (char *)path);
+	g_auto(GStrv) violations = violations_of(&bounds, facts);
+	return !*violations;
 }
 
 bool scope_is_clean(const State *state, const Facts *facts)

@@ -7,9 +7,15 @@
  */
 const char *scope_objection(const State *state, const char *path, bool is_new);
 
+/* The facts' changes but for `except`, which may be as the state stores them; sorted, and never NULL. */
+GStrv scope_changes(const Facts *facts, char *const *except);
+
 /* The violations among the facts' changes, sorted; never NULL. */
 GStrv scope_violations(const State *state, const Facts *facts);
 bool scope_is_clean(const State *state, const Facts *facts);
+
+/* Whether it would be clean once `task` is claimed. */
+bool scope_is_clean_with(const State *state, const Facts *facts, const Task *task);
 
 /* Refuses while there is a violation, naming the paths. */
 MUST_CHECK bool scope_require_clean(const State *state, const Facts *facts, GError **error);

@@ -23,12 +23,24 @@ static bool leases_allow(const State *state, const Facts *facts, const Task *tas
 	            "max_workers allows no more than the %u leased now. Wait for a task to end.", leased->len);
 }
 
+static bool refuse_unrunnable(const State *state, const Task *task, GError **error)
+{
+	const TaskState *standing = state_task(state, task);
+	g_autofree char *why = standing->owner ? g_strdup_printf(" (%s holds its lease)", standing->owner) : NULL;
+	if (standing->status == TASK_FAILED)
+		why = g_strdup(" (it needs a `raphael retry` first)");
+	EACH (Task, dependency, task->dependencies)
+		if (!why && standing->status == TASK_OPEN && state_task(state, dependency)->status != TASK_VERIFIED)
+			why = g_strdup_printf(" (it depends on %s, which is not verified)", dependency->id);
+	return fail(error, EXIT_REFUSED, "not-runnable",
+	            "task %s is %s%s, so it cannot be claimed. `raphael next` says what to do now.", task->id,
+	            state_task_status_name(state, task), why ? why : "");
+}
+
 bool work_is_claimable(const State *state, const Facts *facts, const Task *task, GError **error)
 {
 	if (!state_task_is_runnable(state, task))
-		return fail(error, EXIT_REFUSED, "not-runnable",
-		            "task %s is %s, not runnable. `raphael next` says what to do now.", task->id,
-		            state_task_status_name(state, task));
+		return refuse_unrunnable(state, task, error);
 	const char *gate = state_task_closed_gate(state, task);
 	if (gate)
 		return fail(error, EXIT_REFUSED, "approval-needed",
@@ -99,8 +111,12 @@ bool work_heartbeat(Transition *transition, const Task *task, const char *owner,
 static bool may_record(const Transition *transition, const Task *task, const Iteration *iteration, GError **error)
 {
 	const State *state = transition->state;
+	if (iteration->result == RESULT_FAILURE && !iteration->signature)
+		return fail(error, EXIT_USAGE, "missing-option",
+		            "a failure needs --failure-signature. Give the one that `raphael verify` reported, or a "
+		            "few words that are the same for the same failure.");
 	if (iteration->result == RESULT_FAILURE &&
-	    !transition_require_text(iteration->signature, "a failure's --failure-signature", TEXT_MAX_BYTES, error))
+	    !transition_require_text(iteration->signature, "the failure signature", TEXT_MAX_BYTES, error))
 		return false;
 	EACH_STRING (artifact, iteration->artifacts)
 		if (!transition_require_text(artifact, "an artifact", TEXT_MAX_BYTES, error))
@@ -162,9 +178,9 @@ bool work_may_checkpoint(const Transition *transition, const Task *task, const c
 		return false;
 	if (state_task(state, task)->delivery == DELIVERY_NONE)
 		return fail(error, EXIT_REFUSED, "no-delivery",
-		            "task %s has no delivery. Run `raphael record --outcome progress` for it, then `raphael "
-		            "verify`.",
-		            task->id);
+		            "task %s has no delivery. Run `raphael record --task %s --owner %s --outcome progress`, "
+		            "then `raphael verify`.",
+		            task->id, task->id, owner);
 	EACH (Predicate, predicate, task->predicates)
 		if (!evidence_covers_delivery(state, facts, task, predicate))
 			return fail(error, EXIT_REFUSED, "no-evidence",

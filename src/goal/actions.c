@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "core/course.h"
 #include "core/holds.h"
+#include "core/scope.h"
 #include "core/work.h"
 
 #include <errno.h>
@@ -100,6 +101,22 @@ bool goal_adopt(Goal *goal, char *const *paths, const char *use, GError **error)
 		return false;
 	course_adopt(&goal->now, paths, baseline, use);
 	return goal_look(goal, TREE_CACHED, error);
+}
+
+bool goal_amend(Goal *goal, const Contract *contract, const char *reason, GError **error)
+{
+	if (!goal_look(goal, TREE_CACHED, error))
+		return false;
+	g_auto(GStrv) changed_before = scope_changes(&goal->now.facts, NULL);
+	if (!course_amend(&goal->now, contract, reason, error) || !goal_look(goal, TREE_CACHED, error))
+		return false;
+	/* An ignored .env that is now prohibited would look added, and `restore` would remove it. */
+	g_auto(GStrv) uncovered = scope_changes(&goal->now.facts, changed_before);
+	if (!*uncovered)
+		return true;
+	g_autofree char *named = strings_summary(uncovered, NAMED_PATHS);
+	goal_say(goal, "adopted as they are, since only the new contract covers them: %s", named);
+	return goal_adopt(goal, uncovered, "adopted on amend", error);
 }
 
 bool goal_resume(Goal *goal, const char *answer, GError **error)

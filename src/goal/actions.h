@@ -26,6 +26,9 @@ MUST_CHECK bool goal_restore(Goal *goal, char *const *paths, char **kept_in, GEr
 /* Takes the present content of changed paths into the baseline. `use` names the person's command. */
 MUST_CHECK bool goal_adopt(Goal *goal, char *const *paths, const char *use, GError **error);
 
+/* A new revision. It needs no look. Files that only the new contract covers enter the baseline as they are. */
+MUST_CHECK bool goal_amend(Goal *goal, const Contract *contract, const char *reason, GError **error);
+
 /* Lifts any hold, and adopts and tells of what a person changed during it. */
 MUST_CHECK bool goal_resume(Goal *goal, const char *answer, GError **error);
 

@@ -67,4 +67,4 @@ Contract *intake_apply_plan_at(const Contract *contract, const json_t *plan, con
                                GError **error);
 
 /* The next revision: the file of args' "contract", else `contract`; either with the limits that `args` give. */
-Contract *intake_amend(const Contract *contract, const json_t *args, GError **error);
+Contract *intake_amend(const Contract *contract, const char *root, const json_t *args, GError **error);

@@ -2,6 +2,7 @@
 
 #include "intake/input.h"
 #include "intake/intake.h"
+#include "intake/paths.h"
 
 /* Each is its key in the contract, with dashes. */
 static const char *const OPTIONS[] = {
@@ -31,9 +32,10 @@ Contract *limits_override(const json_t *document, const json_t *args, GError **e
 	return same ? g_steal_pointer(&written) : contract_from_json(changed, error);
 }
 
-Contract *intake_amend(const Contract *contract, const json_t *args, GError **error)
+Contract *intake_amend(const Contract *contract, const char *root, const json_t *args, GError **error)
 {
 	const char *path = json_get_string(args, "contract");
 	json_auto_t *document = path ? input_read_json(path, error) : json_incref(contract->canonical);
-	return document ? limits_override(document, args, error) : NULL;
+	g_autoptr(Contract) amended = document ? limits_override(document, args, error) : NULL;
+	return amended && (!path || paths_check_inside(amended, root, error)) ? g_steal_pointer(&amended) : NULL;
 }

@@ -46,6 +46,12 @@ static bool missing(const Store *store, GError **error)
 		            "%s was removed while the goal was in use, and its budgets with it. The work tree is as it "
 		            "was left: look it over before you start a new goal.",
 		            store->state_path);
+	if (g_file_test(store->journal_path, G_FILE_TEST_EXISTS))
+		return fail(
+		        error, EXIT_STATE, "state-missing",
+		        "%s is gone, though the goal's journal is there. Put the goal's folder back from a copy, or "
+		        "start anew with --fresh.",
+		        store->state_path);
 	return fail(error, EXIT_STATE, "state-missing", "there is no %s. `raphael list` shows the project's goals.",
 	            store->state_path);
 }
