@@ -7,6 +7,7 @@ unit_tests = [
   'options',
   'pattern',
   'core_properties',
+  'core_rules',
   'capture',
   'output',
   'suspect',
