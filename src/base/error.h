@@ -41,6 +41,7 @@ typedef enum {
 	EXIT_BLOCKED = 11,
 	EXIT_CANCELLED = 12,
 	EXIT_NEEDS_HUMAN = 13,
+	EXIT_SIGNALLED = 128, /* plus the signal */
 } ExitStatus;
 
 void error_set(GError **error, ExitStatus status, const char *code, const char *format, ...) G_GNUC_PRINTF(4, 5);

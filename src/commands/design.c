@@ -1,8 +1,21 @@
 /* Contracts before there is a goal. Nothing here writes a file or runs a check. */
+#include "base/signals.h"
 #include "base/text.h"
+#include "commands/open.h"
 #include "commands/params.h"
 #include "intake/input.h"
 #include "intake/intake.h"
+#include "loop/plan.h"
+
+static json_t *plan(Invocation *invocation, const char *root, const Contract *contract, const BaselineFacts *assumed,
+                    GError **error)
+{
+	g_autoptr(RunOptions) options = run_options_new(invocation->args, NULL, root, error);
+	signals_catch();
+	g_autoptr(Contract) planned = options ? plan_without_goal(contract, root, assumed, options, error) : NULL;
+	command_blame_signal(planned ? NULL : error);
+	return planned ? json_incref(planned->canonical) : NULL;
+}
 
 static json_t *design_run(Invocation *invocation, GError **error)
 {
@@ -17,6 +30,8 @@ static json_t *design_run(Invocation *invocation, GError **error)
 	g_auto(GStrv) messages = request_messages(request, contract);
 	EACH_STRING (message, messages)
 		invocation->say(invocation, message);
+	if (json_get_bool(invocation->args, "plan"))
+		return plan(invocation, request_root(request), contract, assumed, error);
 	return json_incref(contract->canonical);
 }
 
@@ -63,7 +78,7 @@ const Command DESIGN_COMMANDS[] = {
 	        .description =
 	                "It writes nothing and runs no check, so it assumes that the tests fail, unless --feature "
 	                "or --from is given. Save the contract, edit it, and pass it to `raphael run --contract`.",
-	        .params = { REQUEST_PARAMS, LIMIT_PARAMS },
+	        .params = { REQUEST_PARAMS, LIMIT_PARAMS, AGENT_PARAMS },
 	        .run = design_run,
 	},
 	{

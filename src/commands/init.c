@@ -13,16 +13,16 @@ static json_t *init_run(Invocation *invocation, GError **error)
 		          "design --plan` prints and pass it as --contract.");
 		return NULL;
 	}
-	StartOptions options = { .replace = json_get_bool(args, "replace"),
-		                 .fresh = json_get_bool(args, "fresh"),
-		                 .observer = command_observer(invocation) };
+	StartOptions options = command_start_options(invocation);
 	bool resumed = false;
 	g_autoptr(Request) request = request_new(args, REQUEST_RUN, error);
 	if (request && !request_is_contract(request))
 		signals_catch();
 	g_autoptr(Goal) goal = request ? start_goal(request, &options, &resumed, error) : NULL;
-	if (!goal)
+	if (!goal) {
+		command_blame_signal(error);
 		return NULL;
+	}
 	if (!resumed && !request_is_contract(request))
 		start_announce(goal);
 	const Contract *contract = goal->state->contract;

@@ -12,6 +12,7 @@ sources += files(
   'open.c',
   'params.c',
   'revise.c',
+  'run.c',
   'status.c',
   'table.c',
   'tasks.c',

@@ -1,5 +1,6 @@
 #include "commands/open.h"
 
+#include "base/signals.h"
 #include "goal/project.h"
 
 static void say_to_invocation(const char *line, void *data)
@@ -30,4 +31,20 @@ Goal *command_read_goal(Invocation *invocation, GError **error)
 {
 	g_autoptr(Goal) goal = command_goal(invocation, error);
 	return goal && goal_read(goal, error) ? g_steal_pointer(&goal) : NULL;
+}
+
+StartOptions command_start_options(Invocation *invocation)
+{
+	return (StartOptions){ .replace = json_get_bool(invocation->args, "replace"),
+		               .fresh = json_get_bool(invocation->args, "fresh"),
+		               .observer = command_observer(invocation) };
+}
+
+void command_blame_signal(GError **error)
+{
+	if (!signals_caught())
+		return;
+	g_clear_error(error);
+	error_set(error, (ExitStatus)(EXIT_SIGNALLED + signals_caught()), "interrupted",
+	          "stopped by a signal (%s). No goal was made.", g_strsignal(signals_caught()));
 }

@@ -1,7 +1,7 @@
 /* The goal that a command is about. */
 #pragma once
 #include "commands/command.h"
-#include "goal/goal.h"
+#include "loop/start.h"
 
 /* Tells a goal's steps to `invocation`. */
 Observer command_observer(Invocation *invocation);
@@ -11,3 +11,9 @@ Goal *command_goal(Invocation *invocation, GError **error);
 
 /* command_goal(), loaded as a reader. */
 Goal *command_read_goal(Invocation *invocation, GError **error);
+
+/* From --replace and --fresh. */
+StartOptions command_start_options(Invocation *invocation);
+
+/* If a signal has come, makes the exit status of the failure that it caused 128 plus that signal. */
+void command_blame_signal(GError **error);

@@ -1,5 +1,7 @@
 #include "commands/params.h"
 
+#include "agents/agent.h"
+
 const Param REQUEST_PARAMS[] = {
 	{ "objective", PARAM_TEXT, PARAM_POSITIONAL, "OBJECTIVE", "What is to be done, in your own words" },
 	{ "objective-file", PARAM_PATH, 0, "FILE", "Read the objective from a file (- is stdin)" },
@@ -54,5 +56,16 @@ const Param START_PARAMS[] = {
 	{ "replace", PARAM_FLAG, PARAM_FOR_PEOPLE, NULL, "Cancel the work tree's open goal, if it is another" },
 	{ "fresh", PARAM_FLAG, PARAM_FOR_PEOPLE, NULL,
 	  "Start anew, with a new budget and the tree as it is for the baseline" },
+	{ 0 },
+};
+
+const Param AGENT_PARAMS[] = {
+	{ "agent", PARAM_TEXT, 0, "NAME", "The agent (default: $RAPHAEL_AGENT, else the first on PATH)", AGENT_NAMES },
+	{ "agent-cmd", PARAM_TEXT, 0, "CMD",
+	  "Any other program; the prompt is on stdin, or replaces {prompt} or {prompt_file}" },
+	{ "model", PARAM_TEXT, 0, "MODEL", "The agent's model" },
+	{ "agent-timeout", PARAM_AMOUNT, 0, "SECONDS", "How long one attempt may take (default: 3600)" },
+	{ "idle-timeout", PARAM_AMOUNT, 0, "SECONDS", "How long an agent may be silent (default: 900)" },
+	{ "agent-args", PARAM_TEXT, PARAM_AFTER_DASHES, "ARGS", "Further arguments for the agent" },
 	{ 0 },
 };

@@ -8,5 +8,8 @@ extern const Param REQUEST_PARAMS[];
 /* --replace and --fresh, for the commands that make a goal. */
 extern const Param START_PARAMS[];
 
+/* Which agent works, and for how long at a time. */
+extern const Param AGENT_PARAMS[];
+
 /* Also those of `amend`. */
 extern const Param LIMIT_PARAMS[];

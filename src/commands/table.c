@@ -4,6 +4,7 @@
 /* Each family's array. Within a section, the help lists commands in this order. */
 /* clang-format off */
 #define FAMILIES(FAMILY) \
+	FAMILY(RUN_COMMANDS) \
 	FAMILY(DESIGN_COMMANDS) \
 	FAMILY(STATUS_COMMANDS) \
 	FAMILY(INIT_COMMANDS) \

@@ -185,14 +185,10 @@ static bool may_amend(const Transition *transition, const Contract *contract, co
 	            contract->limits.max_iterations, begun, begun);
 }
 
-bool course_amend(Transition *transition, const Contract *contract, const char *reason, GError **error)
+static void revise(Transition *transition, const Contract *contract, const char *reason, const char *use)
 {
-	if (!may_amend(transition, contract, reason, error))
-		return false;
 	const State *state = transition->state;
 	const Contract *before = state->contract;
-	g_autofree char *preview = text_preview(reason, LINE_MAX_BYTES);
-	g_autofree char *use = g_strconcat("amend: ", preview, NULL);
 	EMIT(transition, EVENT_AMENDED, .contract = contract->canonical, .text = reason, .person = use,
 	     .phase = state->outcome == OUTCOME_RUNNING ? PHASE_UNCHANGED : PHASE_EXECUTING);
 
@@ -208,7 +204,21 @@ bool course_amend(Transition *transition, const Contract *contract, const char *
 			EMIT(transition, EVENT_TASK_RESET, .task = task->id);
 	if (after->limits.iteration_window && state->iterations >= budget_iteration_limit(state))
 		EMIT(transition, EVENT_WINDOW, .count = state->iterations + WINDOW_STEP);
+}
+
+bool course_amend(Transition *transition, const Contract *contract, const char *reason, GError **error)
+{
+	if (!may_amend(transition, contract, reason, error))
+		return false;
+	g_autofree char *preview = text_preview(reason, LINE_MAX_BYTES);
+	g_autofree char *use = g_strconcat("amend: ", preview, NULL);
+	revise(transition, contract, reason, use);
 	return true;
+}
+
+void course_plan(Transition *transition, const Contract *planned)
+{
+	revise(transition, planned, "the planner's tasks", NULL);
 }
 
 void course_note_violations(Transition *transition)

@@ -17,6 +17,9 @@ void course_adopt(Transition *transition, char *const *paths, const char *baseli
 /* A new revision of the contract. It reopens an exhausted or blocked goal, and forgets the facts of the tree. */
 MUST_CHECK bool course_amend(Transition *transition, const Contract *contract, const char *reason, GError **error);
 
+/* The same for the tasks that a planner made before any work: no person's doing. */
+void course_plan(Transition *transition, const Contract *planned);
+
 /* Stores an outcome, with the violations that stand. `use` names a person's command, or is NULL. */
 void course_end(Transition *transition, Outcome outcome, const char *reason, const char *use);
 

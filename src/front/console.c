@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum {
-	EXIT_BROKEN_PIPE = 128 + SIGPIPE,
+	EXIT_BROKEN_PIPE = EXIT_SIGNALLED + SIGPIPE,
 };
 
 static int report_lost_output(const Console *console)

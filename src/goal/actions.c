@@ -6,6 +6,7 @@
 #include "core/holds.h"
 #include "core/scope.h"
 #include "core/work.h"
+#include "tree/commit.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -97,7 +98,8 @@ bool goal_restore(Goal *goal, char *const *paths, char **kept_in, GError **error
 bool goal_adopt(Goal *goal, char *const *paths, const char *use, GError **error)
 {
 	g_autofree char *baseline = tree_adopt(goal_tree(goal), goal->scan, paths, error);
-	if (!baseline)
+	bool commits = json_get_bool(goal->state->run_options, "commit");
+	if (!baseline || (commits && !commit_note_user_work(goal_tree(goal), paths, error)))
 		return false;
 	course_adopt(&goal->now, paths, baseline, use);
 	return goal_look(goal, TREE_CACHED, error);

@@ -146,6 +146,17 @@ const AgentResult *call_finish(LiveCall *call)
 	return agent_call_finish(call->agent_call);
 }
 
+char *call_summary(const AgentResult *result)
+{
+	if (!*result->message)
+		return NULL;
+	g_auto(GStrv) env = g_get_environ();
+	g_autoptr(Capture) masked = capture_new(LINE_MAX_BYTES, env);
+	capture_add(masked, result->message, strlen(result->message));
+	g_autoptr(GString) text = capture_text(masked);
+	return text_preview(text->str, LINE_MAX_BYTES);
+}
+
 void call_free(LiveCall *call)
 {
 	g_clear_pointer(&call->agent_call, agent_call_free);

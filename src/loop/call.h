@@ -36,6 +36,9 @@ AgentUsage call_tick(LiveCall *call);
 /* Once its child has a result. Borrowed until the call is freed. */
 const AgentResult *call_finish(LiveCall *call);
 
+/* One line of what the agent said last, with secrets masked; NULL if it said nothing. */
+char *call_summary(const AgentResult *result);
+
 void call_free(LiveCall *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveCall, call_free)
 

@@ -1,6 +1,18 @@
 sources += files(
+  'aside.c',
   'baseline.c',
   'call.c',
+  'commits.c',
+  'options.c',
+  'parts.c',
+  'plan.c',
+  'prompt_gates.c',
+  'prompt_worker.c',
   'recover.c',
+  'runner.c',
+  'settle.c',
+  'shell.c',
   'start.c',
+  'team.c',
+  'worker.c',
 )

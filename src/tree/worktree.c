@@ -46,6 +46,12 @@ static void discard(const char *root, const char *top)
 	rmdir(shelf);
 }
 
+bool worktree_check_possible(const char *root, GError **error)
+{
+	g_autoptr(Repository) repository = repository_require(root, error);
+	return repository != NULL;
+}
+
 Worktree *worktree_new(Tree *tree, const TreeScan *scan, const char *name, GError **error)
 {
 	g_autoptr(Repository) repository = repository_require(tree->project_root, error);
@@ -63,6 +69,11 @@ Worktree *worktree_new(Tree *tree, const TreeScan *scan, const char *name, GErro
 void worktree_free(Worktree *worktree)
 {
 	discard(worktree->main->project_root, worktree->top);
+	worktree_leave(worktree);
+}
+
+void worktree_leave(Worktree *worktree)
+{
 	tree_free(worktree->tree);
 	g_free(worktree->start);
 	g_free(worktree->top);

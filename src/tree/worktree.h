@@ -10,12 +10,17 @@
 /* A worker's: new, (setup, worktree_mark_start), work, scan, apply or save a patch, free. */
 typedef struct Worktree Worktree;
 
+MUST_CHECK bool worktree_check_possible(const char *root, GError **error);
+
 /* `tree` is borrowed, and `scan` is a fresh one of it. `name` is a task's id. */
 Worktree *worktree_new(Tree *tree, const TreeScan *scan, const char *name, GError **error);
 
 /* Removes the worktree, with whatever is in it. */
 void worktree_free(Worktree *worktree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Worktree, worktree_free)
+
+/* Frees it, but leaves its files for worktrees_prune(). */
+void worktree_leave(Worktree *worktree);
 
 /* The project's folder in it, where the worker starts. */
 const char *worktree_root(const Worktree *worktree);

@@ -1,0 +1,101 @@
+#include "loop/plan.h"
+
+#include "base/signals.h"
+#include "base/text.h"
+#include "loop/call.h"
+#include "loop/parts.h"
+
+enum {
+	TRIES = 2,
+	SHOWN_BYTES = 100,
+};
+
+Contract *plan_read(const Contract *contract, const char *answer, bool changed_tree, const BaselineFacts *baseline,
+                    char **fault)
+{
+	json_auto_t *plan = agent_message_object(answer, "tasks");
+	g_autoptr(GError) refusal = NULL;
+	Contract *planned = plan && !changed_tree ? intake_apply_plan_at(contract, plan, baseline, &refusal) : NULL;
+	if (!planned)
+		text_set(fault, changed_tree ? "the tree changed during the planning"
+		                : refusal    ? refusal->message
+		                             : "it did not end with a JSON object that has \"tasks\"");
+	return planned;
+}
+
+void plan_announce(const Contract *planned, const Observer *observer)
+{
+	g_autoptr(GString) text = g_string_new("the plan:");
+	EACH (Task, task, planned->tasks) {
+		g_autofree char *deliverable = text_preview(task->deliverable, SHOWN_BYTES);
+		g_string_append_printf(text, "\n  task    %s: %s", task->id, deliverable);
+	}
+	EACH (Predicate, predicate, planned->predicates) {
+		g_autofree char *command = text_shell_line(predicate->command);
+		if (predicate->approval_gate)
+			g_string_append_printf(text, "\n  check   %s: %s (only after `raphael approve --gate %s`)",
+			                       predicate->id, command, predicate->approval_gate);
+	}
+	observer->say(text->str, observer->data);
+}
+
+static char *ask(const CallSpec *spec, GError **error)
+{
+	g_autoptr(LiveCall) call = call_start(spec, error);
+	if (!call)
+		return NULL;
+	for (Child *child = call_child(call); !child_result(child); call_tick(call)) {
+		child_poll(&child, 1, AGENT_TICK_MS);
+		if (signals_caught())
+			child_stop(child);
+	}
+	const AgentResult *result = call_finish(call);
+	if (signals_caught())
+		error_set(error, EXIT_REFUSED, "interrupted", "the planner was interrupted.");
+	else if (result->fault || result->failed_at_start)
+		error_set(error, EXIT_REFUSED, "agent-failed", "%s could not plan: %s. Try again once it works.",
+		          agent_name(spec->agent), result->cause);
+	else
+		return g_strdup(result->message);
+	return NULL;
+}
+
+static Contract *ask_until_valid(const Contract *contract, CallSpec spec, const BaselineFacts *baseline, GError **error)
+{
+	g_autofree char *role = parts_role("planner");
+	g_autofree char *fault = NULL;
+	for (spec.number = 1; spec.number <= TRIES; spec.number++) {
+		g_autofree char *prompt = intake_plan_prompt(contract, spec.cwd, role, NULL, fault);
+		spec.prompt = prompt;
+		g_autofree char *before = tree_fingerprint(spec.cwd, error);
+		g_autofree char *answer = before ? ask(&spec, error) : NULL;
+		g_autofree char *after = answer ? tree_fingerprint(spec.cwd, error) : NULL;
+		Contract *planned =
+		        after ? plan_read(contract, answer, !text_equal(before, after), baseline, &fault) : NULL;
+		if (planned || !after)
+			return planned;
+	}
+	error_set(error, EXIT_REFUSED, "invalid-plan",
+	          "the planner failed twice: %s\nLeave out --plan, or write the tasks yourself.", fault);
+	return NULL;
+}
+
+Contract *plan_without_goal(const Contract *contract, const char *root, const BaselineFacts *baseline,
+                            const RunOptions *options, GError **error)
+{
+	g_autofree char *folder = g_dir_make_tmp("raphael-plan-XXXXXX", error);
+	if (!folder)
+		return NULL;
+	CallSpec spec = { .folder = folder,
+		          .iteration = 1,
+		          .role = ROLE_PLANNER,
+		          .agent = options->worker,
+		          .cwd = root,
+		          .timeout_ms = options->timeout_ms,
+		          .idle_timeout_ms = options->idle_timeout_ms,
+		          .budget_micros = contract->limits.max_cost_micros };
+	Contract *planned =
+	        call_prepare_folder(folder, error) ? ask_until_valid(contract, spec, baseline, error) : NULL;
+	folder_remove(folder);
+	return planned;
+}
