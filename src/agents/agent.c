@@ -126,13 +126,16 @@ static void read_transcript_line(const char *line, size_t length, void *report)
 	report_read_line(report, read_any_transcript, line, length);
 }
 
-AgentUsage agent_transcript_usage(const char *path)
+AgentUsage agent_transcript_usage(const char *path, json_t **quota)
 {
 	g_auto(Lines) lines = { 0 };
 	g_auto(Report) report;
 	report_init(&report);
 	report.logs.current = path;
-	lines_follow(&lines, path, read_transcript_line, &report);
+	if (path)
+		lines_follow(&lines, path, read_transcript_line, &report);
 	lines_flush(&lines, read_transcript_line, &report);
+	if (quota)
+		*quota = json_incref(report.quota);
 	return report_spent(&report);
 }

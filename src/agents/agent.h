@@ -109,8 +109,11 @@ const AgentResult *agent_call_finish(AgentCall *call);
 void agent_call_free(AgentCall *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgentCall, agent_call_free)
 
-/* The tokens of a whole session so far, from the transcript file that Claude Code or Codex names to a hook. */
-AgentUsage agent_transcript_usage(const char *path);
+/*
+ * The tokens of a whole session so far, from the transcript file (or NULL) that Claude Code or Codex names
+ * to a hook. `*quota`, if wanted, gets the last rate limits that it states, or NULL.
+ */
+AgentUsage agent_transcript_usage(const char *path, json_t **quota);
 
 /*
  * The last JSON object in a message that has `key`, whatever prose or code fences surround it. NULL if

@@ -89,6 +89,11 @@ void codex_read_transcript(Report *report, const char *type, const json_t *event
 	const json_t *total = json_object_get(json_object_get(payload, "info"), "total_token_usage");
 	if (text_equal(type, "event_msg") && json_is_object(total))
 		report_usage(report, report->logs.current, usage_of(total));
+	json_t *limits = json_object_get(payload, "rate_limits");
+	if (json_is_object(limits)) {
+		json_decref(report->quota);
+		report->quota = json_incref(limits);
+	}
 }
 
 static void await_transcript(Report *report, const json_t *thread_id)

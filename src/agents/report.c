@@ -23,6 +23,7 @@ void report_clear(Report *report)
 	g_string_free(report->message, true);
 	logs_clear(&report->logs);
 	g_free(report->cause);
+	json_decref(report->quota);
 }
 
 bool report_read_line(Report *report, EventReader read, const char *line, size_t length)

@@ -23,6 +23,7 @@ typedef struct {
 	UsagePart parts[REPORT_OPEN_PARTS]; /* a ring: the oldest is added to `settled` */
 	size_t parts_seen;
 	bool usage_changed;
+	json_t *quota; /* in the host's own shape */
 
 	AgentFault fault;
 	char *cause;

@@ -4,6 +4,7 @@ sources += files(
   'design.c',
   'fingerprint.c',
   'holds.c',
+  'hook.c',
   'init.c',
   'hud.c',
   'install.c',

@@ -18,6 +18,7 @@
 	FAMILY(HUD_COMMANDS) \
 	FAMILY(FINGERPRINT_COMMANDS) \
 	FAMILY(INSTALL_COMMANDS) \
+	FAMILY(HOOK_COMMANDS) \
 
 #define DECLARE(name) extern const Command name[];
 #define LIST(name) name,

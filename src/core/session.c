@@ -1,11 +1,14 @@
 #include "core/session.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "core/budget.h"
 #include "core/holds.h"
+#include "core/scope.h"
 #include "core/work.h"
 
-#define SUBAGENT_SILENCE_MS (DEFAULT_LEASE_MINUTES * MINUTE_MS)
+#define LEASE_MS (DEFAULT_LEASE_MINUTES * MINUTE_MS)
+#define SUBAGENT_SILENCE_MS LEASE_MS
 
 void session_started(Transition *transition, const char *host, json_t *staffing)
 {
@@ -111,6 +114,58 @@ void session_renew_leases(Transition *transition)
 void session_turn_ended(Transition *transition, const char *preview, const Usage *usage)
 {
 	EMIT(transition, EVENT_TURN_ENDED, .text = preview, .usage = usage ? *usage : (Usage){ 0 });
+}
+
+bool session_claim(Transition *transition, const Task *task, GError **error)
+{
+	return work_claim(transition, task, SESSION_OWNER, LEASE_MS, error);
+}
+
+static bool is_touched(const Task *task, char *const *changes)
+{
+	EACH_STRING (path, changes)
+		if (path_within_any(path, task->scope))
+			return true;
+	return false;
+}
+
+static const Task *likeliest_task(const State *state, const Facts *facts, char *const *changes)
+{
+	const Task *first = NULL, *touched = NULL;
+	EACH (Task, task, state->contract->tasks) {
+		if (!work_is_claimable(state, facts, task, NULL))
+			continue;
+		if (text_equal(task->id, state->turn.task))
+			return task;
+		first = first ? first : task;
+		touched = touched || !is_touched(task, changes) ? touched : task;
+	}
+	return touched ? touched : first;
+}
+
+/* Until the first claim all the allowed scope is open, and a claim made in hindsight must not close it. */
+static GStrv scope_worked_in(const State *state, char *const *changes)
+{
+	GStrv scope = NULL;
+	EACH (Task, task, state->contract->tasks)
+		if (!state->claimed_scope && !state_task_closed_gate(state, task) && is_touched(task, changes))
+			EACH_STRING (path, task->scope)
+				strings_add(&scope, path);
+	return scope;
+}
+
+void session_claim_afterwards(Transition *transition)
+{
+	const State *state = transition->state;
+	const Facts *facts = &transition->facts;
+	g_auto(GStrv) changes = scope_changes(facts, NULL);
+	const Task *task = state_count_tasks(state, TASK_ACTIVE) ? NULL : likeliest_task(state, facts, changes);
+	if (!task)
+		return;
+	g_auto(GStrv) scope = scope_worked_in(state, changes);
+	HeadStart head_start = { state->turn.fingerprint || *changes ? state->turn.fingerprint : facts->fingerprint,
+		                 scope };
+	G_GNUC_UNUSED bool claimed = work_claim_begun(transition, task, SESSION_OWNER, LEASE_MS, &head_start, NULL);
 }
 
 void session_settled(Transition *transition, const char *gate, const Task *task)

@@ -42,6 +42,15 @@ void session_renew_leases(Transition *transition);
 /* The owner has ended a turn. This sets the count of nudges to 0, and charges `usage`, which may be NULL. */
 void session_turn_ended(Transition *transition, const char *preview, const Usage *usage);
 
+/* Leases a task to SESSION_OWNER, who is about to be asked for it. */
+MUST_CHECK bool session_claim(Transition *transition, const Task *task, GError **error);
+
+/*
+ * The same for a turn that was worked with no lease, on the task that it was most likely for. Nothing happens
+ * if a task is leased, or none can be. It needs the tree's facts.
+ */
+void session_claim_afterwards(Transition *transition);
+
 /* The owner's work so far is settled, and it is asked for `gate` (NULL: for work) on `task` (or NULL). */
 void session_settled(Transition *transition, const char *gate, const Task *task);
 

@@ -59,6 +59,20 @@ static bool refuse_for_budget(char *reason, GError **error)
 
 bool work_claim(Transition *transition, const Task *task, const char *owner, int64_t lease_ms, GError **error)
 {
+	return work_claim_begun(transition, task, owner, lease_ms, &(HeadStart){ transition->facts.fingerprint },
+	                        error);
+}
+
+static void add_unclaimed(GStrv *new_scope, const State *state, char *const *paths)
+{
+	EACH_STRING (path, paths)
+		if (!strings_contain(state->claimed_scope, path) && !strings_contain(*new_scope, path))
+			strings_add(new_scope, path);
+}
+
+bool work_claim_begun(Transition *transition, const Task *task, const char *owner, int64_t lease_ms,
+                      const HeadStart *head_start, GError **error)
+{
 	const State *state = transition->state;
 	const Facts *facts = &transition->facts;
 	if (!transition_require_text(owner, "the owner", LINE_MAX_BYTES, error) ||
@@ -70,12 +84,11 @@ bool work_claim(Transition *transition, const Task *task, const char *owner, int
 	if (state->runner && facts->runner_died_ms) /* the work goes on by hand, and so does the clock */
 		EMIT(transition, EVENT_RUNNER_STOPPED, .text = "it had died");
 	g_auto(GStrv) new_scope = NULL;
-	EACH_STRING (path, task->scope)
-		if (!strings_contain(state->claimed_scope, path))
-			strings_add(&new_scope, path);
+	add_unclaimed(&new_scope, state, task->scope);
+	add_unclaimed(&new_scope, state, head_start->scope);
 	const TaskState *standing = state_task(state, task);
 	EMIT(transition, EVENT_CLAIMED, .task = task->id, .owner = owner, .duration_ms = lease_ms,
-	     .fingerprint = facts->fingerprint, .paths = new_scope,
+	     .fingerprint = head_start->fingerprint, .paths = new_scope,
 	     .phase = standing->signature || standing->reason ? PHASE_FIXING : PHASE_EXECUTING);
 	EACH (SideEffect, effect, task->side_effects)
 		if (!strings_contain(state->intents, effect->idempotency_key))

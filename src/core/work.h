@@ -14,6 +14,15 @@ bool work_is_claimable(const State *state, const Facts *facts, const Task *task,
 /* A lease of 0 lasts until it is released: a runner's. */
 MUST_CHECK bool work_claim(Transition *transition, const Task *task, const char *owner, int64_t lease_ms,
                            GError **error);
+
+/* Work that was done before its claim. */
+typedef struct {
+	const char *fingerprint; /* the tree as it found it; NULL for any but the present one */
+	char *const *scope;      /* of the other tasks that it reached into */
+} HeadStart;
+
+MUST_CHECK bool work_claim_begun(Transition *transition, const Task *task, const char *owner, int64_t lease_ms,
+                                 const HeadStart *head_start, GError **error);
 MUST_CHECK bool work_heartbeat(Transition *transition, const Task *task, const char *owner, GError **error);
 
 typedef struct {

@@ -1,6 +1,9 @@
 sources += files(
   'attach.c',
   'doctor.c',
+  'guard.c',
+  'hook.c',
+  'hook_event.c',
   'install.c',
   'install_assets.c',
   'install_claude.c',
@@ -10,8 +13,13 @@ sources += files(
   'install_plan.c',
   'install_settings.c',
   'json_edit.c',
+  'recall.c',
   'registration.c',
+  'reply.c',
   'roles.c',
+  'shell.c',
+  'stop.c',
   'toml.c',
   'toml_edit.c',
+  'turns.c',
 )

@@ -5,6 +5,9 @@
 /* `*inbox_seq` is the last message that it carries, for prompt_mark_read(). */
 char *prompt_for_worker(Goal *goal, const Task *task, int64_t *inbox_seq);
 
+/* The messages for a task (NULL: for no task in particular), as a list; and `*inbox_seq` as above. */
+char *prompt_inbox(const Goal *goal, const Task *task, int64_t *inbox_seq);
+
 /* Moves the messages that a prompt carried to the ledger. Call it once that attempt is recorded. */
 void prompt_mark_read(Goal *goal, const Task *task, int64_t inbox_seq);
 
@@ -13,6 +16,9 @@ void prompt_mark_read(Goal *goal, const Task *task, int64_t inbox_seq);
  * It also writes the goal's whole diff to review.patch, which the prompt names.
  */
 char *prompt_for_reviewer(Goal *goal, const Task *task, const char *fault, GError **error);
+
+/* The same for a host's sub-agent, which gives its verdict by `raphael signoff`. */
+char *prompt_for_verifier(Goal *goal, const Task *task, GError **error);
 
 char *prompt_for_cleanup(const Goal *goal);
 

@@ -69,22 +69,35 @@ static bool add_diff(Parts *parts, Goal *goal, const Task *task, GError **error)
 	return true;
 }
 
-char *prompt_for_reviewer(Goal *goal, const Task *task, const char *fault, GError **error)
+static char *render_review(Parts *parts, Goal *goal, const Task *task, GError **error)
 {
 	const Contract *contract = goal->state->contract;
+	if (task) {
+		parts_add_task(parts, task, 8 * KIB);
+		parts_add_latest(parts, "findings", state_task(goal->state, task)->findings, 2 * KIB);
+	} else {
+		add_all_tasks(parts, contract);
+	}
+	add_evidence(parts, goal, task ? task->predicates : contract->predicates);
+	if (!add_suspects(parts, goal, error) || !add_diff_file(parts, goal, error) ||
+	    !add_diff(parts, goal, task, error))
+		return NULL;
+	return asset_render("assets/prompts/reviewer.md", parts->values);
+}
+
+char *prompt_for_reviewer(Goal *goal, const Task *task, const char *fault, GError **error)
+{
 	g_auto(Parts) parts = parts_begin(goal, "verifier");
 	parts_add(&parts, "fault", fault, KIB);
-	if (task) {
-		parts_add_task(&parts, task, 8 * KIB);
-		parts_add_latest(&parts, "findings", state_task(goal->state, task)->findings, 2 * KIB);
-	} else {
-		add_all_tasks(&parts, contract);
-	}
-	add_evidence(&parts, goal, task ? task->predicates : contract->predicates);
-	if (!add_suspects(&parts, goal, error) || !add_diff_file(&parts, goal, error) ||
-	    !add_diff(&parts, goal, task, error))
-		return NULL;
-	return asset_render("assets/prompts/reviewer.md", parts.values);
+	json_set_text(parts.values, "answers", "yes");
+	return render_review(&parts, goal, task, error);
+}
+
+char *prompt_for_verifier(Goal *goal, const Task *task, GError **error)
+{
+	g_auto(Parts) parts = parts_begin(goal, "verifier");
+	json_set_text(parts.values, "signs", "yes");
+	return render_review(&parts, goal, task, error);
 }
 
 char *prompt_for_cleanup(const Goal *goal)

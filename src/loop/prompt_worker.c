@@ -20,24 +20,23 @@ enum {
 
 static bool is_for(const Message *message, const Task *task)
 {
-	return !message->task || text_equal(message->task, task->id);
+	return !message->task || (task && text_equal(message->task, task->id));
 }
 
 /* Messages that do not fit wait for the next prompt. */
-static int64_t add_inbox(Parts *parts, const State *state, const Task *task)
+char *prompt_inbox(const Goal *goal, const Task *task, int64_t *inbox_seq)
 {
-	g_autoptr(GString) list = g_string_new(NULL);
-	int64_t last_seq = 0;
-	EACH (Message, message, state->inbox) {
+	GString *list = g_string_new(NULL);
+	*inbox_seq = 0;
+	EACH (Message, message, goal->state->inbox) {
 		if (!is_for(message, task))
 			continue;
 		if (list->len && list->len + strlen(message->text) + strlen("- \n") > INBOX_MAX_BYTES)
 			break;
 		g_string_append_printf(list, "- %s\n", message->text);
-		last_seq = message->seq;
+		*inbox_seq = message->seq;
 	}
-	parts_add(parts, "inbox", list->str, INBOX_MAX_BYTES);
-	return last_seq;
+	return g_string_free(list, false);
 }
 
 void prompt_mark_read(Goal *goal, const Task *task, int64_t inbox_seq)
@@ -156,7 +155,8 @@ char *prompt_for_worker(Goal *goal, const Task *task, int64_t *inbox_seq)
 	g_autofree char *recovery = standing->signature || standing->reason ? parts_role("recovery") : NULL;
 	parts_add(&parts, "recovery", recovery, 2 * KIB);
 	add_budget(&parts, goal);
-	*inbox_seq = add_inbox(&parts, state, task);
+	g_autofree char *inbox = prompt_inbox(goal, task, inbox_seq);
+	parts_add(&parts, "inbox", inbox, INBOX_MAX_BYTES);
 	add_scope(&parts, state->contract, task);
 	parts_add_checks(&parts, task->predicates, 3 * KIB);
 	add_violations(&parts, goal);

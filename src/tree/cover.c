@@ -117,6 +117,25 @@ static bool is_named(char *const *covered, const char *path, bool is_folder)
 	return false;
 }
 
+bool coverage_leaves_out(Coverage *coverage, CoverScope outside, const char *path)
+{
+	const CoverFacts *facts = &coverage->facts;
+	if (is_named(facts->rules->covered, path, false))
+		return false;
+	g_autofree char *folder = g_strdup(facts->root);
+	g_auto(GStrv) names = g_strsplit(path, "/", -1);
+	for (char **name = names; *name; name++) {
+		if (outside.repository)
+			add_gitignore(coverage, &outside, folder);
+		g_autofree char *parent = folder;
+		folder = g_build_filename(parent, *name, NULL);
+		if (ignore_file_matches(facts->builtin, folder, name[1] != NULL, false) ||
+		    ignore_file_matches(outside.ignore, folder, name[1] != NULL, facts->excludes.fold_case))
+			return true;
+	}
+	return patterns_match(facts->rules->ignore, path);
+}
+
 /* For an ignored entry. It stays COVER_LEFT_OUT unless something holds it in. */
 static bool find_pin(const CoverFacts *facts, const CoverScope *scope, const char *path, Entry *entry, GError **error)
 {

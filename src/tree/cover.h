@@ -45,6 +45,9 @@ CoverScope cover_scope_below(const CoverScope *scope, Cover cover);
 /* Adds the listed folder's own .git and .gitignore to the scope that reached it. Paths here are absolute. */
 void coverage_enter(Coverage *coverage, CoverScope *scope, const Folder *folder, const char *path, Cover cover);
 
+/* Whether the rules leave out a new file at the project-relative `path`. It lists no folder, and runs no git. */
+bool coverage_leaves_out(Coverage *coverage, CoverScope outside, const char *path);
+
 /* Decides an entry. Only one that is ignored can make it run git. */
 MUST_CHECK bool coverage_decide(Coverage *coverage, const CoverScope *scope, const char *path, Entry *entry,
                                 GError **error);

@@ -19,6 +19,7 @@ sources += files(
   'restore.c',
   'snapshot.c',
   'staging.c',
+  'standing.c',
   'tree.c',
   'walk.c',
   'worktree.c',

@@ -70,6 +70,18 @@ TreeScan *tree_scan(Tree *tree, const char *baseline, TreeScanMode mode, GError 
 void tree_scan_free(TreeScan *scan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TreeScan, tree_scan_free)
 
+typedef enum {
+	TREE_HELD,     /* by the baseline; or that cannot be read */
+	TREE_NEW,      /* writing it would add it to the changes */
+	TREE_LEFT_OUT, /* ignored, or a by-product */
+} TreeStanding;
+
+/*
+ * What a file at `path` is or would be, under `root`: the tree's own, or a worktree's. It reads the baseline's
+ * listings and the ignore files along the path, lists no folder and starts no process.
+ */
+TreeStanding tree_standing(Tree *tree, const char *baseline, const char *root, const char *path);
+
 /* The paths that make the fingerprints of two scans with one baseline differ, sorted. */
 GStrv tree_scan_differences(const TreeScan *before, const TreeScan *after);
 

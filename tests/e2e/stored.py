@@ -36,3 +36,17 @@ def write(folder, document, events):
         journal += f'{body},"hash":"{link}"}}\n'.encode()
     (folder / "events.jsonl").write_bytes(journal)
     write_state(folder, {**document, "journal": {"seq": len(events), "bytes": len(journal), "hash": link}})
+
+
+def backdate(folder, minutes):
+    """Moves every stored time into the past, as if that many minutes had gone by."""
+
+    def moved(text):
+        return int(text) - minutes * 60_000 if len(text) == len("1700000000000") else int(text)
+
+    def earlier(value):
+        return json.loads(json.dumps(value), parse_int=moved)
+
+    write(folder, *earlier(read(folder)))
+    for path in folder.glob("turns.json"):
+        path.write_text(compact(earlier(json.loads(path.read_text()))))
