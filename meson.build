@@ -71,3 +71,4 @@ program = executable('raphael', 'src/front/main.c', dependencies: raphael, insta
 
 subdir('packaging')
 subdir('tests/unit')
+subdir('tests/fuzz')
