@@ -15,6 +15,7 @@ sources += files(
   'revise.c',
   'run.c',
   'status.c',
+  'check_evidence.c',
   'table.c',
   'tasks.c',
   'verify.c',

@@ -7,4 +7,5 @@ sources += files(
   'project.c',
   'status.c',
   'verify.c',
+  'pointer.c',
 )

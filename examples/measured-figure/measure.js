@@ -1,0 +1,6 @@
+const { openDatabase } = require('./database');
+const { orderLines } = require('./src/orders');
+
+const database = openDatabase();
+orderLines(database);
+console.log(`queries: ${database.queries}`);

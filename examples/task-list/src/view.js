@@ -1,0 +1,1 @@
+exports.render = (notes) => notes.map((note) => `- ${note.text}`).join('\n');
