@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from harness import Case
+from harness import FIX, Case, contract
 
 
 class CommandLine(Case):
@@ -49,3 +49,26 @@ class CommandLine(Case):
         os.close(reader)
         self.addCleanup(os.close, writer)
         self.assertEqual(self.cli("--help", stdout=writer, code=141).err, "")
+
+    def test_a_mistyped_hook_line_never_blocks_a_host(self):
+        self.assertIn("--frob", self.cli("hook --frob", code=1).err)
+
+    def test_an_agent_is_refused_what_is_for_people(self):
+        self.init()
+        before, agent = self.stored(), {"RAPHAEL_ROLE": "worker"}
+        self.assertEqual(self.cli("cancel --json", env=agent, code=1).json["error"]["code"], "for-people")
+        self.assertIn("--replace", self.init(contract(goal_id="other"), "--replace", env=agent, code=1).err)
+        self.assertEqual(self.stored(), before)
+
+    def test_steps_are_told_on_stdout_but_beside_json_on_stderr(self):
+        self.init()
+        text, json = self.cli("verify", code=1), self.cli("verify --json", code=1)
+        self.assertEqual(text.err, "")
+        self.assertIn("check-alpha", json.err)
+        self.assertIn(json.err.splitlines()[0], text.out)
+        self.assertIsInstance(json.json, dict)
+
+    def test_a_run_finishes_though_its_output_is_lost(self):
+        with open("/dev/full", "wb") as full:
+            self.drive(self.agent(FIX), stdout=full, code=3)
+        self.assertEqual(self.status("outcome"), "succeeded")
