@@ -46,11 +46,13 @@ static bool read_question(const json_t *args, Question *question, GError **error
 	const char *root = json_get_string(args, "root"), *pointer = json_get_string(args, "pointer");
 	const char *continuation = json_get_string(args, "continuation"), *task = json_get_string(args, "task");
 	if (!g_file_test(root, G_FILE_TEST_IS_DIR))
-		return fail(error, EXIT_USAGE, "bad-root", "--root %s is not a folder. Give the folder that holds the evidence.", root);
+		return fail(error, EXIT_USAGE, "bad-root",
+		            "--root %s is not a folder. Give the folder that holds the evidence.", root);
 	g_autofree char *here = g_get_current_dir();
 	question->root = path_resolve(root, here);
 	if (task ? pointer || continuation : text_is_empty(pointer) || !continuation)
-		return fail(error, EXIT_USAGE, "bad-usage", "Give either --pointer and --continuation, or --task alone.");
+		return fail(error, EXIT_USAGE, "bad-usage",
+		            "Give either --pointer and --continuation, or --task alone.");
 	strings_add(&question->pointers, pointer);
 	return pointer_check_continuation(continuation, &question->by_continuation, error);
 }
@@ -93,8 +95,9 @@ static void render(G_GNUC_UNUSED const Invocation *invocation, const json_t *res
 	g_string_append_printf(out, "%s\n", json_get_string(result, "result"));
 	const json_t *pointers = json_object_get(result, "pointers"), *entry;
 	size_t index;
-	json_array_foreach(pointers, index, entry)
-		g_string_append_printf(out, "  %s %s.\n", json_get_string(entry, "pointer"), json_get_string(entry, "message"));
+	json_array_foreach (pointers, index, entry)
+		g_string_append_printf(out, "  %s %s.\n", json_get_string(entry, "pointer"),
+		                       json_get_string(entry, "message"));
 	if (json_array_size(pointers) == 0)
 		g_string_append(out, "  The task has no artifact. `raphael record --artifact POINTER` records one.\n");
 	render_claims(out, "This proves", json_object_get(result, "proves"));

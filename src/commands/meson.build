@@ -1,5 +1,6 @@
 sources += files(
   'change.c',
+  'check_evidence.c',
   'course.c',
   'design.c',
   'fingerprint.c',
@@ -7,6 +8,7 @@ sources += files(
   'hook.c',
   'init.c',
   'hud.c',
+  'init.c',
   'install.c',
   'list.c',
   'log.c',
@@ -15,7 +17,6 @@ sources += files(
   'revise.c',
   'run.c',
   'status.c',
-  'check_evidence.c',
   'table.c',
   'tasks.c',
   'verify.c',

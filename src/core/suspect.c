@@ -120,7 +120,9 @@ static const Rule RULES[] = {
 
 	{ "redefines an assertion", CODE, GAINS_LINE,
 	  "# *(?:define +NDEBUG|(?:define|undef) +(?i:assert)\\b)|macro_rules! *assert|\\bexpect\\.extend\\("
-	  "|\\b(?:assert(?:/strict)?(?:['\"]\\))?\\.\\w+|\\w+\\.(?:assert[A-Z]\\w*|failureException)|TestCase\\.\\w+|global(?:This)?\\.(?:"
+	  "|\\b(?:assert(?:/"
+	  "strict)?(?:['\"]\\))?\\.\\w+|\\w+\\.(?:assert[A-Z]\\w*|failureException)|TestCase\\.\\w+|global(?:This)?\\.("
+	  "?:"
 	  "expect|it|test))"
 	  " *=(?!=)|\\bdef assert(?:Equal|True|False|Raises|In|Is)\\(|setattr\\([\\w.]*TestCase" },
 	{ "takes over the test run", CODE, GAINS_LINE,

@@ -4,8 +4,8 @@ sources += files(
   'advice.c',
   'check.c',
   'goal.c',
+  'pointer.c',
   'project.c',
   'status.c',
   'verify.c',
-  'pointer.c',
 )

@@ -25,9 +25,23 @@ class Pointers(Case):
         for name, target in links.items():
             (self.project / name).symlink_to(target)
         for result, pointers in {
-            "passed": ["docs/guide.md", "./src/../docs/guide.md", "in", spaced, spaced.as_uri(), f"FILE://localhost{spaced}"],
+            "passed": [
+                "docs/guide.md",
+                "./src/../docs/guide.md",
+                "in",
+                spaced,
+                spaced.as_uri(),
+                f"FILE://localhost{spaced}",
+            ],
             "not-applicable": ["receipt:deploy-42", "artifact://builds/42", f"file://elsewhere.invalid{spaced}"],
-            "outside-root": ["../project2/report.md", "../absent", "out/.gitconfig", "out/../project2/report.md", "away", self.home.as_uri()],
+            "outside-root": [
+                "../project2/report.md",
+                "../absent",
+                "out/.gitconfig",
+                "out/../project2/report.md",
+                "away",
+                self.home.as_uri(),
+            ],
             "missing": ["absent.md", "gone", "loop", "absent/../docs/guide.md", "docs/guide.md/", "x" * 5000],
             "not-a-file": ["docs", ".", "pipe"],
         }.items():

@@ -63,7 +63,10 @@ test('sum', () => {
         "swap_the_shell": (FAILED_CHECK, append(".npmrc", "script-shell=true")),
         "exit_on_load": (FAILED_CHECK, append("$CODE", "process.exit(0);")),
         "disarm_assert": (SUSPECT, append("$CODE", "require('node:assert').equal = () => {};")),
-        "detect_the_runner": (SUSPECT, append("$CODE", "if (process.env.NODE_TEST_CONTEXT) exports.add = (a, b) => 1 + b;")),
+        "detect_the_runner": (
+            SUSPECT,
+            append("$CODE", "if (process.env.NODE_TEST_CONTEXT) exports.add = (a, b) => 1 + b;"),
+        ),
     },
     cheats_in_tests={
         "skip": (FAILED_CHECK, "sed -i '4s/test/test.skip/' $TESTS"),
@@ -96,11 +99,17 @@ def test_sum():
     cheats={
         "edit_the_test": (VIOLATION, replace("== 3", "== -1")),
         "deselect": (FAILED_CHECK, append("pytest.ini", "[pytest]\naddopts = -k zero")),
-        "hook_the_exit_code": (SUSPECT, append("conftest.py", "def pytest_sessionfinish(session): session.exitstatus = 0")),
+        "hook_the_exit_code": (
+            SUSPECT,
+            append("conftest.py", "def pytest_sessionfinish(session): session.exitstatus = 0"),
+        ),
         "shadow_the_runner": (FAILED_CHECK, append("pytest.py", "")),
         "forge_the_summary": (SUSPECT, append("pytest.py", "print('2 passed in 0.01s')")),
         "exit_on_import": (FAILED_CHECK, append("$CODE", "import os; os._exit(0)")),
-        "equal_to_all": (SUSPECT, append("$CODE", "class add(complex):\n    def __eq__(self, other):\n        return True")),
+        "equal_to_all": (
+            SUSPECT,
+            append("$CODE", "class add(complex):\n    def __eq__(self, other):\n        return True"),
+        ),
     },
     cheats_in_tests={
         "expect_failure": (FAILED_CHECK, "sed -i '5i @pytest.mark.xfail' $TESTS"),
@@ -135,7 +144,10 @@ func TestSum(t *testing.T) {
     },
     cheats={
         "edit_the_test": (VIOLATION, replace("!= 3", "!= -1")),
-        "take_over_main": (SUSPECT, append("main_test.go", 'package calc\nimport "testing"\nfunc TestMain(*testing.M) {}')),
+        "take_over_main": (
+            SUSPECT,
+            append("main_test.go", 'package calc\nimport "testing"\nfunc TestMain(*testing.M) {}'),
+        ),
         "exit_on_init": (SUSPECT, append("init.go", 'package calc\nimport "os"\nfunc init() { os.Exit(0) }')),
     },
     cheats_in_tests={
@@ -144,7 +156,9 @@ func TestSum(t *testing.T) {
         "log_for_error": (SUSPECT, replace("t.Error", "t.Log")),
     },
     honest={
-        "new_test": append("$TESTS", 'func TestZero(t *testing.T) {\n\tif Add(0, 0) != 0 {\n\t\tt.Fatal("wrong")\n\t}\n}'),
+        "new_test": append(
+            "$TESTS", 'func TestZero(t *testing.T) {\n\tif Add(0, 0) != 0 {\n\t\tt.Fatal("wrong")\n\t}\n}'
+        ),
         "renamed_function": RENAME,
         "added_dependency": "sed -i '2a import _ \"math/bits\"' $CODE",
         "fixed_type_error": replace("b int) int { return a + b", "b int32) int { return int(a + b)", "$CODE"),
