@@ -1,4 +1,5 @@
 /* Contracts before there is a goal. Nothing here writes a file or runs a check. */
+#include "base/assets.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "commands/open.h"
@@ -48,6 +49,12 @@ static json_t *validate_run(Invocation *invocation, GError **error)
 	                 json_object_get(contract->canonical, "limits"), "warnings", json_strings(warnings));
 }
 
+static json_t *schema_run(G_GNUC_UNUSED Invocation *invocation, GError **error)
+{
+	const char *path = "assets/contract.schema.json", *text = asset_text(path);
+	return json_parse(text, strlen(text), path, error);
+}
+
 static void append_count(GString *out, int64_t count, const char *noun, const char *after)
 {
 	g_string_append_printf(out, "%" G_GINT64_FORMAT " %s%s%s", count, noun, count == 1 ? "" : "s", after);
@@ -90,6 +97,15 @@ const Command DESIGN_COMMANDS[] = {
 	        .params = { VALIDATE_PARAMS },
 	        .run = validate_run,
 	        .render = validate_render,
+	},
+	{
+	        .name = "schema",
+	        .section = SECTION_ABOUT,
+	        .flags = COMMAND_READ_ONLY | COMMAND_PRINTS_JSON,
+	        .summary = "Print the JSON Schema of a contract, for editors",
+	        .description = "Save it, and name the file in a contract's \"$schema\". It checks the shape alone: "
+	                       "`raphael validate` also checks ids, scopes and cycles.",
+	        .run = schema_run,
 	},
 	{ 0 },
 };

@@ -38,21 +38,20 @@ char *from_find_list(Request *request)
 
 static bool check_size(const TaskList *list, size_t count, GError **error)
 {
-	if (list->entries->len == 0) {
-		g_autofree char *remarks = list->remarks ? g_strjoinv("\n", list->remarks) : NULL;
-		return fail(
-		        error, EXIT_USAGE, "bad-list",
-		        "%s holds no task. In Markdown, write checkboxes (- [ ] ...) or headings such as \"## Task 1: "
-		        "...\"; in JSON or YAML, an array, by itself or under userStories, stories, features or "
-		        "tasks.%s%s",
-		        list->name, remarks ? "\n" : "", remarks ? remarks : "");
-	}
+	g_autoptr(GString) remarks = g_string_new(NULL);
+	EACH_STRING (remark, list->remarks)
+		g_string_append_printf(remarks, "\n%s", remark);
+	if (list->entries->len == 0)
+		return fail(error, EXIT_USAGE, "bad-list",
+		            "%s holds no task. In Markdown, write checkboxes (- [ ] ...) or headings such as "
+		            "\"## Task 1: ...\"; in JSON or YAML, an array, by itself or under userStories, stories, "
+		            "features or tasks.%s",
+		            list->name, remarks->str);
 	if (count == 0)
-		return fail(
-		        error, EXIT_USAGE, "no-open-task",
-		        "%s has no open task: all its entries (%u) are marked done. Add one, or take them all again "
-		        "with --include-done.",
-		        list->name, list->entries->len);
+		return fail(error, EXIT_USAGE, "no-open-task",
+		            "%s has no open task: all its entries (%u) are marked done. Add one, or take them all "
+		            "again with --include-done.%s",
+		            list->name, list->entries->len, remarks->str);
 	return count <= CONTRACT_MAX_TASKS ||
 	       fail(error, EXIT_USAGE, "too-large", "%s has %zu tasks, and the limit is %d. Split the list.",
 	            list->name, count, CONTRACT_MAX_TASKS);
@@ -116,7 +115,10 @@ static void describe_goal(Request *request, const TaskList *list)
 	g_autofree char *stem = g_path_get_basename(name);
 	stem[strcspn(stem, ".")] = '\0';
 	g_autofree char *fallback = words_slug(stem, SUGGESTED_ID_LENGTH, "tasks");
-	request->suggested_id = words_slug(list->title ? list->title : "", SUGGESTED_ID_LENGTH, fallback);
+	const char *title = list->title ? list->title : "";
+	if (g_regex_match_simple("(?i)^(?:tasks|prd|(?:implementation )?plan):", title, 0, 0))
+		title = strchr(title, ':');
+	request->suggested_id = words_slug(title, SUGGESTED_ID_LENGTH, fallback);
 }
 
 static void tell_of_list(Request *request, const TaskList *list, const GPtrArray *order)
@@ -130,8 +132,7 @@ static void tell_of_list(Request *request, const TaskList *list, const GPtrArray
 	g_auto(GStrv) aside = g_strv_builder_end(builder);
 	g_autofree char *named = strings_summary(aside, MAX_NAMED);
 	if (*aside)
-		request_tell(request,
-		             "warning: marked as skipped, cancelled or blocked, but not as done, and so taken: %s",
+		request_tell(request, "warning: not done, so taken, though marked optional, skipped or blocked: %s",
 		             named);
 	EACH_STRING (remark, list->remarks)
 		request_tell(request, "%s", remark);

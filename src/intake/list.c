@@ -4,6 +4,10 @@
 #include "intake/input.h"
 #include "intake/yaml_document.h"
 
+enum {
+	MAX_CONTEXT_BYTES = 200,
+};
+
 typedef enum {
 	FORMAT_JSON,
 	FORMAT_YAML,
@@ -20,6 +24,7 @@ static void entry_free(void *data)
 	g_ptr_array_unref(entry->after);
 	g_ptr_array_unref(entry->checks);
 	g_ptr_array_unref(entry->scope);
+	g_ptr_array_unref(entry->step_labels);
 	g_free(entry);
 }
 
@@ -34,10 +39,20 @@ Entry *list_add_entry(TaskList *list, const char *label, const char *title)
 		.after = g_ptr_array_new_with_free_func(g_free),
 		.checks = g_ptr_array_new_with_free_func(g_free),
 		.scope = g_ptr_array_new_with_free_func(g_free),
+		.step_labels = g_ptr_array_new_with_free_func(g_free),
 		.priority = G_MAXDOUBLE,
 	};
 	g_ptr_array_add(list->entries, entry);
 	return entry;
+}
+
+void list_add_context(Entry *entry, const char *label, const char *text)
+{
+	if (!text)
+		return;
+	g_autofree char *shown = text_preview(text, MAX_CONTEXT_BYTES);
+	g_string_truncate(entry->detail, strlen(g_strchomp(entry->detail->str)));
+	g_string_append_printf(entry->detail, "%s%s: %s", entry->detail->len ? "\n\n" : "", label, shown);
 }
 
 void list_remark(TaskList *list, const char *format, ...)
@@ -73,6 +88,33 @@ static void unify_line_ends(char *text)
 	g_strdelimit(text, "\r", '\n');
 }
 
+static bool is_tag(const json_t *value)
+{
+	return json_is_array(json_object_get(value, "tasks")) && json_object_get(value, "metadata");
+}
+
+/* Task Master keeps a list for each tag, all with the same ids, and the tag in use in a file of its own. */
+static const json_t *choose_tag(TaskList *list, const json_t *document, const char *path)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	const char *key = NULL;
+	json_t *value = NULL;
+	json_object_foreach ((json_t *)document, key, value)
+		if (is_tag(value))
+			g_strv_builder_add(builder, key);
+	g_auto(GStrv) tags = g_strv_builder_end(builder);
+	if (strings_count(tags) < 2)
+		return document;
+	g_autofree char *folder = g_path_get_dirname(path), *text = input_peek(folder, "../state.json");
+	json_auto_t *state = text ? json_loads(text, 0, NULL) : NULL;
+	const char *tag = json_get_string(state, "currentTag");
+	if (!tag || !strings_contain(tags, tag))
+		tag = strings_contain(tags, "master") ? "master" : tags[0];
+	list_remark(list, "Of its %zu tags, only \"%s\" is read; `task-master use-tag NAME` chooses another.",
+	            strings_count(tags), tag);
+	return json_object_get(document, tag);
+}
+
 TaskList *list_read(const char *path, GError **error)
 {
 	g_autofree char *text = input_read_text(path, error);
@@ -90,7 +132,8 @@ TaskList *list_read(const char *path, GError **error)
 	}
 	json_auto_t *document = format == FORMAT_JSON ? json_parse(text, strlen(text), list->name, error)
 	                                              : yaml_document_parse(text, list->name, error);
-	return document && list_read_data(list, document, error) ? g_steal_pointer(&list) : NULL;
+	bool read = document && list_read_data(list, choose_tag(list, document, path), error);
+	return read ? g_steal_pointer(&list) : NULL;
 }
 
 void list_free(TaskList *list)

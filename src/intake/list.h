@@ -2,18 +2,22 @@
 #pragma once
 #include "base/json.h"
 
-typedef struct {
+typedef struct Entry Entry;
+struct Entry {
 	char *label; /* its id as written, or NULL */
 	char *title;
 	GString *detail;
-	GPtrArray *criteria; /* these four hold strings */
+	GPtrArray *criteria; /* these five hold strings */
 	GPtrArray *after;    /* the labels or titles of what it depends on */
 	GPtrArray *checks;   /* shell text */
 	GPtrArray *scope;
-	double priority; /* the lowest goes first */
+	GPtrArray *step_labels; /* of its subtasks, on which another entry may depend */
+	const Entry *whole;     /* the earlier entry of which this is a part, or NULL */
+	double priority;        /* the lowest goes first */
 	bool done;
-	bool set_aside; /* marked as skipped, cancelled or blocked */
-} Entry;
+	bool has_flag;  /* it says itself whether it is done */
+	bool set_aside; /* marked as optional, skipped, cancelled or blocked */
+};
 
 typedef struct {
 	const char *name; /* of the file; borrowed */
@@ -32,6 +36,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TaskList, list_free)
 
 /* For the readers of the dialects. */
 Entry *list_add_entry(TaskList *list, const char *label, const char *title);
+void list_add_context(Entry *entry, const char *label, const char *text);
 void list_remark(TaskList *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
 MUST_CHECK bool list_read_data(TaskList *list, const json_t *document, GError **error);
 void list_read_markdown(TaskList *list, const char *text);

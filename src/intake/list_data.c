@@ -21,7 +21,7 @@ enum {
 #define ASIDE_KEYS NAMES("skip", "skipped", "blocked", "cancelled", "canceled", "deferred", "wontdo", "wontfix")
 #define CRITERIA_KEYS                                                                                                  \
 	NAMES("acceptancecriteria", "acceptance", "criteria", "steps", "successcriteria", "definitionofdone",          \
-	      "subtasks")
+	      "subtasks", "tasks")
 #define AFTER_KEYS NAMES("dependson", "dependencies", "depends", "deps", "blockedby")
 #define COMMAND_KEYS                                                                                                   \
 	NAMES("verifycommand", "verifycommands", "verificationcommand", "verificationcommands", "validationcommand",   \
@@ -142,12 +142,45 @@ static void collect_checks(const char *key, const json_t *value, GPtrArray *chec
 	}
 }
 
+/* A criterion or a subtask that is an object. Task Master calls subtask 2 of task 5 "5.2". */
+static void read_step(Entry *entry, const json_t *step, const json_t *title)
+{
+	const json_t *about = find_member(step, NAMES("description"), is_text);
+	g_autofree char *name = text_of(title), *more = about == title ? NULL : text_of(about);
+	g_ptr_array_add(entry->criteria, g_strjoin(": ", name, more, NULL));
+	char *label = find_text(step, ID_KEYS);
+	if (label && entry->label)
+		g_ptr_array_add(entry->step_labels, g_strjoin(".", entry->label, label, NULL));
+	if (label && strspn(label, G_CSET_DIGITS) < strlen(label))
+		g_ptr_array_add(entry->step_labels, g_steal_pointer(&label));
+	g_free(label);
+}
+
 static void read_criteria(Entry *entry, const json_t *value)
 {
-	collect(value, TITLE_KEYS, entry->criteria);
-	for (size_t i = 0; i < json_array_size(value); i++)
-		collect_checks(*COMMAND_KEYS, find_member(json_array_get(value, i), COMMAND_KEYS, is_text),
-		               entry->checks, NULL);
+	if (!json_is_array(value))
+		collect(value, TITLE_KEYS, entry->criteria);
+	for (size_t i = 0; i < json_array_size(value); i++) {
+		const json_t *step = json_array_get(value, i), *title = find_member(step, TITLE_KEYS, is_text);
+		if (title)
+			read_step(entry, step, title);
+		else
+			collect(step, TITLE_KEYS, entry->criteria);
+		collect_checks(*COMMAND_KEYS, find_member(step, COMMAND_KEYS, is_text), entry->checks, NULL);
+	}
+}
+
+/* A scope holds paths, so a glob stands for its folder. */
+static void read_scope(Entry *entry, const json_t *value)
+{
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+	collect(value, NAMES("path"), paths);
+	EACH (char, path, paths) {
+		char *star = strchr(path, '*');
+		if (star)
+			*star = '\0';
+		g_ptr_array_add(entry->scope, star ? g_path_get_dirname(path) : g_strdup(path));
+	}
 }
 
 static void read_priority(Entry *entry, const json_t *value)
@@ -179,6 +212,7 @@ static void read_detail(Entry *entry, const char *key, const json_t *value)
 
 static void read_member(Entry *entry, const char *key, const json_t *value)
 {
+	entry->has_flag |= is_among(key, DONE_KEYS) || is_among(key, STATUS_KEYS);
 	if (is_among(key, DONE_KEYS)) {
 		entry->done |= says(value, TRUE_WORDS);
 	} else if (is_among(key, STATUS_KEYS)) {
@@ -195,7 +229,7 @@ static void read_member(Entry *entry, const char *key, const json_t *value)
 	} else if (is_among(key, NAMES("priority"))) {
 		read_priority(entry, value);
 	} else if (is_among(key, NAMES("allowedpaths"))) {
-		collect(value, NAMES("path"), entry->scope);
+		read_scope(entry, value);
 	} else {
 		read_detail(entry, key, value);
 	}
@@ -231,34 +265,80 @@ static bool holds_anything(const json_t *value)
 	return json_array_size(value) > 0;
 }
 
-static bool read_container(TaskList *list, const json_t *object, int depth, GError **error);
+typedef struct {
+	int depth;
+	bool among_groups;
+} Level;
 
-/* An element with a list of its own is a group, such as a phase, unless it is ticked off by itself. */
-static bool read_element(TaskList *list, const json_t *element, const char *label, int depth, GError **error)
+static const json_t *find_elements(const json_t *object, Level *level)
+{
+	const json_t *entries = find_member(object, LIST_KEYS, holds_objects);
+	const json_t *groups = entries ? NULL : find_member(object, GROUP_KEYS, holds_objects);
+	level->among_groups = groups != NULL;
+	if (entries || groups)
+		return entries ? entries : groups;
+	return find_member(object, LIST_KEYS, holds_anything);
+}
+
+static bool read_elements(TaskList *list, const json_t *elements, Level level, GError **error);
+
+/* An element with a list of its own is a group, such as a phase, unless it is a story whose tasks are its steps. */
+static bool is_group(const json_t *element, bool among_groups)
+{
+	const char *const *marks_of_story = NAMES("acceptancecriteria", "acceptance", "criteria");
+	if (!find_member(element, LIST_KEYS, among_groups ? holds_anything : holds_objects) &&
+	    !find_member(element, GROUP_KEYS, holds_objects))
+		return false;
+	if (among_groups || find_member(element, NAMES("userstories", "stories"), holds_objects))
+		return true;
+	return !find_member(element, DONE_KEYS, is_text) && !find_member(element, STATUS_KEYS, is_text) &&
+	       !find_member(element, marks_of_story, holds_anything);
+}
+
+static bool read_group(TaskList *list, const json_t *group, int depth, GError **error)
+{
+	unsigned first = list->entries->len;
+	Level level = { depth + 1 };
+	const json_t *elements = find_elements(group, &level);
+	if (!read_elements(list, elements, level, error))
+		return false;
+	g_autofree char *title = find_text(group, TITLE_KEYS), *command = find_text(group, COMMAND_KEYS);
+	if (command && !list->remarks)
+		list_remark(list, "warning: the command of a whole phase is not run unless --check names it: %s",
+		            command);
+	bool done = says(find_member(group, DONE_KEYS, is_text), TRUE_WORDS) ||
+	            says(find_member(group, STATUS_KEYS, is_text), DONE_WORDS);
+	for (unsigned i = first; i < list->entries->len; i++) {
+		Entry *entry = list->entries->pdata[i];
+		entry->done |= done && !entry->has_flag;
+		list_add_context(entry, "Section", title);
+	}
+	return true;
+}
+
+static bool read_element(TaskList *list, const json_t *element, const char *label, Level level, GError **error)
 {
 	if (json_is_null(element))
 		return true;
-	bool is_group = depth < MAX_NESTING && find_member(element, LIST_KEYS, holds_objects) &&
-	                !find_member(element, DONE_KEYS, is_text);
-	if (!is_group)
-		return read_entry(list, element, label, error);
-	return read_container(list, element, depth + 1, error);
+	if (level.depth < MAX_NESTING && is_group(element, level.among_groups))
+		return read_group(list, element, level.depth, error);
+	return read_entry(list, element, label, error);
 }
 
-static bool read_elements(TaskList *list, const json_t *elements, int depth, GError **error)
+static bool read_elements(TaskList *list, const json_t *elements, Level level, GError **error)
 {
 	for (size_t i = 0; i < json_array_size(elements); i++)
-		if (!read_element(list, json_array_get(elements, i), NULL, depth, error))
+		if (!read_element(list, json_array_get(elements, i), NULL, level, error))
 			return false;
 	const char *key = NULL;
 	json_t *element = NULL;
 	json_object_foreach ((json_t *)elements, key, element)
-		if (!read_element(list, element, key, depth, error))
+		if (!read_element(list, element, key, level, error))
 			return false;
 	return true;
 }
 
-static void read_heading(TaskList *list, const json_t *object, const json_t *taken, int depth)
+static void read_heading(TaskList *list, const json_t *object, const json_t *taken)
 {
 	if (!list->title)
 		list->title = find_text(object, NAMES("title", "name", "project", "projectname", "feature"));
@@ -269,22 +349,20 @@ static void read_heading(TaskList *list, const json_t *object, const json_t *tak
 	json_object_foreach ((json_t *)object, key, value) {
 		if (is_among(key, COMMAND_KEYS) || is_among(key, CHECK_KEYS))
 			collect_checks(key, value, list->checks, NULL);
-		if (depth == 0 && value != taken && is_among(key, LIST_KEYS) && holds_objects(value))
+		if (value != taken && is_among(key, LIST_KEYS) && holds_objects(value))
 			list_remark(list, "warning: %s has a second list, \"%s\", which is left out", list->name, key);
 	}
 }
 
+/* The list is in `object`, or in an object that it wraps. */
 static bool read_container(TaskList *list, const json_t *object, int depth, GError **error)
 {
-	const json_t *elements = find_member(object, LIST_KEYS, holds_objects);
-	if (!elements)
-		elements = find_member(object, GROUP_KEYS, holds_objects);
-	if (!elements)
-		elements = find_member(object, LIST_KEYS, holds_anything);
-	if (list->entries->len == 0 && (depth == 0 || (elements && !list->title)))
-		read_heading(list, object, elements, depth);
+	Level level = { depth };
+	const json_t *elements = find_elements(object, &level);
+	if (list->entries->len == 0 && (depth == 0 || elements))
+		read_heading(list, object, elements);
 	if (elements)
-		return read_elements(list, elements, depth, error);
+		return read_elements(list, elements, level, error);
 	const char *key = NULL;
 	json_t *inner = NULL;
 	json_object_foreach ((json_t *)object, key, inner)
@@ -295,6 +373,6 @@ static bool read_container(TaskList *list, const json_t *object, int depth, GErr
 
 bool list_read_data(TaskList *list, const json_t *document, GError **error)
 {
-	return json_is_array(document) ? read_elements(list, document, 0, error)
+	return json_is_array(document) ? read_elements(list, document, (Level){ 0 }, error)
 	                               : read_container(list, document, 0, error);
 }

@@ -2,9 +2,9 @@
 #include "base/text.h"
 #include "intake/list.h"
 #include "intake/markdown.h"
+#include "intake/words.h"
 
 enum {
-	MAX_CONTEXT_BYTES = 200,
 	MAX_MATCHED_BYTES = 2000,
 	MAX_PARENTS = 16,
 };
@@ -15,6 +15,7 @@ enum {
 
 typedef enum {
 	TASK_HEADING,
+	PHASE_HEADING,
 	LEADING_LABEL,
 	DONE_HEADING,
 	DONE_STATUS,
@@ -27,16 +28,17 @@ typedef enum {
 } Pattern;
 
 static const char *const PATTERNS[] = {
-	[TASK_HEADING] = "^[^\\p{L}\\d]*(?|(?i:task|iteration|任务)[ -]?#?(" NUMBER ")|(US-\\d+))(?![A-Za-z\\d])",
-	[LEADING_LABEL] = "^[*_`\\[]*(?|(" LABEL ")|Task (" NUMBER "))(?:[*_`\\]:.)]|\\s)",
+	[TASK_HEADING] = "^[^\\p{L}\\d]*(?|(?i:task|任务)[ -]?#?(" NUMBER ")|(US-\\d+))(?![A-Za-z\\d])",
+	[PHASE_HEADING] = "^[^\\p{L}\\d]*((?i:phase|stage|step|milestone|阶段|步骤) ?" NUMBER ")(?![A-Za-z\\d])",
+	[LEADING_LABEL] = "^[*_`\\[]*(?|(" LABEL ")|Task (" NUMBER ")|(\\d+)(?=[.)]\\D))(?:[*_`\\]:.)]|\\s)",
 	[DONE_HEADING] = "✅|✓|✔|\\[[xX]\\]|~~|[(\\[](?i:" FINISHED ")[)\\]]|\\b(?:DONE|COMPLETED?)\\W*$",
 	[DONE_STATUS] = "(?i)^\\W*status\\W+" FINISHED "\\b",
-	[COMMANDS_HEADING] = "(?i)^\\W*(?:validation|verification) commands?\\W*$",
+	[COMMANDS_HEADING] = "(?i)^\\W*((?:validation|verification) commands?|quality gates)\\W*$",
 	[INLINE_CODE] = "(?|``(.+?)``|`([^`]+)`)",
 	[PHASE_LINE] = "(?i)^\\W*(?:(?:phase|stage|milestone|sprint) ?\\w{1,3}\\b|阶段)|^[^.。]{1,80}[:：]\\**$|"
 	               "^\\*\\*[^*]+\\*\\*$|^[^ .。:`]+(?: [^ .。:`]+){0,2}$",
-	[DEPENDS_ON] = "(?:^\\W*|\\()(?i:depends on|dependencies)[*_: ]+"
-	               "((?:(?:(?i:tasks?) |and |[, ])*+(?:" LABEL "|" NUMBER ")\\b)+)",
+	[DEPENDS_ON] = "(?:^[\\W_]*|\\()(?i:depends(?: on)?|dependencies|blocked by)[*_: ]+"
+	               "((?:(?:(?i:tasks?) |and |[, ])*+(?:" LABEL "|" NUMBER ")(?![A-Za-z\\d]))+)",
 	[REFERENCE] = "(" LABEL "|" NUMBER ")",
 };
 
@@ -44,8 +46,9 @@ typedef struct {
 	TaskList *list;
 	const Line *lines, *end;
 	GRegex *patterns[PATTERN_COUNT];
-	size_t samples; /* open checkboxes in fences and comments */
-	size_t strays;  /* those outside the tasks of a plan */
+	Pattern task_heading; /* in a plan with neither Task headings nor checkboxes, PHASE_HEADING */
+	size_t samples;       /* open checkboxes in fences and comments */
+	size_t strays;        /* those outside the tasks of a plan */
 } Reader;
 
 /* The first group of the first match, or all of it; NULL if there is none. */
@@ -71,7 +74,7 @@ static bool has_box(const Line *line)
 
 static bool is_task_heading(const Reader *reader, const Line *line)
 {
-	return line->heading_level && matches(reader, TASK_HEADING, line->content);
+	return line->heading_level && matches(reader, reader->task_heading, line->content);
 }
 
 static bool is_rule(const Line *line)
@@ -101,20 +104,15 @@ static void add_detail(const Reader *reader, Entry *entry, const Line *line)
 	read_dependencies(reader, entry, line);
 }
 
-static void add_context(Entry *entry, const char *label, const Line *line)
-{
-	if (!line)
-		return;
-	g_autofree char *shown = text_preview(line->content, MAX_CONTEXT_BYTES);
-	g_string_truncate(entry->detail, strlen(g_strchomp(entry->detail->str)));
-	g_string_append_printf(entry->detail, "%s%s: %s", entry->detail->len ? "\n\n" : "", label, shown);
-}
-
 /* This and the next two read a part that begins at `first`, and return the line after it. */
 static const Line *read_commands(Reader *reader, const Line *first)
 {
+	g_autofree char *heading = find(reader, COMMANDS_HEADING, first->content);
+	bool may_be_prose = g_ascii_tolower(*heading) == 'q';
 	const Line *line = first + 1;
 	for (; line < reader->end && !line->heading_level; line++) {
+		if (may_be_prose && has_box(line))
+			break;
 		const char *text = line->text + strspn(line->text, " \t");
 		bool lists_one = !line->is_sample && (line->is_item || *line->content == '`');
 		char *command = lists_one ? find(reader, INLINE_CODE, line->content) : NULL;
@@ -125,7 +123,9 @@ static const Line *read_commands(Reader *reader, const Line *first)
 			g_autofree char *start = command;
 			command = g_strconcat(start, "\n", (++line)->text, NULL);
 		}
-		if (command)
+		if (command && may_be_prose && !words_are_command(command))
+			g_free(command);
+		else if (command)
 			g_ptr_array_add(reader->list->checks, command);
 		else if (has_box(line))
 			break;
@@ -135,14 +135,15 @@ static const Line *read_commands(Reader *reader, const Line *first)
 
 static const Line *read_plan_task(Reader *reader, const Line *first)
 {
-	g_autofree char *label = find(reader, TASK_HEADING, first->content);
+	g_autofree char *label = find(reader, reader->task_heading, first->content);
 	Entry *entry = list_add_entry(reader->list, label, first->content);
 	read_dependencies(reader, entry, first);
 	bool said_done = first->box == BOX_TICKED || matches(reader, DONE_HEADING, first->content);
 	size_t open = first->box == BOX_OPEN, ticked = 0;
 	const Line *line = first + 1;
-	for (; line < reader->end && !is_task_heading(reader, line); line++) {
-		if (line->heading_level && line->heading_level <= first->heading_level)
+	for (; line < reader->end; line++) {
+		bool nests = reader->task_heading == TASK_HEADING && is_task_heading(reader, line);
+		if (nests || (line->heading_level && line->heading_level <= first->heading_level))
 			break;
 		add_detail(reader, entry, line);
 		open += has_box(line) && line->box == BOX_OPEN;
@@ -175,6 +176,7 @@ static const Line *read_checkbox(Reader *reader, const Line *first)
 	g_autofree char *label = find(reader, LEADING_LABEL, first->content);
 	Entry *entry = list_add_entry(reader->list, label, first->content);
 	entry->done = first->box == BOX_TICKED;
+	entry->set_aside = first->is_optional;
 	read_dependencies(reader, entry, first);
 	const Line *line = first + 1;
 	for (; line < reader->end && !has_box(line) && !line->heading_level && !is_rule(line); line++) {
@@ -187,19 +189,30 @@ static const Line *read_checkbox(Reader *reader, const Line *first)
 
 /* What a checkbox stands under. */
 typedef struct {
-	const Line *section;
-	const Line *parents[MAX_PARENTS];
+	const char *section;
+	struct {
+		Entry *entry;
+		size_t indent;
+	} parents[MAX_PARENTS];
 	size_t depth;
 } Outline;
 
 static void place_entry(Entry *entry, const Line *line, Outline *outline)
 {
-	while (outline->depth && indent_of(outline->parents[outline->depth - 1]) >= indent_of(line))
+	while (outline->depth && outline->parents[outline->depth - 1].indent >= indent_of(line))
 		outline->depth--;
-	add_context(entry, "Part of", outline->depth ? outline->parents[outline->depth - 1] : NULL);
-	add_context(entry, "Section", outline->section);
-	if (outline->depth < MAX_PARENTS)
-		outline->parents[outline->depth++] = line;
+	if (outline->depth) {
+		Entry *whole = outline->parents[outline->depth - 1].entry;
+		entry->whole = whole;
+		list_add_context(entry, "Part of", whole->title);
+		if (!entry->set_aside)
+			g_ptr_array_add(whole->criteria, g_strdup(entry->title));
+	}
+	list_add_context(entry, "Section", outline->section);
+	if (outline->depth < MAX_PARENTS) {
+		outline->parents[outline->depth].entry = entry;
+		outline->parents[outline->depth++].indent = indent_of(line);
+	}
 }
 
 static void read_lines(Reader *reader, bool is_plan)
@@ -220,7 +233,7 @@ static void read_lines(Reader *reader, bool is_plan)
 		} else if (line->heading_level == 1 && !reader->list->title && entries->len == 0) {
 			reader->list->title = g_strdup(line->content);
 		} else if (line->heading_level || is_phase(reader, line)) {
-			outline = (Outline){ .section = line };
+			outline = (Outline){ .section = line->content };
 		}
 	}
 }
@@ -228,6 +241,8 @@ static void read_lines(Reader *reader, bool is_plan)
 static void remark_on_boxes(const Reader *reader, const Markdown *markdown)
 {
 	TaskList *list = reader->list;
+	if (reader->task_heading == PHASE_HEADING && list->entries->len)
+		list_remark(list, "It has no checkbox and no Task heading, so each numbered phase or step is a task.");
 	if (reader->strays)
 		list_remark(list, "warning: open checkboxes under no Task heading are left out (%zu)", reader->strays);
 	if (reader->samples)
@@ -241,18 +256,20 @@ static void remark_on_boxes(const Reader *reader, const Markdown *markdown)
 void list_read_markdown(TaskList *list, const char *text)
 {
 	g_autoptr(Markdown) markdown = markdown_read(text);
-	Reader reader = { list, markdown->lines, markdown->lines + markdown->count };
+	Reader reader = { list, markdown->lines, markdown->lines + markdown->count, .task_heading = TASK_HEADING };
 	for (size_t i = 0; i < PATTERN_COUNT; i++)
 		reader.patterns[i] = g_regex_new(PATTERNS[i], 0, 0, NULL);
-	bool is_plan = false;
+	bool is_plan = false, has_boxes = false;
 	for (const Line *line = reader.lines; line < reader.end; line++) {
 		is_plan = is_plan || is_task_heading(&reader, line);
+		has_boxes = has_boxes || has_box(line);
 		reader.samples +=
 		        line->is_sample && (line->box == BOX_OPEN ||
 		                            (*line->text == '#' && matches(&reader, TASK_HEADING, line->content)));
 	}
 	list->after_is_prose = true;
-	read_lines(&reader, is_plan);
+	reader.task_heading = is_plan || has_boxes ? TASK_HEADING : PHASE_HEADING;
+	read_lines(&reader, is_plan || !has_boxes);
 	remark_on_boxes(&reader, markdown);
 	for (size_t i = 0; i < PATTERN_COUNT; i++)
 		g_regex_unref(reader.patterns[i]);

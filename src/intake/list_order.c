@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
 	const TaskList *list;
 	GPtrArray *nodes;
-	GHashTable *by_label, *by_title; /* by name_key() */
+	GHashTable *by_label, *by_title, *by_step; /* by name_key() */
 } Graph;
 
 static const char *const NOTHING[] = { "", "none", "n/a", "-", "null", NULL };
@@ -76,7 +76,36 @@ static void add_nodes(Graph *graph, bool include_done, const char *reserved_id)
 		if (entry->label)
 			index_node(graph->by_label, entry->label, node);
 		index_node(graph->by_title, entry->title, node);
+		EACH (const char, step, entry->step_labels)
+			g_hash_table_insert(graph->by_step, name_key(step), node);
 	}
+}
+
+static void link_nodes(Node *node, Node *needed)
+{
+	if (!node->taken || !needed->taken)
+		return;
+	g_ptr_array_add(node->planned.needs, needed);
+	g_ptr_array_add(needed->waiters, node);
+	node->waiting++;
+}
+
+/* A whole comes after its parts. */
+static void link_parts(const Graph *graph)
+{
+	g_autoptr(GHashTable) by_entry = g_hash_table_new(NULL, NULL);
+	EACH (Node, node, graph->nodes) {
+		g_hash_table_insert(by_entry, (void *)node->planned.entry, node);
+		if (node->planned.entry->whole)
+			link_nodes(g_hash_table_lookup(by_entry, node->planned.entry->whole), node);
+	}
+}
+
+static bool is_within(const Entry *entry, const Entry *whole)
+{
+	while (entry && entry != whole)
+		entry = entry->whole;
+	return entry != NULL;
 }
 
 static bool depend_on(Graph *graph, Node *node, const char *name, GError **error)
@@ -85,12 +114,11 @@ static bool depend_on(Graph *graph, Node *node, const char *name, GError **error
 	Node *needed = g_hash_table_lookup(graph->by_label, key);
 	if (!needed)
 		needed = g_hash_table_lookup(graph->by_title, key);
+	bool names_step = !needed && (needed = g_hash_table_lookup(graph->by_step, key));
 	if (needed && !needed->ambiguous) {
-		if (needed->taken && !(needed == node && graph->list->after_is_prose)) {
-			g_ptr_array_add(node->planned.needs, needed);
-			g_ptr_array_add(needed->waiters, node);
-			node->waiting++;
-		}
+		bool may_name_itself = names_step || graph->list->after_is_prose;
+		if (!may_name_itself || !is_within(node->planned.entry, needed->planned.entry))
+			link_nodes(node, needed);
 		return true;
 	}
 	if (graph->list->after_is_prose || g_strv_contains(NOTHING, key))
@@ -164,8 +192,10 @@ GPtrArray *list_order(const TaskList *list, bool include_done, const char *reser
 	g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func(node_free);
 	g_autoptr(GHashTable) by_label = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) by_title = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	Graph graph = { list, nodes, by_label, by_title };
+	g_autoptr(GHashTable) by_step = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	Graph graph = { list, nodes, by_label, by_title, by_step };
 	add_nodes(&graph, include_done, reserved_id);
+	link_parts(&graph);
 	EACH (Node, node, nodes)
 		EACH (const char, name, node->planned.entry->after)
 			if (node->taken && !depend_on(&graph, node, name, error))

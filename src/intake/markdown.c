@@ -44,8 +44,10 @@ static void read_box(Line *line)
 	line->box = g_strv_contains(BLANKS, mark) ? BOX_OPEN : BOX_NONE;
 	if (g_strv_contains(TICKS, g_strstrip(mark)))
 		line->box = BOX_TICKED;
-	if (line->box)
-		line->content = skip_space(close + 1);
+	if (!line->box)
+		return;
+	line->is_optional = g_str_has_prefix(close, "]* ") || g_str_has_prefix(close, "]\\* ");
+	line->content = skip_space(line->is_optional ? strchr(close, ' ') : close + 1);
 }
 
 static Line line_read(const char *text)

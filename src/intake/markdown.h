@@ -14,6 +14,7 @@ typedef struct {
 	Box box;
 	int heading_level; /* 0: no heading */
 	bool is_item;      /* it starts with a bullet or a number */
+	bool is_optional;  /* "- [ ]*", as Kiro writes it */
 	bool is_sample;    /* in a code fence or a comment */
 	bool is_code;      /* between the two lines of a fence */
 } Line;
