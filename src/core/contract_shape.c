@@ -428,7 +428,7 @@ static const Member CONTRACT[] = {
 	{ "predicates", read_object, LIST | REQUIRED, .most = CONTRACT_MAX_PREDICATES, .members = PREDICATE },
 	{ "limits", read_object, .fallback = "{}", .members = LIMITS },
 	{ "gates", read_object, .fallback = "{}", .members = GATES },
-	{ "approval_gates", read_approval_gate, LIST, .members = APPROVAL_GATE },
+	{ "approval_gates", read_approval_gate, LIST, .most = CONTRACT_MAX_TASKS, .members = APPROVAL_GATE },
 	{ "tasks", read_object, LIST | REQUIRED, .most = CONTRACT_MAX_TASKS, .members = TASK },
 	{ 0 },
 };

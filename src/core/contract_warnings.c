@@ -12,7 +12,7 @@ static const char *const ALWAYS_PASS[] = { "true", ":", "echo", "printf", "pwd",
 #define ARGUMENTS "(?:[^;&|\\n'\"]|'[^']*+'|\"[^\"]*+\")*+"
 #define PASSES "(?:true|:|exit 0|echo|printf)(?=[\\s;]|$)" ARGUMENTS
 /* The shell's status is that of its last command, unless an earlier one can end it. */
-#define ENDS_IN_PASS "(?:^|;|\\n|\\|\\|)\\s*" PASSES "(?:&&\\s*" PASSES ")*;?\\s*$"
+#define ENDS_IN_PASS "(?:^|;|\\n|\\|\\|)[ \\t]*+" PASSES "(?:&&\\s*" PASSES ")*;?\\s*$"
 #define ENDS_IN_FILTER "(?<!\\|)\\|\\s*(?:tee|tail|head|cat|wc|sort)\\b" ARGUMENTS "$"
 #define MAY_END_EARLY "\\bset +-[a-z]*e|\\bexit\\b(?! 0)|\\bexec\\b|pipefail"
 

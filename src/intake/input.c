@@ -37,10 +37,33 @@ char *input_read_text(const char *path, GError **error)
 	return NULL;
 }
 
+bool input_check_parts(size_t count, const char *parts, const char *name, GError **error)
+{
+	return count <= INPUT_MAX_PARTS ||
+	       fail(error, EXIT_USAGE, "too-large", "%s has over %d %s, and a goal at most %d tasks. Split it.", name,
+	            INPUT_MAX_PARTS, parts, CONTRACT_MAX_TASKS);
+}
+
+json_t *input_parse_json(const char *text, const char *name, GError **error)
+{
+	size_t count = 0;
+	bool in_string = false;
+	for (const char *at = text; *at; at++) {
+		if (in_string && *at == '\\' && at[1])
+			at++;
+		else if (*at == '"')
+			in_string = !in_string;
+		else if (!in_string && (*at == '{' || *at == '['))
+			count++;
+	}
+	return input_check_parts(count, "objects and arrays", name, error) ? json_parse(text, strlen(text), name, error)
+	                                                                   : NULL;
+}
+
 json_t *input_read_json(const char *path, GError **error)
 {
 	g_autofree char *text = input_read_text(path, error);
-	return text ? json_parse(text, strlen(text), input_name(path), error) : NULL;
+	return text ? input_parse_json(text, input_name(path), error) : NULL;
 }
 
 char *input_peek(const char *folder, const char *name)

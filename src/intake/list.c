@@ -126,11 +126,9 @@ TaskList *list_read(const char *path, GError **error)
 	list->entries = g_ptr_array_new_with_free_func(entry_free);
 	list->checks = g_ptr_array_new_with_free_func(g_free);
 	Format format = format_of(path, text);
-	if (format == FORMAT_MARKDOWN) {
-		list_read_markdown(list, text);
-		return g_steal_pointer(&list);
-	}
-	json_auto_t *document = format == FORMAT_JSON ? json_parse(text, strlen(text), list->name, error)
+	if (format == FORMAT_MARKDOWN)
+		return list_read_markdown(list, text, error) ? g_steal_pointer(&list) : NULL;
+	json_auto_t *document = format == FORMAT_JSON ? input_parse_json(text, list->name, error)
 	                                              : yaml_document_parse(text, list->name, error);
 	bool read = document && list_read_data(list, choose_tag(list, document, path), error);
 	return read ? g_steal_pointer(&list) : NULL;

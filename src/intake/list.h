@@ -39,4 +39,4 @@ Entry *list_add_entry(TaskList *list, const char *label, const char *title);
 void list_add_context(Entry *entry, const char *label, const char *text);
 void list_remark(TaskList *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
 MUST_CHECK bool list_read_data(TaskList *list, const json_t *document, GError **error);
-void list_read_markdown(TaskList *list, const char *text);
+MUST_CHECK bool list_read_markdown(TaskList *list, const char *text, GError **error);

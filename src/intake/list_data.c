@@ -1,9 +1,11 @@
 /* The dialects of prd.json and tasks.yaml. */
 #include "base/text.h"
+#include "core/contract.h"
 #include "intake/list.h"
 #include "intake/words.h"
 
 enum {
+	MAX_ENTRIES = 5 * CONTRACT_MAX_TASKS, /* done ones included */
 	MAX_NESTING = 4,
 	MAX_KEY_BYTES = 40,
 };
@@ -244,6 +246,10 @@ static bool read_entry(TaskList *list, const json_t *value, const char *fallback
 		return fail(error, EXIT_USAGE, "bad-list",
 		            "%s: entry %u%s%s has no text to say what is to be done. Give it a title or a description.",
 		            list->name, list->entries->len + 1, label ? ", " : "", label ? label : "");
+	if (list->entries->len == MAX_ENTRIES)
+		return fail(error, EXIT_USAGE, "too-large",
+		            "%s has over %d entries, and a goal at most %d tasks. Split it.", list->name, MAX_ENTRIES,
+		            CONTRACT_MAX_TASKS);
 	Entry *entry = list_add_entry(list, label, text);
 	const char *key = NULL;
 	json_t *member = NULL;

@@ -253,9 +253,11 @@ static void remark_on_boxes(const Reader *reader, const Markdown *markdown)
 		            list->name, markdown->open_fence);
 }
 
-void list_read_markdown(TaskList *list, const char *text)
+bool list_read_markdown(TaskList *list, const char *text, GError **error)
 {
-	g_autoptr(Markdown) markdown = markdown_read(text);
+	g_autoptr(Markdown) markdown = markdown_read(text, list->name, error);
+	if (!markdown)
+		return false;
 	Reader reader = { list, markdown->lines, markdown->lines + markdown->count, .task_heading = TASK_HEADING };
 	for (size_t i = 0; i < PATTERN_COUNT; i++)
 		reader.patterns[i] = g_regex_new(PATTERNS[i], 0, 0, NULL);
@@ -273,4 +275,5 @@ void list_read_markdown(TaskList *list, const char *text)
 	remark_on_boxes(&reader, markdown);
 	for (size_t i = 0; i < PATTERN_COUNT; i++)
 		g_regex_unref(reader.patterns[i]);
+	return true;
 }

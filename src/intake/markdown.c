@@ -4,6 +4,8 @@
  */
 #include "intake/markdown.h"
 
+#include "intake/input.h"
+
 #include <cmark-gfm.h>
 
 enum {
@@ -50,12 +52,13 @@ static void read_box(Line *line)
 	line->content = skip_space(line->is_optional ? strchr(close, ' ') : close + 1);
 }
 
-static Line line_read(const char *text)
+static Line line_read(const char *text, size_t *marker_count)
 {
 	Line line = { text, skip_space(text) };
 	for (size_t length = 0; (length = *line.content == '>' ? 1 : marker_length(line.content));) {
 		line.is_item |= *line.content != '>' && *line.content != '#';
 		line.content = skip_space(line.content + length);
+		++*marker_count;
 	}
 	read_box(&line);
 	return line;
@@ -121,17 +124,11 @@ static void mark_block(Markdown *markdown, cmark_node *node)
 		markdown->lines[i].is_sample = true;
 }
 
-Markdown *markdown_read(const char *text)
+static void mark_blocks(Markdown *markdown)
 {
-	Markdown *markdown = g_new0(Markdown, 1);
-	markdown->storage = g_strdup(text);
-	markdown->lines = g_new(Line, count_lines(text) + 1);
 	cmark_parser *parser = cmark_parser_new(CMARK_OPT_DEFAULT);
-	for (char *rest = markdown->storage; rest;) {
-		Line *line = &markdown->lines[markdown->count++];
-		*line = line_read(g_strchomp(strsep(&rest, "\n")));
-		feed_outline(parser, line);
-	}
+	for (size_t i = 0; i < markdown->count; i++)
+		feed_outline(parser, &markdown->lines[i]);
 	cmark_node *document = cmark_parser_finish(parser);
 	cmark_iter *nodes = cmark_iter_new(document);
 	for (cmark_event_type event = CMARK_EVENT_NONE; (event = cmark_iter_next(nodes)) != CMARK_EVENT_DONE;)
@@ -140,7 +137,22 @@ Markdown *markdown_read(const char *text)
 	cmark_iter_free(nodes);
 	cmark_node_free(document);
 	cmark_parser_free(parser);
-	return markdown;
+}
+
+Markdown *markdown_read(const char *text, const char *name, GError **error)
+{
+	size_t parts = count_lines(text) + 1;
+	if (!input_check_parts(parts, "lines", name, error))
+		return NULL;
+	g_autoptr(Markdown) markdown = g_new0(Markdown, 1);
+	markdown->storage = g_strdup(text);
+	markdown->lines = g_new(Line, parts);
+	for (char *rest = markdown->storage; rest;)
+		markdown->lines[markdown->count++] = line_read(g_strchomp(strsep(&rest, "\n")), &parts);
+	if (!input_check_parts(parts, "lines and bullets", name, error))
+		return NULL;
+	mark_blocks(markdown);
+	return g_steal_pointer(&markdown);
 }
 
 void markdown_free(Markdown *markdown)

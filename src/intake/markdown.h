@@ -26,7 +26,7 @@ typedef struct {
 	size_t open_fence; /* the number of the line with a fence that is never closed, or 0 */
 } Markdown;
 
-/* `text` has Unix line ends. */
-Markdown *markdown_read(const char *text);
+/* `text` has Unix line ends. Only one that is too large fails. */
+Markdown *markdown_read(const char *text, const char *name, GError **error);
 void markdown_free(Markdown *markdown);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Markdown, markdown_free)

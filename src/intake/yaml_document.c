@@ -1,6 +1,7 @@
 #include "intake/yaml_document.h"
 
 #include "core/contract.h"
+#include "intake/input.h"
 
 #include <yaml.h>
 
@@ -16,6 +17,7 @@ typedef struct {
 	const char *name;
 	json_t *anchors; /* by name: [value, weight] */
 	size_t weight;   /* bytes and nodes so far, with aliases spelled out */
+	size_t containers;
 	GError **error;
 } Reader;
 
@@ -124,6 +126,9 @@ static json_t *read_node(Reader *reader, int depth)
 	g_autofree char *anchor = g_strdup((const char *)(is_scalar     ? event->data.scalar.anchor
 	                                                  : is_sequence ? event->data.sequence_start.anchor
 	                                                                : event->data.mapping_start.anchor));
+	reader->containers += !is_scalar || anchor;
+	if (!input_check_parts(reader->containers, "mappings and sequences", reader->name, reader->error))
+		return NULL;
 	size_t before = reader->weight++;
 	json_t *value = is_scalar     ? read_scalar(reader)
 	                : is_sequence ? read_sequence(reader, depth)
