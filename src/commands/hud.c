@@ -5,6 +5,7 @@
 #include "goal/activity.h"
 #include "goal/status.h"
 #include "view/terminal.h"
+#include "view/timeline.h"
 
 #include <time.h>
 
@@ -49,7 +50,7 @@ static bool take_events(Watched *watched, GError **error)
 	EACH_JSON (event, events) {
 		history_add(watched->history, event);
 		replace(&watched->looked, NULL);
-		if (!text_equal(json_get_string(event, "type"), EVENT_NAMES[EVENT_RENEWED]))
+		if (!timeline_is_upkeep(event))
 			replace(&watched->last_event, json_incref((json_t *)event));
 	}
 	return events != NULL;

@@ -14,6 +14,7 @@ sources += files(
   'log.c',
   'open.c',
   'params.c',
+  'report.c',
   'revise.c',
   'run.c',
   'status.c',

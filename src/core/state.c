@@ -29,6 +29,7 @@ const RecordType CHECK_RUN_RECORD = RECORD(CheckRun,
 
 const RecordType MEASURE_RECORD = RECORD(Measure,
 	FIELD(Measure, known, FIELD_BOOL),
+	FIELD(Measure, by_metric, FIELD_BOOL),
 	FIELD(Measure, micros, FIELD_INTEGER),
 	FIELD(Measure, reporter, FIELD_TEXT),
 	FIELD(Measure, tests_run, FIELD_INTEGER),

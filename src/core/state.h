@@ -84,6 +84,7 @@ typedef struct {
 /* What a run's output said. */
 typedef struct {
 	bool known;
+	bool by_metric; /* so that a reader of the journal needs no contract to tell what `micros` is */
 	int64_t micros; /* the metric, else the count of failures */
 	char *reporter; /* the tool that counted them */
 	int64_t tests_run, tests_passed;

@@ -123,7 +123,7 @@ static Measure measure_of(const Check *check, const CheckRun *run, const GString
 {
 	const Metric *metric = &check->predicate->metric;
 	const Measure *before = &state_predicate(check->goal->state, check->predicate)->last_measure;
-	Measure measure = { .reporter = (char *)reading->reporter };
+	Measure measure = { .by_metric = metric->pattern != NULL, .reporter = (char *)reading->reporter };
 	if (reading->counts_tests) {
 		measure.tests_run = reading->tests_run;
 		measure.tests_passed = reading->tests_passed;

@@ -126,12 +126,10 @@ static json_t *hold_of(const State *state)
 	                 json_text(hold->file));
 }
 
-static json_t *suspects_of(Goal *goal)
+json_t *status_of_suspects(Goal *goal, GError **error)
 {
-	bool wanted = goal->now.facts.fingerprint && !text_equal(holds_continuation(goal->state), "continue") &&
-	              goal->state->hold.kind != HOLD_WAIT;
-	const GPtrArray *suspects = wanted ? goal_suspects(goal, NULL) : NULL;
-	json_t *list = suspects ? json_array() : json_null();
+	const GPtrArray *suspects = goal_suspects(goal, error);
+	json_t *list = suspects ? json_array() : NULL;
 	EACH (Suspect, suspect, suspects)
 		json_array_append_new(list, json_pack("{so so}", "path", json_text(suspect->path), "reason",
 		                                      json_text(suspect->reason)));
@@ -156,7 +154,9 @@ static void add_tree(json_t *status, Goal *goal)
 	const char *final = goal->state->final_fingerprint;
 	g_auto(GStrv) violations = scope_violations(goal->state, facts);
 	g_autofree char *adopt_command = *violations ? advice_to_adopt(goal, violations) : NULL;
-	json_t *changes = json_array();
+	bool at_rest = facts->fingerprint && !text_equal(holds_continuation(goal->state), "continue") &&
+	               goal->state->hold.kind != HOLD_WAIT;
+	json_t *changes = json_array(), *suspects = at_rest ? status_of_suspects(goal, NULL) : NULL;
 	if (facts->fingerprint)
 		EACH (TreeChange, change, goal->scan->changes)
 			json_array_append_new(changes, json_pack("{so ss}", "path", json_text(change->path), "kind",
@@ -165,7 +165,7 @@ static void add_tree(json_t *status, Goal *goal)
 	json_object_set_new(status, "violations", json_strings(violations));
 	json_set_text(status, "adopt_command", adopt_command);
 	json_object_set_new(status, "changes", changes);
-	json_object_set_new(status, "suspects", suspects_of(goal));
+	json_object_set_new(status, "suspects", suspects ? suspects : json_null());
 	json_object_set_new(status, "changed_since_outcome",
 	                    json_boolean(final && facts->fingerprint && !text_equal(final, facts->fingerprint)));
 }

@@ -10,6 +10,9 @@
  */
 json_t *goal_status(Goal *goal);
 
+/* The last look's, each {"path", "reason"}. */
+json_t *status_of_suspects(Goal *goal, GError **error);
+
 json_t *status_of_evidence(const Predicate *predicate, const Evidence *evidence);
 
 /* TreeDiff as {"path", "kind", "binary", "added_lines", "removed_lines"}, and "patch" if that is wanted. */

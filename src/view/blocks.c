@@ -130,7 +130,7 @@ void block_tasks(Pen *pen, const json_t *status, size_t lines)
 
 void block_checks(Pen *pen, const json_t *status, size_t lines)
 {
-	const json_t *predicates = json_object_get(status, "predicates");
+	json_auto_t *predicates = digest_checks(status);
 	json_auto_t *shown = those_that_fit(predicates, MAX(lines, 2));
 	EACH_JSON (predicate, shown) {
 		Standing standing = digest_check(status, predicate);

@@ -126,12 +126,21 @@ Standing digest_check(const json_t *status, const json_t *predicate)
 	return look_up(ITEMS, name ? name : "unknown");
 }
 
+json_t *digest_checks(const json_t *status)
+{
+	json_t *checks = json_array();
+	EACH_JSON (predicate, json_object_get(status, "predicates")) {
+		json_t *check = json_copy((json_t *)predicate);
+		json_set_text(check, "status", digest_check(status, predicate).word);
+		json_array_append_new(checks, check);
+	}
+	return checks;
+}
+
 size_t digest_passed_checks(const json_t *status)
 {
-	size_t passed = 0;
-	EACH_JSON (predicate, json_object_get(status, "predicates"))
-		passed += digest_check(status, predicate).tone == TONE_GOOD;
-	return passed;
+	json_auto_t *checks = digest_checks(status);
+	return digest_count(checks, "passed");
 }
 
 char *digest_evidence(const json_t *status, const json_t *predicate)

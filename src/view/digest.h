@@ -28,6 +28,9 @@ json_t *digest_by_urgency(const json_t *list);
 /* "passed", "failed" or "unknown" on the present tree; where no tree was read, as it last ran. */
 Standing digest_check(const json_t *status, const json_t *predicate);
 
+/* The predicates, each with that as its "status". */
+json_t *digest_checks(const json_t *status);
+
 size_t digest_passed_checks(const json_t *status);
 
 /* The check's last result, and whether it still holds. */

@@ -2,6 +2,11 @@
 
 #include "base/text.h"
 
+static Series *series_new(const char *predicate)
+{
+	return g_memdup2(&(Series){ g_strdup(predicate), g_array_new(false, false, sizeof(Point)) }, sizeof(Series));
+}
+
 static void series_free(void *data)
 {
 	Series *series = data;
@@ -10,10 +15,29 @@ static void series_free(void *data)
 	g_free(series);
 }
 
+static Point *series_last(const Series *series)
+{
+	return series->points->len ? &g_array_index(series->points, Point, series->points->len - 1) : NULL;
+}
+
+/* Returns by how much the value has changed. */
+static double series_add(Series *series, Point point)
+{
+	Point *last = series_last(series);
+	double change = point.value - (last ? last->value : 0);
+	series->moves += last && change != 0;
+	if (last && last->iteration >= point.iteration)
+		last->value = point.value;
+	else
+		g_array_append_val(series->points, point);
+	return change;
+}
+
 History *history_new(void)
 {
 	History *history = g_new0(History, 1);
 	history->series = g_ptr_array_new_with_free_func(series_free);
+	history->failures = series_new(NULL);
 	history->spend = g_array_new(false, true, sizeof(Spend));
 	history->series_by_id = g_hash_table_new(g_str_hash, g_str_equal);
 	history->iteration_by_task = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -29,6 +53,7 @@ void history_free(History *history)
 	g_hash_table_unref(history->in_hand);
 	g_hash_table_unref(history->verified);
 	g_ptr_array_unref(history->series);
+	series_free(history->failures);
 	g_array_unref(history->spend);
 	g_free(history);
 }
@@ -54,7 +79,7 @@ static int64_t place(History *history, const json_t *event)
 		return iteration ? iteration : history->current;
 	if (is(event, "claimed")) {
 		g_hash_table_add(history->in_hand, g_strdup(task));
-		iteration = history->recorded + g_hash_table_size(history->in_hand);
+		iteration = iteration ? iteration : history->recorded + g_hash_table_size(history->in_hand);
 	} else if (is(event, "recorded") || is(event, "released") || is(event, "blocked") || is(event, "task-reset")) {
 		g_hash_table_remove(history->in_hand, task);
 	}
@@ -70,7 +95,7 @@ static Series *series_for(History *history, const char *predicate)
 	Series *series = g_hash_table_lookup(history->series_by_id, predicate);
 	if (series)
 		return series;
-	series = g_memdup2(&(Series){ g_strdup(predicate), g_array_new(false, false, sizeof(Point)) }, sizeof *series);
+	series = series_new(predicate);
 	g_ptr_array_add(history->series, series);
 	g_hash_table_insert(history->series_by_id, series->predicate, series);
 	return series;
@@ -80,22 +105,20 @@ static void add_measure(History *history, const json_t *evidence)
 {
 	const json_t *measure = json_object_get(evidence, "measure");
 	const char *predicate = json_get_string(evidence, "predicate");
+	bool by_metric = json_get_bool(measure, "by_metric");
 	bool passed = text_equal(json_get_string(evidence, "status"), "passed");
-	Series *series = predicate ? g_hash_table_lookup(history->series_by_id, predicate) : NULL;
 	/* A pass that prints nothing to count has no failures. */
-	if (!predicate || !(json_get_bool(measure, "known") || (passed && series)))
+	if (!predicate || !(json_get_bool(measure, "known") || (passed && !by_metric)))
 		return;
-	series = series_for(history, predicate);
-	Point point = { history->current, history_amount(measure, "micros") };
-	Point *last = series->points->len ? &g_array_index(series->points, Point, series->points->len - 1) : NULL;
-	bool moved = last && last->value != point.value;
-	series->moves += moved;
-	if (moved || !history->latest || !history->latest->moves)
+	Series *series = series_for(history, predicate);
+	size_t moves = series->moves;
+	double change = series_add(series, (Point){ history->current, history_amount(measure, "micros") });
+	const Point *total = series_last(history->failures);
+	series->by_metric = by_metric;
+	if (!by_metric)
+		series_add(history->failures, (Point){ history->current, (total ? total->value : 0) + change });
+	if (series->moves > moves || !history->latest || (!history->latest->moves && (by_metric || change != 0)))
 		history->latest = series;
-	if (last && last->iteration >= point.iteration)
-		last->value = point.value;
-	else
-		g_array_append_val(series->points, point);
 }
 
 static void add_spend(History *history, const json_t *event)
@@ -108,8 +131,6 @@ static void add_spend(History *history, const json_t *event)
 	int64_t elapsed_ms = MAX(json_get_integer(event, "elapsed_ms"), history->elapsed_ms);
 	spend->tokens += json_get_number(usage, "tokens");
 	spend->cost += history_amount(usage, "cost_micros");
-	spend->tokens_unknown |= json_get_integer(usage, "unknown_tokens") > 0;
-	spend->cost_unknown |= json_get_integer(usage, "unknown_cost") > 0;
 	spend->seconds += (double)(elapsed_ms - history->elapsed_ms) / 1000;
 	history->elapsed_ms = elapsed_ms;
 	if (task && is(event, "verified"))
@@ -124,13 +145,4 @@ int64_t history_add(History *history, const json_t *event)
 	add_measure(history, json_object_get(event, "evidence"));
 	add_spend(history, event);
 	return history->current;
-}
-
-const char *history_unit(const json_t *status, const Series *series)
-{
-	EACH_JSON (predicate, json_object_get(status, "predicates"))
-		if (text_equal(json_get_string(predicate, "id"), series->predicate) &&
-		    json_is_object(json_object_get(predicate, "metric")))
-			return "measure";
-	return "failures";
 }

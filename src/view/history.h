@@ -11,18 +11,19 @@ typedef struct {
 typedef struct {
 	char *predicate;
 	GArray *points; /* Point, by iteration */
+	bool by_metric; /* else it counts failures */
 	size_t moves;   /* how often it changed */
 } Series;
 
 typedef struct {
 	double tokens, cost, seconds;
-	bool tokens_unknown, cost_unknown;
 	double verified; /* tasks, less those that were reopened */
 } Spend;
 
 typedef struct {
 	GPtrArray *series;    /* Series */
-	const Series *latest; /* the one that last moved, else the one last measured; or NULL */
+	const Series *latest; /* the one that last moved, else one that has something to show; or NULL */
+	Series *failures;     /* of all checks together, each as it last ran */
 	GArray *spend;        /* Spend, by iteration */
 
 	/* Private. */
@@ -36,9 +37,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
 /* Takes the journal's next event, and returns the iteration to which it belongs. */
 int64_t history_add(History *history, const json_t *event);
-
-/* What a predicate of the status measures: "measure" or "failures". */
-const char *history_unit(const json_t *status, const Series *series);
 
 /* A stored amount, which is in millionths. */
 double history_amount(const json_t *object, const char *key);

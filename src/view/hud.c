@@ -33,7 +33,7 @@ static void put_sparkline(Pen *pen, const Hud *hud, guint width)
 	for (guint i = 0; i < count; i++)
 		pen_put(pen, TONE_LIVE,
 		        LEVELS[high > low ? (int)((points[i].value - low) / (high - low) * 7 + 0.5) : 0]);
-	pen_printf(pen, TONE_PLAIN, " %s ", history_unit(hud->status, series));
+	pen_printf(pen, TONE_PLAIN, " %s ", series->by_metric ? "measure" : "failures");
 	if (high > low)
 		pen_printf(pen, TONE_PLAIN, "%.6g → ", points->value);
 	pen_printf(pen, TONE_PLAIN, "%.6g", points[count - 1].value);

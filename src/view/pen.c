@@ -6,7 +6,7 @@ enum {
 	NARROWEST_WRAP = 12,
 };
 
-static char *on_one_line(const char *text)
+char *pen_one_line(const char *text)
 {
 	return g_strdelimit(text_printable(text ? text : "", -1), "\n\t", ' ');
 }
@@ -26,7 +26,7 @@ static const char *fit(const char *line, int room, int *width)
 
 int pen_width(const char *text)
 {
-	g_autofree char *line = on_one_line(text);
+	g_autofree char *line = pen_one_line(text);
 	int width = 0;
 	fit(line, G_MAXINT, &width);
 	return width;
@@ -53,7 +53,7 @@ static int room_left(const Pen *pen)
 
 static void put_within(Pen *pen, Tone tone, const char *text, int room)
 {
-	g_autofree char *line = on_one_line(text);
+	g_autofree char *line = pen_one_line(text);
 	int width = 0;
 	const char *end = fit(line, room, &width);
 	bool cut = *end && room > 0;
@@ -117,7 +117,7 @@ void pen_wrap(Pen *pen, Tone tone, const char *text)
 		pen_whole(pen, tone, text);
 		return;
 	}
-	g_autofree char *line = on_one_line(text);
+	g_autofree char *line = pen_one_line(text);
 	int indent = pen->column, room = MAX(room_left(pen), NARROWEST_WRAP), width = 0;
 	const char *start = line;
 	do {

@@ -28,10 +28,13 @@ typedef struct {
 	bool cuts;   /* nothing may take more than its line: pen_wrap() and pen_whole() cut too */
 } Pen;
 
+/* Printable, with spaces for newlines and tabs. NULL is empty, here and below. */
+char *pen_one_line(const char *text);
+
 /* The columns that `text` takes once it is on one line. */
 int pen_width(const char *text);
 
-/* Text that is cut at the edge, with an ellipsis. NULL is empty, here and below. */
+/* Text that is cut at the edge, with an ellipsis. */
 void pen_put(Pen *pen, Tone tone, const char *text);
 void pen_printf(Pen *pen, Tone tone, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

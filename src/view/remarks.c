@@ -87,7 +87,7 @@ GPtrArray *remarks_of(const json_t *status)
 		                       "Completion rests on the review: the checks alone do not decide it." });
 	add_list(remarks, (Remark){ "Skipped", TONE_PLAIN, "These tasks were not needed for the checks to pass.",
 	                            unneeded_tasks(status) });
-	add_list(remarks, (Remark){ "People", TONE_PLAIN, "These commands for people were used.",
+	add_list(remarks, (Remark){ "People", TONE_PLAIN, "A person stepped in.",
 	                            json_to_strings(json_object_get(status, "interventions")) });
 	return remarks;
 }

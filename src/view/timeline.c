@@ -69,6 +69,15 @@ static const struct {
 	{ "violations", NULL, TONE_DIM, "violations that stand: {paths}" },
 	{ "ended", "succeeded", TONE_GOOD, "the goal has succeeded[: {text}]" },
 	{ "ended", NULL, TONE_BAD, "the goal is {outcome}[: {text}]" },
+	{ "session-started", NULL, TONE_DIM, "a session starts[ in {text}]" },
+	{ "session-ended", NULL, TONE_DIM, "the session ends[: {text}]" },
+	{ "attach-offered" },
+	{ "attached", NULL, TONE_DIM, "session {owner} now owns the goal" },
+	{ "subagent-active", NULL, TONE_DIM, "sub-agent {key}[ ({text})] is at work" },
+	{ "subagent-stopped", NULL, TONE_DIM, "sub-agent {key} stops[, {usage}]" },
+	{ "turn-ended", NULL, TONE_DIM, "a turn ends[, {usage}][: {text}]" },
+	{ "turn-settled" },
+	{ "nudged", NULL, TONE_WARN, "the watcher nudges the session[: {text}]" },
 };
 
 #define UNKNOWN_WORDS "{type}[ {task}][ {owner}][ {key}][: {text}][ ({items})][, {usage}]"
@@ -98,11 +107,13 @@ static char *usage_words(const json_t *usage)
 
 static char *measure_words(const json_t *measure)
 {
+	if (json_get_bool(measure, "by_metric") && json_get_bool(measure, "known"))
+		return g_strdup_printf("measure %.15g", history_amount(measure, "micros"));
 	if (json_get_integer(measure, "tests_run"))
 		return g_strdup_printf("%" PRId64 " of %" PRId64 " tests pass",
 		                       json_get_integer(measure, "tests_passed"),
 		                       json_get_integer(measure, "tests_run"));
-	return json_get_integer(measure, "micros") ? g_strdup_printf("measure %.15g", history_amount(measure, "micros"))
+	return json_get_integer(measure, "micros") ? g_strdup_printf("%.15g failing", history_amount(measure, "micros"))
 	                                           : NULL;
 }
 
@@ -164,6 +175,12 @@ static const char *choose_words(const json_t *event, Tone *tone)
 		}
 	*tone = TONE_DIM;
 	return UNKNOWN_WORDS;
+}
+
+bool timeline_is_upkeep(const json_t *event)
+{
+	Tone tone = TONE_PLAIN;
+	return !choose_words(event, &tone);
 }
 
 char *timeline_describe(const json_t *event, size_t max_bytes, Tone *tone)

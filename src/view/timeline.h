@@ -2,7 +2,10 @@
 #pragma once
 #include "view/history.h"
 
-/* A line of printable text, at most `max_bytes` long; NULL for mere upkeep, such as a renewed lease. */
+/* Whether it is of no interest to a reader, such as a renewed lease. */
+bool timeline_is_upkeep(const json_t *event);
+
+/* A line of printable text, at most `max_bytes` long; NULL for upkeep. */
 char *timeline_describe(const json_t *event, size_t max_bytes, Tone *tone);
 
 /* A time in the local zone, as g_date_time_format() writes it. */
