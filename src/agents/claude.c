@@ -123,6 +123,7 @@ static void read_result(Report *report, const json_t *event)
 {
 	const char *text = json_get_string(event, "result");
 	read_totals(report, event);
+	report->answered |= report->total.tokens > 0;
 	if (!json_get_bool(event, "is_error")) {
 		report_progress(report);
 		report->message_ended = true;

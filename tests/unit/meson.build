@@ -11,6 +11,9 @@ unit_tests = [
   'capture',
   'output',
   'suspect',
+  'intake',
+  'agent_parts',
+  'agents',
 ]
 
 foreach name : unit_tests
