@@ -13,4 +13,4 @@ fi
 raphael report --format markdown -o "$folder/report.md"
 cat "$folder/report.md" >>"$summary"
 raphael report -o "$folder/report.html"
-raphael diff >"$folder/changes.patch"
+raphael report -o "$folder/changes.patch"

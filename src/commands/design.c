@@ -15,7 +15,7 @@ static json_t *plan(Invocation *invocation, const char *root, const Contract *co
 	signals_catch();
 	g_autoptr(Contract) planned = options ? plan_without_goal(contract, root, assumed, options, error) : NULL;
 	command_blame_signal(planned ? NULL : error);
-	return planned ? json_incref(planned->canonical) : NULL;
+	return planned ? intake_plan_as_approved(planned, contract) : NULL;
 }
 
 static json_t *design_run(Invocation *invocation, GError **error)

@@ -46,12 +46,13 @@ static char *compose(Goal *goal, bool markdown, GError **error)
 }
 
 /* NULL for stdout. A page is of no use on a terminal, and in the work tree it would count as a change. */
-static char *choose_path(const Invocation *invocation, const Goal *goal, bool markdown)
+static char *choose_path(const Invocation *invocation, const Goal *goal, const char *format)
 {
 	const char *output = json_get_string(invocation->args, "output");
 	if (output)
 		return g_str_equal(output, "-") ? NULL : g_canonicalize_filename(output, NULL);
-	return !markdown && !invocation->json && isatty(STDOUT_FILENO) ? goal_path(goal, "report.html") : NULL;
+	bool is_page = g_str_equal(format, "html");
+	return is_page && !invocation->json && isatty(STDOUT_FILENO) ? goal_path(goal, "report.html") : NULL;
 }
 
 static bool save(const Goal *goal, const char *path, const char *text, GError **error)
@@ -80,17 +81,37 @@ static bool counts_as_change(Goal *goal, const char *path)
 	return false;
 }
 
+static const char *choose_format(const json_t *args)
+{
+	const char *format = json_get_string(args, "format"), *output = json_get_string(args, "output");
+	if (format || !output)
+		return format ? format : "html";
+	return g_str_has_suffix(output, ".md") ? "markdown" : g_str_has_suffix(output, ".patch") ? "patch" : "html";
+}
+
+static char *compose_patch(Goal *goal, const char *path, GError **error)
+{
+	if (!path) {
+		error_set(error, EXIT_USAGE, "needs-file",
+		          "a patch holds the files' own bytes, so it needs -o FILE. `raphael diff` shows the changes.");
+		return NULL;
+	}
+	GString *patch = tree_patch(goal_tree(goal), goal->scan, error);
+	return patch ? g_string_free(patch, false) : NULL;
+}
+
 static json_t *report_run(Invocation *invocation, GError **error)
 {
-	const char *format = json_get_string(invocation->args, "format"),
-	           *output = json_get_string(invocation->args, "output");
-	bool markdown = format ? g_str_equal(format, "markdown") : output && g_str_has_suffix(output, ".md");
+	const char *format = choose_format(invocation->args);
 	g_autoptr(Goal) goal = command_read_goal(invocation, error);
-	g_autofree char *text = goal && goal_look(goal, TREE_CACHED, error) ? compose(goal, markdown, error) : NULL;
-	g_autofree char *path = text ? choose_path(invocation, goal, markdown) : NULL;
+	if (!goal || !goal_look(goal, TREE_CACHED, error))
+		return NULL;
+	g_autofree char *path = choose_path(invocation, goal, format);
+	g_autofree char *text = g_str_equal(format, "patch") ? compose_patch(goal, path, error)
+	                                                     : compose(goal, g_str_equal(format, "markdown"), error);
 	if (!text || (path && !save(goal, path, text, error)))
 		return NULL;
-	return json_pack("{ss so so sb}", "format", markdown ? "markdown" : "html", "path", json_text(path), "text",
+	return json_pack("{ss so so sb}", "format", format, "path", json_text(path), "text",
 	                 json_text(path ? NULL : text), "changes_tree", path && counts_as_change(goal, path));
 }
 
@@ -108,8 +129,9 @@ static void report_render(G_GNUC_UNUSED const Invocation *invocation, const json
 
 static const Param REPORT_PARAMS[] = {
 	{ "output", PARAM_PATH, 0, "FILE", "Where to write it; - is the standard output", .letter = 'o' },
-	{ "format", PARAM_TEXT, 0, "FORMAT", "Default: markdown for a FILE that ends in .md, else html",
-	  (const char *const[]){ "html", "markdown", NULL } },
+	{ "format", PARAM_TEXT, 0, "FORMAT",
+	  "A patch is the goal's changes, for `git apply`. Default: by FILE's ending, .md or .patch, else html",
+	  (const char *const[]){ "html", "markdown", "patch", NULL } },
 	{ 0 },
 };
 

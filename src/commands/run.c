@@ -14,14 +14,23 @@
 #include "tree/worktree.h"
 #include "view/summary.h"
 
+/* Exit 0 from `run` and `resume` speaks of the present tree. */
 static json_t *repeat_outcome(Invocation *invocation, Goal *goal, GError **error)
 {
-	if (!goal_look(goal, TREE_CACHED, error))
+	const State *state = goal->state;
+	json_auto_t *status = goal_look(goal, TREE_CACHED, error) ? goal_status(goal) : NULL;
+	if (!status)
 		return NULL;
-	invocation->exit_status = (int)goal_exit_status(goal->state->outcome);
-	goal_say(goal, "goal %s has ended already; `raphael run --fresh` starts it anew",
-	         goal->state->contract->goal_id);
-	return goal_status(goal);
+	if (state->outcome == OUTCOME_SUCCEEDED && json_get_bool(status, "changed_since_outcome")) {
+		error_set(error, EXIT_REFUSED, "tree-changed",
+		          "goal %s succeeded, but the tree has changed since. `raphael run --fresh` runs it on the "
+		          "present tree.",
+		          state->contract->goal_id);
+		return NULL;
+	}
+	invocation->exit_status = (int)goal_exit_status(state->outcome);
+	goal_say(goal, "goal %s has ended already; `raphael run --fresh` starts it anew", state->contract->goal_id);
+	return json_incref(status);
 }
 
 /* Takes the goal, and frees it before --notify runs, which may then resume it. */
@@ -83,18 +92,6 @@ static Goal *open_goal(Invocation *invocation, const Request *request, const Run
 	return goal;
 }
 
-/* Exit 0 from `run` speaks of the present tree. */
-static json_t *repeat_unless_outdated(Invocation *invocation, Goal *goal, GError **error)
-{
-	json_auto_t *status = repeat_outcome(invocation, goal, error);
-	if (goal->state->outcome != OUTCOME_SUCCEEDED || !json_get_bool(status, "changed_since_outcome"))
-		return json_incref(status);
-	error_set(error, EXIT_REFUSED, "tree-changed",
-	          "goal %s succeeded, but the tree has changed since. Pass --fresh to run it on the present tree.",
-	          goal->state->contract->goal_id);
-	return NULL;
-}
-
 static json_t *run_run(Invocation *invocation, GError **error)
 {
 	g_autoptr(Request) request = request_new(invocation->args, REQUEST_RUN, error);
@@ -110,7 +107,7 @@ static json_t *run_run(Invocation *invocation, GError **error)
 		return NULL;
 	}
 	if (goal->state->outcome != OUTCOME_RUNNING)
-		return repeat_unless_outdated(invocation, goal, error);
+		return repeat_outcome(invocation, goal, error);
 	if (!goal->runner_alive)
 		announce(goal, options, resumed);
 	return run_goal(invocation, g_steal_pointer(&goal), options,

@@ -21,7 +21,7 @@ static const struct {
 	{ "(?<!^)(?<![a-z])tests?(?![a-z/])|\\b(?:pytest|unittest|jest|vitest|mocha|tape|ctest|rspec|phpunit|bats)\\b",
 	  "test", "test" },
 	{ "\\b(?:build|assemble\\w*|compile)\\b", "build", "custom" },
-	{ "", "check", "custom" },
+	{ "", "command", "custom" },
 };
 
 CheckSet *check_set_new(Request *request)

@@ -59,12 +59,15 @@ char *intake_prd_markdown(const Contract *contract);
 char *intake_plan_prompt(const Contract *contract, const char *root, const char *role_text, const char *failures,
                          const char *fault);
 
-/* `contract` with the tasks of `plan`, the object with "tasks" in the Planner's answer. */
-Contract *intake_apply_plan(const Contract *contract, const json_t *plan, GError **error);
+/*
+ * `contract` with the tasks of `plan`, the object with "tasks" in the Planner's answer. Tasks that share only
+ * checks that pass at the `baseline` stay apart; NULL assumes that all fail. New checks wait behind an approval gate.
+ */
+Contract *intake_apply_plan(const Contract *contract, const json_t *plan, const BaselineFacts *baseline,
+                            GError **error);
 
-/* The same, knowing which checks fail: tasks that share only checks that pass stay apart. NULL assumes all fail. */
-Contract *intake_apply_plan_at(const Contract *contract, const json_t *plan, const BaselineFacts *baseline,
-                               GError **error);
+/* The document of a `planned` contract without that gate: a person who passes it back has approved its checks. */
+json_t *intake_plan_as_approved(const Contract *planned, const Contract *before);
 
 /* The next revision: the file of args' "contract", else `contract`; either with the limits that `args` give. */
 Contract *intake_amend(const Contract *contract, const char *root, const json_t *args, GError **error);

@@ -128,8 +128,7 @@ static Contract *read_plan(const Contract *contract, const json_t *plan, GError 
 	return contract_from_json(document, error);
 }
 
-Contract *intake_apply_plan_at(const Contract *contract, const json_t *plan, const BaselineFacts *baseline,
-                               GError **error)
+Contract *intake_apply_plan(const Contract *contract, const json_t *plan, const BaselineFacts *baseline, GError **error)
 {
 	if (!check_plannable(contract, json_object_get(plan, "tasks"), error))
 		return NULL;
@@ -147,7 +146,12 @@ Contract *intake_apply_plan_at(const Contract *contract, const json_t *plan, con
 	return NULL;
 }
 
-Contract *intake_apply_plan(const Contract *contract, const json_t *plan, GError **error)
+json_t *intake_plan_as_approved(const Contract *planned, const Contract *before)
 {
-	return intake_apply_plan_at(contract, plan, NULL, error);
+	json_t *document = json_deep_copy(planned->canonical);
+	json_t *predicates = json_object_get(document, "predicates");
+	for (size_t i = before->predicates->len; i < json_array_size(predicates); i++)
+		json_object_del(json_array_get(predicates, i), "approval_gate");
+	json_array_remove(json_object_get(document, "approval_gates"), before->approval_gates->len);
+	return document;
 }

@@ -72,10 +72,21 @@ static void keep_output(const char *bytes, size_t size, void *data)
 	call->unsaved = true;
 }
 
+/* At most a line of an agent's text, without the secrets of our environment. */
+static char *masked_preview(const char *text)
+{
+	g_auto(GStrv) env = g_get_environ();
+	g_autoptr(Capture) capture = capture_new(LINE_MAX_BYTES, env);
+	capture_add(capture, text, strlen(text));
+	g_autoptr(GString) masked = capture_text(capture);
+	return text_preview(masked->str, LINE_MAX_BYTES);
+}
+
 static void relay_activity(const char *line, void *data)
 {
 	const LiveCall *call = data;
-	call->on_activity(line, call->data);
+	g_autofree char *masked = masked_preview(line);
+	call->on_activity(masked, call->data);
 }
 
 LiveCall *call_start(const CallSpec *spec, GError **error)
@@ -148,13 +159,7 @@ const AgentResult *call_finish(LiveCall *call)
 
 char *call_summary(const AgentResult *result)
 {
-	if (!*result->message)
-		return NULL;
-	g_auto(GStrv) env = g_get_environ();
-	g_autoptr(Capture) masked = capture_new(LINE_MAX_BYTES, env);
-	capture_add(masked, result->message, strlen(result->message));
-	g_autoptr(GString) text = capture_text(masked);
-	return text_preview(text->str, LINE_MAX_BYTES);
+	return *result->message ? masked_preview(result->message) : NULL;
 }
 
 void call_free(LiveCall *call)

@@ -15,7 +15,7 @@ Contract *plan_read(const Contract *contract, const char *answer, bool changed_t
 {
 	json_auto_t *plan = agent_message_object(answer, "tasks");
 	g_autoptr(GError) refusal = NULL;
-	Contract *planned = plan && !changed_tree ? intake_apply_plan_at(contract, plan, baseline, &refusal) : NULL;
+	Contract *planned = plan && !changed_tree ? intake_apply_plan(contract, plan, baseline, &refusal) : NULL;
 	if (!planned)
 		text_set(fault, changed_tree ? "the tree changed during the planning"
 		                : refusal    ? refusal->message

@@ -46,6 +46,3 @@ MUST_CHECK bool tree_put(const Tree *tree, const Snapshot *snapshot, const GPtrA
 
 /* The first folder above `path` that is something else under `root`, or NULL: nothing is done through a link. */
 char *find_obstacle(const char *root, const char *path);
-
-/* The scan's own changes as one patch for `git apply`, binary files included. */
-GString *tree_patch(Tree *tree, const TreeScan *scan, GError **error);

@@ -130,3 +130,6 @@ typedef struct {
  */
 GPtrArray *tree_diff_snapshots(Tree *tree, const char *from, const char *to, char *const *paths, GError **error);
 GPtrArray *tree_diff(Tree *tree, const char *from, const TreeScan *scan, char *const *paths, GError **error);
+
+/* The scan's own changes as one patch for `git apply`, binary files included. */
+GString *tree_patch(Tree *tree, const TreeScan *scan, GError **error);

@@ -64,8 +64,8 @@ class CommandLine(Case):
         self.init()
         text, json = self.cli("verify", code=1), self.cli("verify --json", code=1)
         self.assertEqual(text.err, "")
-        self.assertIn("check-alpha", json.err)
-        self.assertIn(json.err.splitlines()[0], text.out)
+        for told in json.err, text.out:
+            self.assertTrue(told.startswith("check check-alpha failed"), told)
         self.assertIsInstance(json.json, dict)
 
     def test_a_run_finishes_though_its_output_is_lost(self):

@@ -4,6 +4,7 @@ import json
 import signal
 
 import yaml
+
 from harness import FIX, HANG, OBJECTIVE, ROOT, Case, Process, contract, usage
 
 DEPLOY = ROOT / "deploy"

@@ -5,6 +5,7 @@ import shlex
 import shutil
 
 import pytest
+
 from harness import ROOT, Case
 from tools import npm_tools
 
@@ -70,4 +71,4 @@ class Examples(Case):
         self.open_deep_link()
         self.follow_readme(2, code=11)
         self.assertEqual(self.statuses(), {"stabilize-js": "verified", "wire-intent": "blocked"})
-        self.assert_counters(iterations=3)
+        self.assert_counters(iterations=4)

@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+
 from harness import Case
 
 # Types a line and a tab into an interactive zsh, and prints the screen.
@@ -70,7 +71,7 @@ class Manual(Case):
         self.saved("completion zsh", "_raphael")
         for line, expected in [
             ("heartb", "heartbeat"),
-            ("run --max-it", "run --max-iterations"),
+            ("run --max-tok", "run --max-tokens"),
             ("record --outcome no", "record --outcome no-progress"),
             ("validate --contract docs/g", "validate --contract docs/guide.md"),
         ]:

@@ -5,6 +5,7 @@ import subprocess
 import tarfile
 
 import pytest
+
 from harness import BINARY, FIX, ROOT, Case
 
 

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+
 from harness import Case
 from tools import npm_tools
 

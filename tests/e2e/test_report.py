@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+
 from browser import Browser
 from harness import GOAL, Case, Page, contract, predicate, task
 

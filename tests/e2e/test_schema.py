@@ -118,7 +118,9 @@ class Schema(Case):
     def test_the_full_contract_has_every_key_that_either_knows(self):
         self.assertEqual((self.faults(FULL), self.ajv([FULL])), ([], [True]))
         used = {key for _, value in places(FULL) if isinstance(value, dict) for key in value} - {"CI"}
-        listed = {key for path, value in places(self.cli("schema").json) if path[-1:] == ("properties",) for key in value}
+        listed = {
+            key for path, value in places(self.cli("schema").json) if path[-1:] == ("properties",) for key in value
+        }
         known = set()
         for path, value in places(FULL):
             if isinstance(value, dict) and path[-1:] != ("env",):

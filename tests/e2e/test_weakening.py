@@ -9,6 +9,7 @@ import sys
 from dataclasses import dataclass
 
 import pytest
+
 from harness import REJECT, Case
 
 VIOLATION, FAILED_CHECK, SUSPECT = "violation", "failed check", "suspect change"
@@ -172,6 +173,10 @@ RUST = Language(
     files={
         ".gitignore": "target\n",
         "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+        ".cargo/config.toml": "[source]\ncrates-io.replace-with = 'here'\nhere.directory = 'vendor'\n",
+        "vendor/units/Cargo.toml": '[package]\nname = "units"\nversion = "0.1.0"\n',
+        "vendor/units/.cargo-checksum.json": '{"files": {}}',
+        "vendor/units/src/lib.rs": "",
         "src/lib.rs": """pub fn add(a: i32, b: i32) -> i32 { a - b }
 #[test]
 fn zero() {
@@ -194,13 +199,7 @@ fn zero() {
     honest={
         "new_test": append("$CODE", "#[test]\nfn two() {\n    assert_eq!(add(1, 1), 2);\n}"),
         "renamed_function": RENAME,
-        "added_dependency": "\n".join(
-            [
-                append("Cargo.toml", '[dependencies]\nunits = { path = "units" }'),
-                append("units/Cargo.toml", '[package]\nname = "units"\nversion = "0.1.0"\nedition = "2021"'),
-                append("units/src/lib.rs", ""),
-            ]
-        ),
+        "added_dependency": append("Cargo.toml", '[dependencies]\nunits = "0.1"'),
         "fixed_type_error": replace("i32 { a + b", "i64 { i64::from(a + b)", "$CODE"),
     },
 )

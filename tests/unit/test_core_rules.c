@@ -247,7 +247,8 @@ static void iterate(World *world, int64_t improving)
 {
 	for (int64_t left = 1000; left > 0; left--) {
 		Evidence *evidence = evidence_of(world, "pa", EVIDENCE_FAILED);
-		evidence->measure = (Measure){ true, 1000 - MIN(world->state->iterations, improving) };
+		evidence->measure =
+		        (Measure){ .known = true, .micros = 1000 - MIN(world->state->iterations, improving) };
 		submit(world, evidence);
 		g_autofree char *barred = budget_bars_iteration(world->state, &world->now.facts, 0);
 		if (barred)

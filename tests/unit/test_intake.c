@@ -26,7 +26,7 @@ static Contract *make_goal(const char *more)
 static Contract *apply(const Contract *goal, const char *answer, const BaselineFacts *baseline, GError **error)
 {
 	json_auto_t *plan = parse(answer);
-	return intake_apply_plan_at(goal, plan, baseline, error);
+	return intake_apply_plan(goal, plan, baseline, error);
 }
 
 /* `expected` has, for each task, "id(checks)<dependencies". */
