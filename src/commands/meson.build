@@ -6,7 +6,6 @@ sources += files(
   'fingerprint.c',
   'holds.c',
   'hook.c',
-  'init.c',
   'hud.c',
   'init.c',
   'install.c',

@@ -61,6 +61,9 @@ static char *zsh_specification(const Param *param)
 
 static void zsh_param(GString *out, const Command *command, const Param *param)
 {
+	/* Free text has nothing to complete, and its hint would keep zsh from inserting an option in its place. */
+	if (!param_is_named(param) && !param->choices && param->type != PARAM_PATH)
+		return;
 	g_autofree char *specification = zsh_specification(param);
 	g_string_append_printf(out, "\t%s", command->name);
 	append_quoted(out, " ", specification);

@@ -72,6 +72,7 @@ class Manual(Case):
         for line, expected in [
             ("heartb", "heartbeat"),
             ("run --max-tok", "run --max-tokens"),
+            ("run Mend --max-tok", "run Mend --max-tokens"),
             ("record --outcome no", "record --outcome no-progress"),
             ("validate --contract docs/g", "validate --contract docs/guide.md"),
         ]:

@@ -26,7 +26,7 @@ class Goals(Case):
 
     def markdown(self):
         """The Markdown report, as GitHub's parser renders it with raw HTML allowed."""
-        command = ["cmark-gfm", "--unsafe", *(f"--extension={name}" for name in ("table", "autolink", "strikethrough"))]
+        command = ["cmark-gfm", "--unsafe", "-e", "table", "-e", "autolink", "-e", "strikethrough"]
         source = self.cli("report --format markdown").out
         return subprocess.run(command, input=source, capture_output=True, text=True, check=True).stdout
 

@@ -67,11 +67,11 @@ static void test_captured_transcripts(void)
 {
 	const char *claude = g_test_get_filename(G_TEST_DIST, "../hosts/captures/claude/transcript-usage.jsonl", NULL);
 	const char *codex = g_test_get_filename(G_TEST_DIST, "../hosts/captures/codex/transcript-usage.jsonl", NULL);
-	g_assert_cmpint(agent_transcript_usage(claude).tokens, ==, 110);
-	g_assert_cmpint(agent_transcript_usage(codex).tokens, ==, 1540);
-	g_assert_cmpint(agent_transcript_usage(codex).cache_read_tokens, ==, 560);
+	g_assert_cmpint(agent_transcript_usage(claude, NULL).tokens, ==, 110);
+	g_assert_cmpint(agent_transcript_usage(codex, NULL).tokens, ==, 1540);
+	g_assert_cmpint(agent_transcript_usage(codex, NULL).cache_read_tokens, ==, 560);
 	g_autofree char *empty = scratch_file("");
-	g_assert_false(agent_transcript_usage(empty).has_tokens);
+	g_assert_false(agent_transcript_usage(empty, NULL).has_tokens);
 }
 
 static void test_each_reply_counts_once(void)
@@ -84,7 +84,7 @@ static void test_each_reply_counts_once(void)
 		        "\"cache_creation_input_tokens\":2,\"output_tokens\":%d}}}",
 		        line / 3, line % 3 + 1);
 	g_autofree char *path = scratch_file(text->str);
-	g_assert_cmpint(agent_transcript_usage(path).tokens, ==, 10000);
+	g_assert_cmpint(agent_transcript_usage(path, NULL).tokens, ==, 10000);
 }
 
 static void test_object_in_a_message(void)
