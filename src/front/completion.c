@@ -55,15 +55,12 @@ static char *zsh_specification(const Param *param)
 	if (param->choices)
 		g_string_append_printf(out, ":%s:(%s)", param->name, choices);
 	else if (param->type != PARAM_FLAG)
-		g_string_append_printf(out, ":%s:%s", param->name, param->type == PARAM_PATH ? "_files" : " ");
+		g_string_append_printf(out, ":%s:%s", param->name, param->type == PARAM_PATH ? "_files" : "()");
 	return g_string_free(out, false);
 }
 
 static void zsh_param(GString *out, const Command *command, const Param *param)
 {
-	/* Free text has nothing to complete, and its hint would keep zsh from inserting an option in its place. */
-	if (!param_is_named(param) && !param->choices && param->type != PARAM_PATH)
-		return;
 	g_autofree char *specification = zsh_specification(param);
 	g_string_append_printf(out, "\t%s", command->name);
 	append_quoted(out, " ", specification);

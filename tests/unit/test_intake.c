@@ -151,7 +151,7 @@ static void test_session_defaults(void)
 	g_assert_cmpint(plain->limits.max_iterations, ==, 200);
 
 	g_autoptr(Contract) own = make_session("{'check': ['make'], 'no-cleanup': true, 'max-iterations': 5}");
-	assert_tasks(own, "main(check)");
+	assert_tasks(own, "main(command)");
 	g_assert_false(own->gates.cleanup);
 	g_assert_cmpint(own->limits.iteration_window, ==, 0);
 	g_assert_cmpint(own->limits.max_iterations, ==, 5);
@@ -161,10 +161,10 @@ static void test_a_session_takes_a_prd_with_open_stories(void)
 {
 	put(".omx/prd.json", "{'userStories': [{'id': 'a', 'title': 'A', 'passes': true}]}");
 	g_autoptr(Contract) finished = make_session("{'check': ['make']}");
-	assert_tasks(finished, "main(check)");
+	assert_tasks(finished, "main(command)");
 	put(".omx/prd.json", "{'userStories': [{'id': 'a', 'title': 'A'}, {'id': 'b', 'title': 'B'}]}");
 	g_autoptr(Contract) open = make_session("{'check': ['make']}");
-	assert_tasks(open, "a(check) b(check)");
+	assert_tasks(open, "a(command) b(command)");
 }
 
 int main(int argc, char **argv)
