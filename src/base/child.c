@@ -77,8 +77,8 @@ static int connect_pipe(Child *child, int which, Fd *theirs)
 static int spawn(Child *child, const ChildSpec *spec, const char *program, char *const *env)
 {
 	g_auto(Fd) in = -1, out = -1, err = -1;
-	int fault = connect_pipe(child, PIPE_OUT, &out);
-	if (!fault && !spec->merge_stderr)
+	int fault = spec->interactive ? 0 : connect_pipe(child, PIPE_OUT, &out);
+	if (!fault && !spec->interactive && !spec->merge_stderr)
 		fault = connect_pipe(child, PIPE_ERR, &err);
 	if (!fault && spec->input)
 		fault = connect_pipe(child, PIPE_IN, &in);
@@ -89,10 +89,12 @@ static int spawn(Child *child, const ChildSpec *spec, const char *program, char 
 	posix_spawn_file_actions_init(&actions);
 	if (spec->input)
 		posix_spawn_file_actions_adddup2(&actions, in, STDIN_FILENO);
-	else
+	else if (!spec->interactive)
 		posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, spec->merge_stderr ? out : err, STDERR_FILENO);
+	if (!spec->interactive) {
+		posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
+		posix_spawn_file_actions_adddup2(&actions, spec->merge_stderr ? out : err, STDERR_FILENO);
+	}
 	if (spec->cwd)
 		posix_spawn_file_actions_addchdir_np(&actions, spec->cwd);
 
@@ -102,7 +104,8 @@ static int spawn(Child *child, const ChildSpec *spec, const char *program, char 
 	sigaddset(&defaults, SIGPIPE);
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setsigdefault(&attributes, &defaults);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+	posix_spawnattr_setflags(&attributes,
+	                         (short)((spec->interactive ? 0 : POSIX_SPAWN_SETSID) | POSIX_SPAWN_SETSIGDEF));
 
 	fault = posix_spawn(&child->pid, program, &actions, &attributes, (char *const *)spec->argv, env);
 	posix_spawnattr_destroy(&attributes);
@@ -159,6 +162,8 @@ Child *child_start(const ChildSpec *spec, GError **error)
 /* Whether anything was there to get the signal. */
 static bool signal_all(const Child *child, int number)
 {
+	if (child->spec.interactive)
+		return !child->reaped && kill(child->pid, number) == 0;
 	bool found = kill(-child->pid, number) == 0;
 	if (child->mark && child->result.ending != CHILD_ENDED)
 		found |= platform_signal_marked(child->mark, number) > 0;
@@ -210,11 +215,20 @@ static void write_input(Child *child)
 		fd_close(&child->fds[PIPE_IN]);
 }
 
+/* A program that handles Ctrl-Z may stop itself alone, and the shell takes the terminal back only once we stop too. */
+static void stop_along(const Child *child)
+{
+	kill(0, SIGTSTP);
+	kill(child->pid, SIGCONT);
+}
+
 static void reap(Child *child)
 {
 	int status = 0;
-	pid_t ended = waitpid(child->pid, &status, WNOHANG);
-	if (ended == 0)
+	pid_t ended = waitpid(child->pid, &status, WNOHANG | (child->spec.interactive ? WUNTRACED : 0));
+	if (ended > 0 && WIFSTOPPED(status))
+		stop_along(child);
+	if (ended == 0 || WIFSTOPPED(status))
 		return;
 	child->reaped = true;
 	child->result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

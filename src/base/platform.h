@@ -13,6 +13,9 @@ int platform_exit_descriptor(pid_t pid);
 /* What tells a live process from every other that has had its pid, or NULL if it is gone or there is no /proc. */
 char *platform_process_identity(pid_t pid);
 
+/* The names of the programs in the foreground of the terminal that `pid` has; NULL without /proc. */
+GStrv platform_foreground_programs(pid_t pid);
+
 /* Signals each other process whose environment holds "NAME=value", and counts them; 0 without /proc. */
 int platform_signal_marked(const char *entry, int number);
 

@@ -20,6 +20,23 @@ void signals_catch(void)
 			sigaction(numbers[i], &action, NULL);
 }
 
+/* A child would inherit SIG_IGN, but not a handler. */
+static void do_nothing(G_GNUC_UNUSED int number)
+{
+}
+
+void signals_leave_keys_to_child(void)
+{
+	struct sigaction action = { .sa_handler = do_nothing, .sa_flags = SA_RESTART };
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGQUIT, &action, NULL);
+}
+
+void signals_forget(void)
+{
+	caught = 0;
+}
+
 int signals_caught(void)
 {
 	return caught;

@@ -5,6 +5,12 @@
 /* From now on these signals set the flag and interrupt a wait. One that was ignored (nohup) stays ignored. */
 void signals_catch(void);
 
+/* From now on Ctrl-C and Ctrl-\ do nothing to this process: they are meant for an interactive child. */
+void signals_leave_keys_to_child(void);
+
+/* Clears the flag, once the signal has had its effect, so that the work of ending is not cut short. */
+void signals_forget(void);
+
 /* The first signal caught, or 0. */
 int signals_caught(void);
 

@@ -16,6 +16,7 @@ sources += files(
   'report.c',
   'revise.c',
   'run.c',
+  'session.c',
   'status.c',
   'table.c',
   'tasks.c',

@@ -1,7 +1,9 @@
 #include "commands/open.h"
 
 #include "base/signals.h"
+#include "goal/actions.h"
 #include "goal/project.h"
+#include "goal/status.h"
 
 static void say_to_invocation(const char *line, void *data)
 {
@@ -47,4 +49,22 @@ void command_blame_signal(GError **error)
 	g_clear_error(error);
 	error_set(error, (ExitStatus)(EXIT_SIGNALLED + signals_caught()), "interrupted",
 	          "stopped by a signal (%s). No goal was made.", g_strsignal(signals_caught()));
+}
+
+json_t *command_repeat_outcome(Invocation *invocation, Goal *goal, GError **error)
+{
+	const State *state = goal->state;
+	json_auto_t *status = goal_look(goal, TREE_CACHED, error) ? goal_status(goal) : NULL;
+	if (!status)
+		return NULL;
+	if (state->outcome == OUTCOME_SUCCEEDED && json_get_bool(status, "changed_since_outcome")) {
+		error_set(error, EXIT_REFUSED, "tree-changed",
+		          "goal %s succeeded, but the tree has changed since. `raphael run --fresh` runs it on the "
+		          "present tree.",
+		          state->contract->goal_id);
+		return NULL;
+	}
+	invocation->exit_status = (int)goal_exit_status(state->outcome);
+	goal_say(goal, "goal %s has ended already; `raphael run --fresh` starts it anew", state->contract->goal_id);
+	return json_incref(status);
 }

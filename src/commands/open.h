@@ -17,3 +17,6 @@ StartOptions command_start_options(Invocation *invocation);
 
 /* If a signal has come, makes the exit status of the failure that it caused 128 plus that signal. */
 void command_blame_signal(GError **error);
+
+/* The status and exit status of a goal that has ended. Exit 0 speaks of the present tree, or it is refused. */
+json_t *command_repeat_outcome(Invocation *invocation, Goal *goal, GError **error);

@@ -14,25 +14,6 @@
 #include "tree/worktree.h"
 #include "view/summary.h"
 
-/* Exit 0 from `run` and `resume` speaks of the present tree. */
-static json_t *repeat_outcome(Invocation *invocation, Goal *goal, GError **error)
-{
-	const State *state = goal->state;
-	json_auto_t *status = goal_look(goal, TREE_CACHED, error) ? goal_status(goal) : NULL;
-	if (!status)
-		return NULL;
-	if (state->outcome == OUTCOME_SUCCEEDED && json_get_bool(status, "changed_since_outcome")) {
-		error_set(error, EXIT_REFUSED, "tree-changed",
-		          "goal %s succeeded, but the tree has changed since. `raphael run --fresh` runs it on the "
-		          "present tree.",
-		          state->contract->goal_id);
-		return NULL;
-	}
-	invocation->exit_status = (int)goal_exit_status(state->outcome);
-	goal_say(goal, "goal %s has ended already; `raphael run --fresh` starts it anew", state->contract->goal_id);
-	return json_incref(status);
-}
-
 /* Takes the goal, and frees it before --notify runs, which may then resume it. */
 static json_t *run_goal(Invocation *invocation, Goal *goal, const RunOptions *options, Lift lift, GError **error)
 {
@@ -107,7 +88,7 @@ static json_t *run_run(Invocation *invocation, GError **error)
 		return NULL;
 	}
 	if (goal->state->outcome != OUTCOME_RUNNING)
-		return repeat_outcome(invocation, goal, error);
+		return command_repeat_outcome(invocation, goal, error);
 	if (!goal->runner_alive)
 		announce(goal, options, resumed);
 	return run_goal(invocation, g_steal_pointer(&goal), options,
@@ -133,7 +114,7 @@ static json_t *resume_run(Invocation *invocation, GError **error)
 	if (!goal)
 		return NULL;
 	if (goal->state->outcome != OUTCOME_RUNNING)
-		return repeat_outcome(invocation, goal, error);
+		return command_repeat_outcome(invocation, goal, error);
 	bool has_agent =
 	        goal->state->run_options || json_object_get(args, "agent") || json_object_get(args, "agent-cmd");
 	if (!has_agent || goal->runner_alive || json_get_bool(args, "no-run"))

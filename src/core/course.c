@@ -23,8 +23,8 @@ static void expire_leases(Transition *transition)
 	EACH (Task, task, state->contract->tasks) {
 		const TaskState *standing = state_task(state, task);
 		if (standing->status == TASK_ACTIVE && standing->lease_ms && standing->lease_ends_ms <= elapsed_ms) {
-			work_release(transition, task, "its lease expired");
-			progress_stalled(transition, task, "its lease expired");
+			work_release(transition, task, LEASE_EXPIRED);
+			progress_stalled(transition, task, LEASE_EXPIRED);
 		}
 	}
 }

@@ -2,6 +2,9 @@
 #pragma once
 #include "core/transition.h"
 
+/* Why a task was released, in the journal. */
+#define LEASE_EXPIRED "its lease expired"
+
 /*
  * Emits what follows from the facts alone: waits that are over, leases that expired, a window that
  * grows, tasks that a failing predicate reopens. Call it before any other rule, and before next_step().

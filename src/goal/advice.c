@@ -196,6 +196,10 @@ json_t *advice_for_person(Goal *goal)
 	g_auto(Step) step = goal_next(goal);
 	bool needs_person = step.kind == STEP_DONE || step.kind == STEP_PERSON || step.kind == STEP_APPROVE ||
 	                    step.kind == STEP_VISUAL;
+	bool session_left = goal->state->staffing && !goal->state->host && !goal->state->run_options;
+	if (session_left && goal->state->hold.kind == HOLD_PAUSE && !goal->named_explicitly)
+		return to_json(goal, &step,
+		               ADVISE(g_strdup("The goal is paused. Open a session on it again."), "session"));
 	if (needs_person || !goal->state->run_options)
 		return to_json(goal, &step, advise(goal, &step, "worker"));
 	if (goal->runner_alive)

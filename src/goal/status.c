@@ -183,6 +183,8 @@ static void add_activity(json_t *status, const Goal *goal)
 			                                           json_text(subagent->type)));
 	json_set_text(status, "runner", goal->runner_alive && state->runner ? "alive" : state->runner ? "dead" : NULL);
 	json_set_text(status, "session", state->session);
+	json_set_text(status, "host", state->host);
+	json_object_set(status, "staffing", state->staffing ? state->staffing : json_null());
 	json_object_set_new(status, "calls", calls);
 	json_object_set_new(status, "subagents", subagents);
 	json_object_set_new(status, "notes", json_strings(state->notes));

@@ -11,12 +11,22 @@ enum {
 	TOKEN_LENGTH = sizeof TOKEN_PREFIX - 1 + UUID_LENGTH,
 };
 
-char *attach_offer(Goal *goal, GError **error)
+char *attach_token_new(void)
 {
 	g_autofree char *uuid = g_uuid_string_random();
-	g_autofree char *token = g_strconcat(TOKEN_PREFIX, uuid, NULL);
-	g_autofree char *hash = hash_bytes(token, TOKEN_LENGTH);
-	return session_offer(&goal->now, hash, error) ? g_steal_pointer(&token) : NULL;
+	return g_strconcat(TOKEN_PREFIX, uuid, NULL);
+}
+
+bool attach_offer_token(Goal *goal, const char *token, GError **error)
+{
+	g_autofree char *hash = hash_bytes(token, strlen(token));
+	return session_offer(&goal->now, hash, error);
+}
+
+char *attach_offer(Goal *goal, GError **error)
+{
+	g_autofree char *token = attach_token_new();
+	return attach_offer_token(goal, token, error) ? g_steal_pointer(&token) : NULL;
 }
 
 bool attach_token_in(const State *state, const char *text)

@@ -6,7 +6,7 @@
 #include "intake/paths.h"
 #include "intake/words.h"
 
-#define OMX_FOLDER ".omx"
+#define OMX_PROGRESS ".omx/progress.txt"
 
 enum {
 	MAX_SUMMARY_BYTES = 4000,
@@ -24,15 +24,16 @@ static size_t count_open(const TaskList *list)
 
 char *from_find_list(Request *request)
 {
-	if (json_object_get(request->args, "from") || request->kind != REQUEST_SESSION)
+	if (json_object_get(request->args, "from") || request->kind != REQUEST_SESSION ||
+	    json_get_bool(request->args, OMX_LIST_IS_SPENT))
 		return g_strdup(json_get_string(request->args, "from"));
-	g_autofree char *path = g_build_filename(request->root, OMX_FOLDER, "prd.json", NULL);
+	g_autofree char *path = g_build_filename(request->root, OMX_LIST, NULL);
 	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		return NULL;
 	g_autoptr(TaskList) list = list_read(path, NULL);
 	if (!list || count_open(list) > 0)
 		return g_steal_pointer(&path);
-	request_tell(request, OMX_FOLDER "/prd.json has no open task, and is not imported.");
+	request_tell(request, OMX_LIST " has no open task, and is not imported.");
 	return NULL;
 }
 
@@ -175,7 +176,7 @@ void from_read_progress(Request *request, const char *list_path)
 		return;
 	g_autofree char *folder = list_path && !g_str_equal(list_path, "-") ? g_path_get_dirname(list_path) : NULL;
 	g_autofree char *beside = folder ? input_peek(folder, "progress.txt") : NULL;
-	g_autofree char *kept = input_peek(request->root, OMX_FOLDER "/progress.txt");
+	g_autofree char *kept = input_peek(request->root, OMX_PROGRESS);
 	g_autofree char *text = g_strjoin("\n", kept && !text_equal(kept, beside) ? kept : "", beside, NULL);
 	g_autoptr(GPtrArray) lines = g_ptr_array_new();
 	for (char *rest = text; rest;) {

@@ -14,6 +14,10 @@ typedef enum {
 	REQUEST_SESSION, /* with the defaults of `raphael session` */
 } RequestKind;
 
+/* The task list that a session takes without being told to, unless its `args` have this key. */
+#define OMX_LIST ".omx/prd.json"
+#define OMX_LIST_IS_SPENT "omx-list-is-spent"
+
 /* `args` are the goal options (commands/params.h), by name; other keys are ignored. */
 Request *request_new(const json_t *args, RequestKind kind, GError **error);
 void request_free(Request *request);
@@ -27,6 +31,9 @@ const char *request_key(const Request *request);
 
 /* Whether it is a --contract file, which nothing at the baseline alters. */
 bool request_is_contract(const Request *request);
+
+/* The task list that it read, from the root; NULL if there was none, or it lies outside the project. */
+const char *request_list_path(const Request *request);
 
 /* The id that the person chose, by --goal or in the contract; else NULL. */
 const char *request_chosen_id(const Request *request);

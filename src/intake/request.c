@@ -253,6 +253,11 @@ bool request_is_contract(const Request *request)
 	return request->given != NULL;
 }
 
+const char *request_list_path(const Request *request)
+{
+	return request->list_path;
+}
+
 const char *request_chosen_id(const Request *request)
 {
 	return request->given ? request->given->goal_id : json_get_string(request->args, "goal");

@@ -107,18 +107,7 @@ bool aside_clean_up(Team *team, GError **error)
 
 static bool conclude_plan(const Job *job, bool changed_tree, char **misfire, GError **error)
 {
-	Goal *goal = job->team->goal;
-	g_auto(GStrv) failing = NULL;
-	EACH (Predicate, predicate, goal->state->contract->predicates)
-		if (state_predicate(goal->state, predicate)->evidence.status != EVIDENCE_PASSED)
-			strings_add(&failing, predicate->id);
-	g_autoptr(Contract) planned = plan_read(goal->state->contract, job->result->message, changed_tree,
-	                                        &(BaselineFacts){ failing }, misfire);
-	if (!planned)
-		return true;
-	course_plan(&goal->now, planned);
-	plan_announce(planned, &goal->observer);
-	return baseline_write_prd(goal, error) && goal_look(goal, TREE_CACHED, error);
+	return plan_take(job->team->goal, job->result->message, changed_tree, misfire, error);
 }
 
 bool aside_plan(Team *team, GError **error)

@@ -2,6 +2,8 @@
 
 #include "base/signals.h"
 #include "base/text.h"
+#include "core/course.h"
+#include "loop/baseline.h"
 #include "loop/call.h"
 #include "loop/parts.h"
 
@@ -37,6 +39,21 @@ void plan_announce(const Contract *planned, const Observer *observer)
 			                       predicate->id, command, predicate->approval_gate);
 	}
 	observer->say(text->str, observer->data);
+}
+
+bool plan_take(Goal *goal, const char *answer, bool changed_tree, char **fault, GError **error)
+{
+	g_auto(GStrv) failing = NULL;
+	EACH (Predicate, predicate, goal->state->contract->predicates)
+		if (state_predicate(goal->state, predicate)->evidence.status != EVIDENCE_PASSED)
+			strings_add(&failing, predicate->id);
+	g_autoptr(Contract) planned =
+	        plan_read(goal->state->contract, answer, changed_tree, &(BaselineFacts){ failing }, fault);
+	if (!planned)
+		return true;
+	course_plan(&goal->now, planned);
+	plan_announce(planned, &goal->observer);
+	return baseline_write_prd(goal, error) && goal_look(goal, TREE_CACHED, error);
 }
 
 static char *ask(const CallSpec *spec, GError **error)

@@ -1,0 +1,306 @@
+#include "host/sitting.h"
+
+#include "base/child.h"
+#include "base/platform.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "core/holds.h"
+#include "core/session.h"
+#include "goal/actions.h"
+#include "goal/status.h"
+#include "host/attach.h"
+#include "host/staffing.h"
+#include "host/tmux.h"
+#include "loop/call.h"
+#include "loop/plan.h"
+#include "loop/recover.h"
+#include "loop/settle.h"
+#include "loop/shell.h"
+
+#define SESSION_LOCK "session.lock"
+#define SESSION_FOLDER "session"
+
+enum {
+	HUD_ROWS = 8,
+	POLL_MS = 250,
+	LOCK_PATIENCE_MS = 200, /* for sitting_require_none() in another process */
+};
+
+typedef struct {
+	Goal *goal;
+	const SittingOptions *options;
+	char *program;
+	char *folder;
+	GStrv argv, env; /* the host's */
+	char *hud_pane;
+	Child *watcher;
+	GString *watcher_errors;
+} Sitting;
+
+static void sitting_clear(Sitting *sitting)
+{
+	g_free(sitting->program);
+	folder_remove(sitting->folder);
+	g_free(sitting->folder);
+	g_strfreev(sitting->argv);
+	g_strfreev(sitting->env);
+	g_free(sitting->hud_pane);
+	g_string_free(sitting->watcher_errors, true);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sitting, sitting_clear)
+
+static Fd lock_session(const char *folder, GError **error)
+{
+	g_autofree char *path = g_build_filename(folder, SESSION_LOCK, NULL);
+	g_autoptr(GError) fault = NULL;
+	Fd lock = file_lock(path, LOCK_EXCLUSIVE, LOCK_PATIENCE_MS, &fault);
+	if (fault && error_status(fault) == EXIT_REFUSED)
+		error_set(error, EXIT_REFUSED, "session-open",
+		          "a session is open in this work tree already. Go to its window, or leave it first.");
+	else if (fault)
+		g_propagate_error(error, g_steal_pointer(&fault));
+	return lock;
+}
+
+bool sitting_require_none(const char *folder, GError **error)
+{
+	g_auto(Fd) lock = lock_session(folder, error);
+	return lock >= 0;
+}
+
+static bool is_open(const Goal *goal)
+{
+	return goal->state->outcome == OUTCOME_RUNNING;
+}
+
+static bool decide_if_due(Goal *goal, GError **error)
+{
+	g_auto(Step) step = goal_next(goal);
+	g_autofree char *reason = NULL;
+	Outcome outcome = OUTCOME_RUNNING;
+	return step.kind != STEP_DECIDE || goal_decide(goal, &outcome, &reason, error);
+}
+
+/* Begins a change. */
+static bool take_over(Goal *goal, GError **error)
+{
+	if (!recover_and_begin(goal, error) || !goal_require_no_runner(goal, "session", error) ||
+	    !goal_look(goal, TREE_CACHED, error))
+		return false;
+	const State *state = goal->state;
+	if (state->hold.kind == HOLD_ASK)
+		return fail(
+		        error, EXIT_NEEDS_HUMAN, "on-hold",
+		        "the goal waits for a person: %s\nAnswer with `raphael resume --no-run --answer TEXT`, then "
+		        "start the session again.",
+		        state->hold.reason);
+	if (state->runner)
+		EMIT(&goal->now, EVENT_RUNNER_STOPPED, .text = "it had died");
+	if (state->host)
+		session_ended(&goal->now, "its process had died");
+	return (state->hold.kind != HOLD_PAUSE || goal_resume(goal, NULL, error)) && goal_begin_looking(goal, error) &&
+	       decide_if_due(goal, error);
+}
+
+static bool is_unplanned(const State *state)
+{
+	return state->iterations == 0 && !state->claimed_scope && state->revision == 1;
+}
+
+/* An interview would throw the stories of a list away. */
+static Planning planning_due(const Sitting *sitting)
+{
+	const State *state = sitting->goal->state;
+	Planning asked = sitting->options->planning;
+	if (is_unplanned(state) && (asked != PLANNING_INTERVIEW || state->contract->tasks->len == 1))
+		return asked;
+	if (asked)
+		goal_say(sitting->goal, "The goal has its tasks already, so none are written anew.");
+	return PLANNING_NONE;
+}
+
+static bool compose_command(Sitting *sitting, Planning planning, GError **error)
+{
+	Goal *goal = sitting->goal;
+	const SittingOptions *options = sitting->options;
+	const InteractiveHost *host = options->host;
+	g_autofree char *notes = host->unread_notes(goal->root);
+	g_autofree char *instructions = briefing_instructions(goal, notes);
+	g_autofree char *first_message = briefing_opening(goal, planning);
+	g_autofree char *host_program = child_find_program(host->name, NULL, NULL);
+	g_auto(GStrv) roles = json_to_strings(json_object_get(goal->state->staffing, "supplied"));
+	bool has_hooks = install_is_working(host->name, NULL, PART_HOOKS);
+	Opening opening = { goal->root, sitting->folder, sitting->program, instructions, roles, !has_hooks };
+	strings_add(&opening.argv, host_program ? host_program : host->name);
+	bool composed = folder_make(sitting->folder, error) && host->add_options(&opening, error);
+	sitting->argv = opening.argv;
+	EACH_STRING (word, options->model ? ((const char *[]){ "--model", options->model, NULL }) : NULL)
+		strings_add(&sitting->argv, word);
+	EACH_STRING (word, options->arguments)
+		strings_add(&sitting->argv, word);
+	strings_add(&sitting->argv, "--");
+	strings_add(&sitting->argv, first_message);
+	return composed;
+}
+
+static GStrv environment_for(const Goal *goal, const char *token)
+{
+	g_autofree char *path = g_strconcat(goal->store->folder, "/bin:", g_getenv("PATH"), NULL);
+	GStrv env = g_environ_setenv(g_get_environ(), "PATH", path, true);
+	env = g_environ_setenv(env, "RAPHAEL_STATE", goal->store->state_path, true);
+	return g_environ_setenv(env, ATTACH_VARIABLE, token, true);
+}
+
+static bool begin(Sitting *sitting, GError **error)
+{
+	Goal *goal = sitting->goal;
+	const InteractiveHost *host = sitting->options->host;
+	json_auto_t *staffing = staffing_plan(host, goal->root, goal->state->contract);
+	g_autofree char *lanes = staffing_text(staffing, "; ");
+	g_autofree char *token = attach_token_new();
+	goal_say(goal, "  agent   %s\n  staff   %s", host->name, lanes);
+	Planning planning = planning_due(sitting);
+	session_started(&goal->now, host->name, staffing);
+	sitting->env = environment_for(goal, token);
+	return (planning || attach_offer_token(goal, token, error)) &&
+	       call_prepare_folder(goal->store->folder, error) && compose_command(sitting, planning, error) &&
+	       goal_commit(goal, error);
+}
+
+static void notify(const Sitting *sitting, json_t *status, EventType event)
+{
+	json_set_text(status, "event", EVENT_NAMES[event]);
+	if (sitting->options->notify)
+		shell_notify(sitting->options->notify, status, &sitting->goal->observer);
+}
+
+static void keep_errors(ChildStream stream, const char *bytes, size_t size, void *errors)
+{
+	if (stream == CHILD_STDERR)
+		g_string_append_len(errors, bytes, (gssize)size);
+}
+
+static void start_watcher(Sitting *sitting, const char *pane)
+{
+	g_autoptr(GError) fault = NULL;
+	g_auto(GStrv) argv = g_strdupv((char *[]){ sitting->program, "watch", "--pane", (char *)pane, "--state",
+	                                           sitting->goal->store->state_path, NULL });
+	EACH_STRING (word, sitting->options->watch_options)
+		strings_add(&argv, word);
+	ChildSpec spec = { (const char *const *)argv, .on_output = keep_errors, .data = sitting->watcher_errors };
+	sitting->watcher = child_start(&spec, &fault);
+	if (fault)
+		g_string_append(sitting->watcher_errors, fault->message);
+}
+
+/* The session does without them if it has to. */
+static void open_companions(Sitting *sitting)
+{
+	const char *pane = tmux_own_pane();
+	if (!pane) {
+		goal_say(sitting->goal,
+		         "Outside tmux there is no HUD pane, and no watcher to revive a stalled session.");
+		return;
+	}
+	g_autoptr(GError) fault = NULL;
+	const char *hud[] = { sitting->program, "hud", "--state", sitting->goal->store->state_path, NULL };
+	sitting->hud_pane = tmux_open_below(pane, HUD_ROWS, hud, &fault);
+	if (fault)
+		goal_say(sitting->goal, "warning: there is no HUD pane: %s", fault->message);
+	start_watcher(sitting, pane);
+}
+
+static void close_companions(Sitting *sitting)
+{
+	g_clear_pointer(&sitting->watcher, child_free);
+	if (sitting->hud_pane)
+		tmux_close(sitting->hud_pane);
+	if (sitting->watcher_errors->len)
+		goal_say(sitting->goal, "warning: the watcher failed: %s", g_strchomp(sitting->watcher_errors->str));
+}
+
+/* Returns how it ended. */
+static char *attend(Sitting *sitting, GError **error)
+{
+	const char *name = sitting->options->host->name;
+	ChildSpec spec = { (const char *const *)sitting->argv, sitting->goal->root, (const char *const *)sitting->env,
+		           .interactive = true };
+	signals_leave_keys_to_child();
+	g_autoptr(Child) host = child_start(&spec, error);
+	if (!host)
+		return g_strdup_printf("%s could not start", name);
+	while (!child_result(host)) {
+		bool watched = sitting->watcher && !child_result(sitting->watcher);
+		child_poll((Child *[]){ host, sitting->watcher }, watched ? 2 : 1, POLL_MS);
+		if (signals_caught())
+			child_stop(host);
+	}
+	int code = child_result(host)->exit_code;
+	if (signals_caught())
+		return g_strdup_printf("%s was stopped by signal %d", name, signals_caught());
+	return code ? g_strdup_printf("%s exited with %d", name, code) : g_strdup_printf("%s exited", name);
+}
+
+/* A tree that cannot be read does not keep the goal from being paused. */
+static json_t *finish(Goal *goal, const char *why, GError **error)
+{
+	if (!recover_and_begin(goal, error))
+		return NULL;
+	session_ended(&goal->now, why);
+	bool looked = goal_look(goal, TREE_CACHED, NULL);
+	if (!goal->runner_alive) {
+		if (looked && !decide_if_due(goal, error))
+			return NULL;
+		settle_pause(goal, "its session ended: %s", why);
+		if (looked && is_open(goal))
+			holds_hand_over_tree(&goal->now);
+	}
+	json_auto_t *status = goal_status(goal);
+	return goal_commit(goal, error) ? json_incref(status) : NULL;
+}
+
+json_t *sitting_run(Goal *goal, const SittingOptions *options, int *signal_caught, GError **error)
+{
+	g_auto(Fd) lock = lock_session(goal->store->folder, error);
+	if (lock < 0 || !take_over(goal, error))
+		return NULL;
+	if (!is_open(goal))
+		return goal_commit(goal, error) ? goal_status(goal) : NULL;
+	g_auto(Sitting) sitting = { goal, options, platform_executable(), goal_path(goal, SESSION_FOLDER),
+		                    .watcher_errors = g_string_new(NULL) };
+	if (!begin(&sitting, error))
+		return NULL;
+	json_auto_t *first_status = goal_status(goal);
+	notify(&sitting, first_status, EVENT_SESSION_STARTED);
+	open_companions(&sitting);
+	g_autoptr(GError) fault = NULL;
+	g_autofree char *why = attend(&sitting, &fault);
+	*signal_caught = signals_caught();
+	signals_forget();
+	signals_catch();
+	close_companions(&sitting);
+	json_auto_t *status = finish(goal, why, error);
+	if (status)
+		notify(&sitting, status, EVENT_SESSION_ENDED);
+	if (!status || !fault)
+		return json_incref(status);
+	g_propagate_error(error, g_steal_pointer(&fault));
+	return NULL;
+}
+
+bool sitting_take_plan(Goal *goal, const char *plan, GError **error)
+{
+	const State *state = goal->state;
+	const char *token = g_getenv(ATTACH_VARIABLE);
+	if (!transition_require_open(&goal->now, error))
+		return false;
+	if (text_is_empty(token) || !state->host || state->session || state->attach_token || !is_unplanned(state))
+		return fail(error, EXIT_REFUSED, "no-plan-wanted",
+		            "a plan is taken once, before any work, from within `raphael session --prd` or `--plan`. "
+		            "Otherwise a person changes the tasks, with `raphael amend --contract FILE`.");
+	g_autofree char *fault = NULL;
+	if (!plan_take(goal, plan, false, &fault, error))
+		return false;
+	return fault ? fail(error, EXIT_USAGE, "invalid-plan", "the plan is refused: %s", fault)
+	             : attach_offer_token(goal, token, error);
+}
