@@ -33,9 +33,8 @@ typedef struct {
 } Stop;
 
 /* Asked again whenever the state was unlocked. */
-static bool is_ours(void *data)
+static bool is_ours(const Stop *stop)
 {
-	const Stop *stop = data;
 	return session_owns(stop->goal->state, stop->event->session) && !stop->goal->runner_alive;
 }
 
@@ -153,6 +152,19 @@ static bool charge_turn(Stop *stop, GError **error)
 	return true;
 }
 
+/* The session can make no tool call while a check runs, and a check may outlast a lease. */
+static bool attend_check(void *data)
+{
+	const Stop *stop = data;
+	Goal *goal = stop->goal;
+	Facts facts = { .now_ms = clock_now_ms() };
+	if (!session_leases_are_due(goal->state, &facts) || !goal_begin(goal, NULL))
+		return is_ours(stop);
+	session_renew_leases(&goal->now);
+	G_GNUC_UNUSED bool renewed = goal_commit(goal, NULL); /* the commit after the check reports a failure */
+	return is_ours(stop);
+}
+
 /* A check that a cancel, an amendment or a new owner has interrupted is no fault: the goal has only moved on. */
 static bool advance(Stop *stop, Step *step, GError **error)
 {
@@ -241,7 +253,7 @@ bool stop_handle(Goal *goal, const HookEvent *event, json_t **answer, GError **e
 	}
 	signals_catch();
 	Stop stop = { goal, event };
-	goal->observer = (Observer){ .keep_going = is_ours, .data = &stop };
+	goal->observer = (Observer){ .keep_going = attend_check, .data = &stop };
 	bool ended = end_turn(&stop, answer, error);
 	goal->observer = (Observer){ 0 };
 	return ended;

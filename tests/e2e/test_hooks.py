@@ -121,6 +121,13 @@ class Stop(HookCase):
         self.assertEqual(self.status("violations"), [])
         self.assert_counters(iterations=1, stalls=0)
 
+    def test_work_done_ahead_of_its_dependency_is_none_either(self):
+        self.attach(contract("alpha", "beta", tasks=[task("alpha"), task("beta", depends_on=["alpha"])]))
+        self.fix("alpha")
+        self.fix("beta")
+        self.assertIsNone(self.stop())
+        self.assertEqual(self.status("outcome"), "succeeded")
+
     def test_an_iteration_that_was_recorded_is_not_charged_again(self):
         self.attach(contract("alpha", "beta"))
         self.claim()
@@ -211,6 +218,20 @@ class Stop(HookCase):
         self.attach_to_hanging_check()
         self.assertEqual(self.hook("claude/Stop").text, "")
         self.assert_counters(iterations=1)
+
+    @pytest.mark.long
+    def test_a_check_that_outlasts_the_lease_keeps_it(self):
+        check = predicate("alpha", "sh", "-c", "sleep 20")
+        self.attach(contract(predicates=[check], gates={"all_tasks": True}))
+        self.cli("claim --task alpha --owner worker --lease-minutes 0.25")
+        self.assertIsNone(self.stop())
+        self.assertEqual((self.status("outcome"), self.events("stalled")), ("succeeded", []))
+
+    def test_a_session_that_loses_the_goal_during_a_check_may_stop(self):
+        stop, check = self.attach_to_hanging_check()
+        self.cli("attach --session successor")
+        self.assertEqual(stop.expect(0).text, "")
+        self.assert_gone(check)
 
     def test_a_host_that_ends_the_hook_ends_its_check(self):
         stop, check = self.attach_to_hanging_check()
@@ -309,7 +330,9 @@ class Gates(HookCase):
     def test_each_task_is_reviewed_before_the_next_begins(self):
         self.attach(contract("alpha", "beta", gates={"review": "each-task"}))
         self.fix()
-        self.assertIn("--task alpha", self.stop())
+        self.cli("steer 'Mind the walrus.'")
+        self.assertRegex(self.stop(), "Mind the walrus(?s:.*)review.md.*--task alpha")
+        self.assertRegex((self.folder / "review.md").read_text(), r"\+fixed(?s:.*)signoff --gate review --task alpha")
         self.cli(f"{REVIEW} approve")
         self.assertIn("Mend beta.", self.stop())
         self.assert_counters(iterations=1, stalls=0)
