@@ -170,7 +170,6 @@ class Codex(WithHooks, HostCase):
         self.assert_counters(iterations=1)
 
 
-@pytest.mark.long
 class Dsh(HostCase):
     host = "dsh"
 
@@ -196,6 +195,7 @@ class Dsh(HostCase):
             call("decide"),
         )
 
+    @pytest.mark.long
     def test_it_reaches_success_by_following_next_on_the_command_line(self):
         programs = self.project / "node_modules/.bin"  # dsh's sandbox hides the rest of the temporary folder
         programs.mkdir(parents=True)
