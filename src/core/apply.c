@@ -387,6 +387,7 @@ APPLIER(ended)
 APPLIER(session_ended)
 {
 	text_set(&state->host, NULL);
+	text_set(&state->host_token, NULL);
 	text_set(&state->attach_token, NULL);
 	record_list_clear(&SUBAGENT_RECORD, &state->subagents);
 	state->nudges = 0;
@@ -396,6 +397,7 @@ APPLIER(session_started)
 {
 	session_ended(state, task, event);
 	text_set(&state->host, event->text);
+	text_set(&state->host_token, event->key);
 	text_set(&state->session, NULL);
 	json_decref(state->staffing);
 	state->staffing = json_incref(event->options);

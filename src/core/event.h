@@ -47,7 +47,7 @@ typedef enum {
 	EVENT_RUNNER_STOPPED,   /* text */
 	EVENT_VIOLATIONS,       /* paths: those that stand as the goal ends */
 	EVENT_ENDED,            /* outcome, text, fingerprint */
-	EVENT_SESSION_STARTED,  /* text: the host, options: the staffing plan */
+	EVENT_SESSION_STARTED,  /* text: the host, key: its token's hash, options: the staffing plan */
 	EVENT_SESSION_ENDED,    /* text */
 	EVENT_ATTACH_OFFERED,   /* key: the token's hash */
 	EVENT_ATTACHED,         /* owner: the session */

@@ -10,9 +10,9 @@
 #define LEASE_MS (DEFAULT_LEASE_MINUTES * MINUTE_MS)
 #define SUBAGENT_SILENCE_MS LEASE_MS
 
-void session_started(Transition *transition, const char *host, json_t *staffing)
+void session_started(Transition *transition, const char *host, const char *token_hash, json_t *staffing)
 {
-	EMIT(transition, EVENT_SESSION_STARTED, .text = host, .options = staffing);
+	EMIT(transition, EVENT_SESSION_STARTED, .text = host, .key = token_hash, .options = staffing);
 }
 
 void session_ended(Transition *transition, const char *why)

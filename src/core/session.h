@@ -11,7 +11,7 @@ enum {
 };
 
 /* `raphael session` has started `host` on the goal. Until a session is attached anew, none owns it. */
-void session_started(Transition *transition, const char *host, json_t *staffing);
+void session_started(Transition *transition, const char *host, const char *token_hash, json_t *staffing);
 
 /* That host has exited, and its sub-agents with it. Ends the leases of SESSION_OWNER that have no delivery. */
 void session_ended(Transition *transition, const char *why);

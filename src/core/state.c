@@ -171,6 +171,7 @@ static const RecordType STATE_RECORD = RECORD(State,
 	FIELD(State, attach_token, FIELD_TEXT),
 	FIELD(State, turn, FIELD_STRUCT, .type = &TURN_RECORD),
 	FIELD(State, host, FIELD_TEXT),
+	FIELD(State, host_token, FIELD_TEXT),
 	FIELD(State, staffing, FIELD_JSON),
 	FIELD(State, nudges, FIELD_INTEGER),
 	FIELD(State, nudged_ms, FIELD_INTEGER));

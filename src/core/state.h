@@ -230,6 +230,7 @@ typedef struct {
 	char *attach_token; /* the hash of the one on offer */
 	Turn turn;
 	char *host;                /* the program that `raphael session` has started, until it exits */
+	char *host_token;          /* the hash of the token in its environment */
 	json_t *staffing;          /* the plan of the last such session */
 	int64_t nudges, nudged_ms; /* a watcher's, since the last turn or hold; and the time of its last */
 } State;

@@ -11,22 +11,26 @@ enum {
 	TOKEN_LENGTH = sizeof TOKEN_PREFIX - 1 + UUID_LENGTH,
 };
 
-char *attach_token_new(void)
+char *attach_token_new(char **hash)
 {
 	g_autofree char *uuid = g_uuid_string_random();
-	return g_strconcat(TOKEN_PREFIX, uuid, NULL);
-}
-
-bool attach_offer_token(Goal *goal, const char *token, GError **error)
-{
-	g_autofree char *hash = hash_bytes(token, strlen(token));
-	return session_offer(&goal->now, hash, error);
+	char *token = g_strconcat(TOKEN_PREFIX, uuid, NULL);
+	*hash = hash_bytes(token, TOKEN_LENGTH);
+	return token;
 }
 
 char *attach_offer(Goal *goal, GError **error)
 {
-	g_autofree char *token = attach_token_new();
-	return attach_offer_token(goal, token, error) ? g_steal_pointer(&token) : NULL;
+	g_autofree char *hash = NULL;
+	g_autofree char *token = attach_token_new(&hash);
+	return session_offer(&goal->now, hash, error) ? g_steal_pointer(&token) : NULL;
+}
+
+bool attach_is_within_session(const State *state)
+{
+	const char *token = g_getenv(ATTACH_VARIABLE);
+	g_autofree char *hash = token ? hash_bytes(token, strlen(token)) : NULL;
+	return hash && text_equal(hash, state->host_token);
 }
 
 bool attach_token_in(const State *state, const char *text)

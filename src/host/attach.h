@@ -12,9 +12,11 @@
 /* A new token, in the place of any earlier one. Within a change. */
 char *attach_offer(Goal *goal, GError **error);
 
-/* The same in two steps, for a host that is started before it is to be bound. */
-char *attach_token_new(void);
-MUST_CHECK bool attach_offer_token(Goal *goal, const char *token, GError **error);
+/* A token that is not on offer yet. Both it and `*hash` are the caller's. */
+char *attach_token_new(char **hash);
+
+/* Whether this process runs under the host that `raphael session` started on the goal. */
+bool attach_is_within_session(const State *state);
 
 /* Whether `text`, which may be NULL, holds the token on offer. */
 bool attach_token_in(const State *state, const char *text);

@@ -56,8 +56,17 @@ static void skip_usage(Goal *goal, const HookEvent *event)
 		take_usage(goal, event);
 }
 
+/* /clear gives the window of `raphael session` another id, and it is still the goal's. */
+static bool follows_owner(const State *state, const HookEvent *event)
+{
+	const char *source = event->kind == HOOK_SESSION_START ? json_get_string(event->json, "source") : NULL;
+	return state->session && !event->agent_id && text_equal(source, "clear") && attach_is_within_session(state);
+}
+
 static bool carries_token(const State *state, const HookEvent *event)
 {
+	if (follows_owner(state, event))
+		return true;
 	if (!state->attach_token || !event->session || event->kind == HOOK_NOTIFY)
 		return false;
 	const json_t *response =
@@ -117,7 +126,7 @@ static bool start_session(Goal *goal, const HookEvent *event, json_t **answer, G
 	const char *source = json_get_string(event->json, "source");
 	bool resumed = text_equal(source, "resume");
 	note_activity(goal, event, "session start", source);
-	if (event->agent_id || (!resumed && !text_equal(source, "compact")))
+	if (event->agent_id || (!resumed && !text_equal(source, "compact") && !text_equal(source, "clear")))
 		return true;
 	if ((resumed && !change(goal, event, forget_subagents, error)) || !goal_look(goal, TREE_CACHED, error))
 		return false;

@@ -17,8 +17,11 @@ enum {
 	MAX_FOOTER_LINES = 8,
 	SGR_RESET = 0,
 	SGR_DIM = 2,
+	SGR_REVERSE = 7,
 	SGR_NOT_DIM = 22,
-	SGR_FIRST_COLOUR = 38, /* and 48 and 58: followed by 5;N or 2;R;G;B */
+	SGR_NOT_REVERSE = 27,
+	SGR_FOREGROUND = 38, /* both are followed by 5;N or 2;R;G;B */
+	SGR_BACKGROUND = 48,
 };
 
 static bool matches(const char *pattern, const char *text)
@@ -26,33 +29,45 @@ static bool matches(const char *pattern, const char *text)
 	return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_CASELESS, 0);
 }
 
-static bool dim_after(const char *parameters, size_t length, bool dim)
+typedef struct {
+	bool dim, reverse;
+} Style;
+
+static void restyle(Style *style, const char *parameters, size_t length)
 {
 	g_autofree char *whole = g_strndup(parameters, length);
 	g_auto(GStrv) codes = g_strsplit(length ? whole : "0", ";", -1);
 	size_t count = strings_count(codes);
 	for (size_t i = 0; i < count; i++) {
 		long code = strtol(codes[i], NULL, 10);
-		if (code >= SGR_FIRST_COLOUR && code < 60 && code % 10 == SGR_FIRST_COLOUR % 10 && i + 1 < count)
+		if ((code == SGR_FOREGROUND || code == SGR_BACKGROUND) && i + 1 < count)
 			i += g_str_equal(codes[i + 1], "5") ? 2 : 4;
-		else if (code == SGR_RESET || code == SGR_DIM || code == SGR_NOT_DIM)
-			dim = code == SGR_DIM;
+		if (code == SGR_RESET || code == SGR_DIM || code == SGR_NOT_DIM)
+			style->dim = code == SGR_DIM;
+		if (code == SGR_RESET || code == SGR_REVERSE || code == SGR_NOT_REVERSE)
+			style->reverse = code == SGR_REVERSE;
 	}
-	return dim;
 }
 
-/* The lines of the screen without its dim text, which is how hosts show a placeholder or a suggestion. */
+/*
+ * The lines of the screen without its dim text, which is how hosts show a placeholder or a suggestion. A cursor that
+ * is drawn in reverse video just before dim text stands on that text's first letter.
+ */
 static GStrv bright_lines(const char *captured)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	bool dim = false;
+	Style style = { 0 };
+	size_t before_cursor = 0;
 	for (const char *at = captured; *at; at++) {
 		size_t length = g_str_has_prefix(at, "\x1b[") ? strspn(at + 2, "0123456789;:") : 0;
 		if (g_str_has_prefix(at, "\x1b[") && at[2 + length] == 'm') {
-			dim = dim_after(at + 2, length, dim);
+			restyle(&style, at + 2, length);
 			at += 2 + length;
-		} else if (!dim || *at == '\n') {
+		} else if (style.dim && *at != '\n') {
+			g_string_truncate(text, before_cursor);
+		} else {
 			g_string_append_c(text, *at);
+			before_cursor = style.reverse && *at != '\n' ? before_cursor : text->len;
 		}
 	}
 	return g_strsplit(text->str, "\n", -1);

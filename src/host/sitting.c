@@ -157,12 +157,13 @@ static bool begin(Sitting *sitting, GError **error)
 	const InteractiveHost *host = sitting->options->host;
 	json_auto_t *staffing = staffing_plan(host, goal->root, goal->state->contract);
 	g_autofree char *lanes = staffing_text(staffing, "; ");
-	g_autofree char *token = attach_token_new();
+	g_autofree char *token_hash = NULL;
+	g_autofree char *token = attach_token_new(&token_hash);
 	goal_say(goal, "  agent   %s\n  staff   %s", host->name, lanes);
 	Planning planning = planning_due(sitting);
-	session_started(&goal->now, host->name, staffing);
+	session_started(&goal->now, host->name, token_hash, staffing);
 	sitting->env = environment_for(goal, token);
-	return (planning || attach_offer_token(goal, token, error)) &&
+	return (planning || session_offer(&goal->now, token_hash, error)) &&
 	       call_prepare_folder(goal->store->folder, error) && compose_command(sitting, planning, error) &&
 	       goal_commit(goal, error);
 }
@@ -180,11 +181,11 @@ static void keep_errors(ChildStream stream, const char *bytes, size_t size, void
 		g_string_append_len(errors, bytes, (gssize)size);
 }
 
-static void start_watcher(Sitting *sitting, const char *pane)
+static void start_watcher(Sitting *sitting)
 {
 	g_autoptr(GError) fault = NULL;
-	g_auto(GStrv) argv = g_strdupv((char *[]){ sitting->program, "watch", "--pane", (char *)pane, "--state",
-	                                           sitting->goal->store->state_path, NULL });
+	g_auto(GStrv) argv = g_strdupv((char *[]){ sitting->program, "watch", "--pane", (char *)tmux_own_pane(),
+	                                           "--state", sitting->goal->store->state_path, NULL });
 	EACH_STRING (word, sitting->options->watch_options)
 		strings_add(&argv, word);
 	ChildSpec spec = { (const char *const *)argv, .on_output = keep_errors, .data = sitting->watcher_errors };
@@ -207,7 +208,7 @@ static void open_companions(Sitting *sitting)
 	sitting->hud_pane = tmux_open_below(pane, HUD_ROWS, hud, &fault);
 	if (fault)
 		goal_say(sitting->goal, "warning: there is no HUD pane: %s", fault->message);
-	start_watcher(sitting, pane);
+	start_watcher(sitting);
 }
 
 static void close_companions(Sitting *sitting)
@@ -217,6 +218,16 @@ static void close_companions(Sitting *sitting)
 		tmux_close(sitting->hud_pane);
 	if (sitting->watcher_errors->len)
 		goal_say(sitting->goal, "warning: the watcher failed: %s", g_strchomp(sitting->watcher_errors->str));
+}
+
+/* A watcher ends with the goal, which a person may then reopen with `amend`. */
+static void renew_watcher(Sitting *sitting)
+{
+	const ChildResult *ended = sitting->watcher ? child_result(sitting->watcher) : NULL;
+	if (!ended || ended->exit_code || !goal_refresh(sitting->goal, NULL) || !is_open(sitting->goal))
+		return;
+	child_free(sitting->watcher);
+	start_watcher(sitting);
 }
 
 /* Returns how it ended. */
@@ -230,6 +241,7 @@ static char *attend(Sitting *sitting, GError **error)
 	if (!host)
 		return g_strdup_printf("%s could not start", name);
 	while (!child_result(host)) {
+		renew_watcher(sitting);
 		bool watched = sitting->watcher && !child_result(sitting->watcher);
 		child_poll((Child *[]){ host, sitting->watcher }, watched ? 2 : 1, POLL_MS);
 		if (signals_caught())
@@ -291,10 +303,10 @@ json_t *sitting_run(Goal *goal, const SittingOptions *options, int *signal_caugh
 bool sitting_take_plan(Goal *goal, const char *plan, GError **error)
 {
 	const State *state = goal->state;
-	const char *token = g_getenv(ATTACH_VARIABLE);
+	g_autofree char *token_hash = g_strdup(state->host_token);
 	if (!transition_require_open(&goal->now, error))
 		return false;
-	if (text_is_empty(token) || !state->host || state->session || state->attach_token || !is_unplanned(state))
+	if (!attach_is_within_session(state) || state->session || state->attach_token || !is_unplanned(state))
 		return fail(error, EXIT_REFUSED, "no-plan-wanted",
 		            "a plan is taken once, before any work, from within `raphael session --prd` or `--plan`. "
 		            "Otherwise a person changes the tasks, with `raphael amend --contract FILE`.");
@@ -302,5 +314,5 @@ bool sitting_take_plan(Goal *goal, const char *plan, GError **error)
 	if (!plan_take(goal, plan, false, &fault, error))
 		return false;
 	return fault ? fail(error, EXIT_USAGE, "invalid-plan", "the plan is refused: %s", fault)
-	             : attach_offer_token(goal, token, error);
+	             : session_offer(&goal->now, token_hash, error);
 }

@@ -1,11 +1,12 @@
 """A stand-in for a host's terminal program. It draws $OUT/screen, and logs each byte that it gets to $OUT/typed.
 
-A paste makes it draw $OUT/after-paste in place of the screen, if there is one. Ctrl-D ends it.
+A paste makes $OUT/after-paste the screen, if there is one. {now} is a running clock. Ctrl-D ends it.
 """
 
 import os
 import select
 import sys
+import time
 import tty
 from pathlib import Path
 
@@ -13,7 +14,7 @@ out = Path(sys.argv[0]).parents[1]
 tty.setcbreak(0)
 shown = None
 while True:
-    if (screen := (out / "screen").read_text()) != shown:
+    if (screen := (out / "screen").read_text().replace("{now}", str(time.time()))) != shown:
         shown = screen
         print("\x1b[?2004h\x1b[H\x1b[2J" + screen, end="", flush=True)
     if select.select([0], [], [], 0.05)[0]:

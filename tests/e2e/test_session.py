@@ -142,6 +142,14 @@ class Ending(SessionCase):
         self.assertIn("adopted as your own", self.cli("session").out)
         self.assert_counters(iterations=2)
 
+    def test_the_window_keeps_the_goal_after_a_clear_and_no_other_takes_it(self):
+        for name in "clear", "startup":
+            (self.out / name).write_text(self.event("claude/SessionStart-startup", session_id=name, source=name))
+        foreign = 'RAPHAEL_ATTACH=other raphael hook < "$OUT/clear"; raphael hook < "$OUT/startup"'
+        self.session(f'start; {foreign}; raphael hook < "$OUT/clear" > "$OUT/recalled"')
+        self.assertEqual([event["owner"] for event in self.events("attached")], ["owner", "clear"])
+        self.assertIn(OBJECTIVE, self.noted("recalled"))
+
     def test_a_violation_of_the_hosts_is_not_adopted(self):
         self.session("start; echo true > tests/check.sh")
         self.session()
@@ -209,7 +217,7 @@ class InTmux(SessionCase):
 
     def enter(self, body):
         self.host(body)
-        self.tmux.run(self.binary, "session", OBJECTIVE, "--check", CHECK)
+        self.tmux.run(self.binary, "session", OBJECTIVE, "--check", CHECK, "--max-iterations", 1)
         self.tmux.shows("ready")
 
     def children(self, pid):
@@ -226,6 +234,13 @@ class InTmux(SessionCase):
         self.tmux.shows("exit=13")
         self.assertEqual(self.tmux.panes, [self.tmux.pane])
         self.assertFalse(any(map(alive, host_and_watcher)))
+
+    def test_a_reopened_goal_is_watched_again(self):
+        self.enter('echo $PPID > "$OUT/session.pid"; start; stop; echo ready; read line')
+        self.assertEqual(self.status("outcome"), "exhausted")
+        self.until(lambda: len(self.children(self.pid("session"))) == 1)
+        self.cli("amend --max-iterations 5 --reason more")
+        self.until(lambda: len(self.children(self.pid("session"))) == 2)
 
     def test_closing_the_pane_pauses_the_goal(self):
         self.tmux("new-window", "-d", "cat")

@@ -132,9 +132,11 @@ class Screens(WatchCase):
         self.assert_typed(NUDGE)
 
     def test_claude(self):
-        asking = in_box("\x1b[2mrun the tests\x1b[0m").replace("FIN1", "Do you want to proceed?")
+        asking = in_box("\x1b[7mr\x1b[0;2mun the tests\x1b[0m").replace("FIN1", "Do you want to proceed?")
         verdicts = [(TRUST, DIALOG), (WORKING, BUSY), (APPROVAL, DIALOG), ("", UNKNOWN), (PROMPT + "$\n" * 9, UNKNOWN)]
-        drafts = [(in_box(text), DRAFT) for text in ("rm", "\n  a second line", "\x1b[38;5;2mgreen\x1b[0m")]
+        drafts = [
+            (in_box(text), DRAFT) for text in ("\x1b[7my\x1b[0m", "\n  a second line", "\x1b[38;5;2mgreen\x1b[0m")
+        ]
         self.judge("claude", [*verdicts, *drafts, (asking, IDLE)])
 
     def test_codex(self):
@@ -142,6 +144,10 @@ class Screens(WatchCase):
         verdicts = list(zip(screens, [DIALOG, DIALOG, IDLE, DRAFT, BUSY, DIALOG, IDLE], strict=True))
         spinning = screens[-1].replace("\x1b]2;", "\x1b]2;⠼ ")
         self.judge("codex", [(spinning, BUSY), (PROMPT, UNKNOWN), *verdicts])
+
+    def test_a_screen_that_moves_is_not_idle(self):
+        self.open(PROMPT.replace("FIN1", "{now}"))
+        self.assert_declined("the screen is still moving", timing="--stale-seconds 1")
 
     def test_a_shell_under_the_hosts_last_screen(self):
         self.open()

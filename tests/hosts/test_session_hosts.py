@@ -84,6 +84,23 @@ class Terminal:
         self.assertEqual(self.statuses(), {"mend-alpha": "verified"})
         self.assert_counters(iterations=1)
 
+    @pytest.mark.long
+    def test_the_goal_outlives_a_suspension_and_a_cleared_conversation(self):
+        self.serve(FAILURE | {"unless": "Once more", "repeat": -1}, {"shell": FIX}, {"say": "Mended."})
+        self.open("--no-review", "--no-cleanup", *NEVER, arguments=self.permissive)
+        self.until(lambda: self.requests)
+        self.tmux.shows("scripted error")
+        self.tmux.keys("C-z")
+        self.tmux.shows("Stopped")
+        self.tmux.keys("clear; fg; echo exit=$?", "Enter")
+        self.tmux.shows("scripted error")
+        self.say("/clear")
+        self.until(lambda: "scripted error" not in self.tmux.screen())
+        self.say("Once more")
+        self.journaled("ended")
+        self.assertEqual(len(self.events("attached")), 2)
+        self.leave(0)
+
     def say(self, text):
         self.tmux("set-buffer", text, ";", "paste-buffer", "-p", "-t", self.tmux.pane)
         self.tmux.shows(text)
