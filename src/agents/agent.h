@@ -53,7 +53,7 @@ bool agent_needs_prompt_file(const Agent *agent);
 typedef struct {
 	const char *prompt;
 	const char *prompt_file; /* holds the prompt already */
-	const char *usage_file;  /* removed at the start, then kept up to date; becomes $RAPHAEL_USAGE_FILE */
+	const char *usage_file;  /* emptied at the start, then kept up to date; becomes $RAPHAEL_USAGE_FILE */
 	const char *scratch;     /* a path that the call may create, and removes when it is freed */
 	const char *cwd;
 	const char *const *env;              /* the whole environment; NULL: ours */

@@ -116,6 +116,9 @@ AgentCall *agent_call_start(const Agent *agent, const AgentCallSpec *spec, GErro
 	call->report.on_activity = spec->on_activity;
 	call->report.data = spec->data;
 	unlink(spec->usage_file);
+	/* Its room is taken now, so that the spend is still noted if the disk fills up during the call. */
+	if (!file_write(spec->usage_file, "{}", strlen("{}"), error))
+		return NULL;
 
 	Launch launch = { .agent = agent,
 		          .spec = spec,

@@ -85,7 +85,11 @@ bool file_replace(const char *path, const void *data, size_t size, int mode, GEr
 bool folder_sync(const char *path, GError **error)
 {
 	g_auto(Fd) fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return (fd >= 0 && (fsync(fd) == 0 || errno == EINVAL)) || fail_errno(error, "sync", path);
+	return (fd >= 0 && (fsync(fd) == 0 || errno == EINVAL)) ||
+	       fail(error, EXIT_STATE, "not-synced",
+	            "cannot sync %s: %s. The last change there was made, but may not outlast a power cut. Mend that, "
+	            "and see whether the command took effect before you run it again.",
+	            path, g_strerror(errno));
 }
 
 bool folder_make(const char *path, GError **error)

@@ -21,7 +21,7 @@ MUST_CHECK bool file_write(const char *path, const void *data, size_t size, GErr
 
 /*
  * Replaces a file atomically and durably: temporary file, sync, rename, sync of the folder. The file
- * is whole afterwards, old or new. It is new despite a failure only if the last sync failed.
+ * is whole afterwards, old or new. It is new despite a failure only if the last sync failed ("not-synced").
  */
 MUST_CHECK bool file_replace(const char *path, const void *data, size_t size, int mode, GError **error);
 

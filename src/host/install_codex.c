@@ -170,6 +170,9 @@ static void drop_bom(Target *hooks)
 static bool plan_hooks(Plan *plan, GError **error)
 {
 	static const Entry trust_entry = { "trust for these hooks, and no others", edit_trust };
+	/* Files are written in the order in which they are read, and only the hooks tell which trust is ours. */
+	if (plan->removing && !plan_file(plan, plan->user_folder, CONFIG, 0600, error))
+		return false;
 	Target *hooks = plan_entry(plan, plan->folder, "hooks.json", &HOOKS_ENTRY, error);
 	Target *trust = hooks ? plan_entry(plan, plan->user_folder, CONFIG, &trust_entry, error) : NULL;
 	if (!trust)

@@ -104,8 +104,6 @@ LiveCall *call_start(const CallSpec *spec, GError **error)
 	g_autofree char *program = g_build_filename(spec->folder, "bin", "raphael", NULL);
 	g_autofree char *program_word = text_shell_word(program);
 	g_autofree char *hook = g_strconcat(program_word, " hook", NULL);
-	if (!file_write(prompt_file, spec->prompt, strlen(spec->prompt), error))
-		return NULL;
 	AgentCallSpec start = {
 		.prompt = spec->prompt,
 		.prompt_file = prompt_file,
@@ -124,8 +122,13 @@ LiveCall *call_start(const CallSpec *spec, GError **error)
 		.on_transcript = keep_output,
 		.data = call,
 	};
-	call->agent_call = agent_call_start(spec->agent, &start, error);
-	return call->agent_call ? g_steal_pointer(&call) : NULL;
+	if (file_write(prompt_file, spec->prompt, strlen(spec->prompt), error) &&
+	    (call->agent_call = agent_call_start(spec->agent, &start, error)))
+		return g_steal_pointer(&call);
+	/* On a full disk, their room is needed to journal that the call did not start. */
+	unlink(prompt_file);
+	unlink(call->usage_file);
+	return NULL;
 }
 
 Child *call_child(const LiveCall *call)

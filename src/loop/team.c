@@ -162,6 +162,17 @@ static CallSpec describe_call(Job *job, const char *prompt)
 	};
 }
 
+/* Stored at once: a runner that a full disk ends stores nothing more, and the next would charge the call. */
+static void take_back(const Job *job)
+{
+	Goal *goal = job->team->goal;
+	if (!goal_begin(goal, NULL))
+		return;
+	EMIT(&goal->now, EVENT_CALL_ENDED, .call = job->number, .role = job->role,
+	     .task = job->task ? job->task->id : NULL, .text = "it could not start");
+	G_GNUC_UNUSED bool stored = goal_commit(goal, NULL) && goal_begin(goal, NULL);
+}
+
 Job *team_start(Team *team, const Job *wanted, const char *prompt, GError **error)
 {
 	Goal *goal = team->goal;
@@ -179,9 +190,7 @@ Job *team_start(Team *team, const Job *wanted, const char *prompt, GError **erro
 		g_ptr_array_add(team->jobs, job);
 		return g_steal_pointer(&job);
 	}
-	if (goal_begin(goal, NULL))
-		EMIT(&goal->now, EVENT_CALL_ENDED, .call = job->number, .role = job->role, .task = spec.task,
-		     .text = "it could not start");
+	take_back(job);
 	return NULL;
 }
 

@@ -185,6 +185,7 @@ GStrv worktrees_prune(Tree *tree, const char *patch_folder, GError **error)
 			return NULL;
 		discard(tree->project_root, top);
 	}
+	folder_remove(shelf); /* with any start that a kill left half written */
 	return g_steal_pointer(&patches);
 }
 
