@@ -186,6 +186,19 @@ static bool run_once(Check *check, CheckRun *run, GError **error)
 	return true;
 }
 
+static bool look_after_check(Goal *goal, GStrv *moved, GError **error)
+{
+	if (!goal_refresh(goal, error)) /* a check can remove the goal's folder, as `git clean -x` does */
+		return false;
+	g_clear_pointer(moved, g_strfreev);
+	TreeScan *after = tree_scan_after_check(goal->tree, goal->scan, moved, error);
+	if (!after)
+		return false;
+	tree_scan_free(goal->scan);
+	goal->scan = after;
+	return true;
+}
+
 /* Adds the predicate's runs to the evidence, sets its status by their quorum, and says what they moved. */
 static bool run_series(Check *check, GStrv *moved, GError **error)
 {
@@ -197,8 +210,10 @@ static bool run_series(Check *check, GStrv *moved, GError **error)
 		tree_note_check(goal->tree, goal->scan);
 	for (int64_t left = predicate->runs; left > 0; left--) {
 		CheckRun run;
-		if (!run_once(check, &run, error))
+		if (!run_once(check, &run, error)) {
+			look_after_check(goal, moved, NULL); /* what it wrote before it was stopped is no violation */
 			return false;
+		}
 		record_list_add(&CHECK_RUN_RECORD, &evidence->runs, &run);
 		passes += run.passed;
 		if (run.unstarted || (run.timed_out && passes + left - 1 < predicate->required_passes))
@@ -208,15 +223,7 @@ static bool run_series(Check *check, GStrv *moved, GError **error)
 	evidence->required_passes += predicate->required_passes;
 	evidence->status = passes >= predicate->required_passes ? EVIDENCE_PASSED : EVIDENCE_FAILED;
 
-	if (!goal_refresh(goal, error)) /* a check can remove the goal's folder, as `git clean -x` does */
-		return false;
-	g_clear_pointer(moved, g_strfreev);
-	TreeScan *after = tree_scan_after_check(goal->tree, goal->scan, moved, error);
-	if (!after)
-		return false;
-	tree_scan_free(goal->scan);
-	goal->scan = after;
-	return true;
+	return look_after_check(goal, moved, error);
 }
 
 void check_mark_unstable(Evidence *evidence, char *const *paths)

@@ -1,0 +1,102 @@
+"""A runner that is killed at seeded moments, and started again each time."""
+
+import random
+import signal
+import subprocess
+import time
+from contextlib import suppress
+
+import pytest
+
+from harness import FIX, FIX_TASK, HANG, Case, alive, contract, predicate, usage
+
+PATIENT = {"max_stalls": 1000, "max_repeats": 1000}
+
+# It holds a lock for as long as it lives, and lives on if its runner does not.
+LOCK = 'echo $$ > "$OUT/$$.pid"; exec 9> "$OUT/$RAPHAEL_TASK.lock"; flock -n 9 || echo $N >> "$OUT/overlaps"'
+SPEND = f'{usage(10)}; echo $N >> "$OUT/spent"'
+LINGER = "sleep 0.03; kill -0 $PPID 2> /dev/null || exec sleep 120"
+
+
+class Kills(Case):
+    kills = 6
+
+    def setUp(self):
+        super().setUp()
+        self.random = random.Random(1)
+
+    def kill_within(self, runner, seconds):
+        """Whether the runner was still there to be killed. Its agents and its git commands are left running."""
+        with suppress(subprocess.TimeoutExpired):
+            runner.child.wait(self.random.uniform(0, seconds))
+        runner.kill()
+        return runner.expect((-signal.SIGKILL, 0, 10)).code < 0
+
+    def time_a_run(self, agent, options, goal, code):
+        """The moments are drawn from this span, so that they cover a run on any machine."""
+        began = time.monotonic()
+        self.drive(agent, options, goal=goal, code=code)
+        return time.monotonic() - began
+
+    def assert_all_counted(self, agent):
+        counters = self.status("counters")
+        self.assertGreaterEqual(counters["iterations"], agent.calls)
+        self.assertGreaterEqual(counters["tokens"], 10 * len(self.noted("spent").split()))
+        self.assertEqual(self.noted("overlaps"), "")
+        self.assertEqual([pid for path in self.out.glob("*.pid") if alive(pid := path.stem)], [])
+
+    def test_the_limit_holds_and_two_agents_never_meet(self):
+        """The goal is given two more iterations whenever it has none, so the limit is met again and again."""
+        limit, kills = 2, 0
+        goal = contract(limits={"max_iterations": limit, **PATIENT})
+        agent = self.agent(f'{SPEND}; echo $N >> src/alpha/work; [ -e "$OUT/mend" ] && {FIX}; {LINGER}', LOCK)
+        span = self.time_a_run(agent, "", goal, code=10)
+        while kills < self.kills:
+            if self.status("outcome") == "exhausted":
+                self.assert_all_counted(agent)
+                limit += 2
+                self.cli(f"amend --max-iterations {limit} --reason more")
+            kills += self.kill_within(self.launch(agent, goal=goal), span)
+            self.assertLessEqual(agent.calls, limit)
+            self.assert_sound()
+        self.drive(agent, goal=goal, code=10)
+        self.assert_counters(iterations=limit)
+        self.cli(f"amend --max-iterations {limit + 1} --reason more")
+        (self.out / "mend").touch()
+        self.drive(agent, goal=goal)
+        self.assert_all_counted(agent)
+        print(f"{kills} kills, {agent.calls} calls under a limit of {limit + 1}")
+
+    def test_a_parallel_run_resumes_and_leaves_no_worktree(self):
+        goal = contract("alpha", "beta", "gamma", limits={"max_iterations": 1000, **PATIENT})
+        body = f'{SPEND}; echo "call $$." > "src/$RAPHAEL_TASK/$$"; echo $$ >> "$OUT/done"; {FIX_TASK}; {LINGER}'
+        span, kills = self.time_a_run(self.agent(body), "--parallel 3", goal, code=0), 0
+        while kills < self.kills / 2:
+            self.new_project(f"project-{self.random.getrandbits(32)}")
+            for name in "spent", "done":
+                (self.out / name).unlink()
+            agent = self.agent(body, LOCK)
+            while self.kill_within(self.launch(agent, "--parallel 3", goal), span) and kills < self.kills / 2:
+                kills += 1
+                self.cli("audit", code=(0, 3))  # 3: it was killed before there was a goal
+            self.drive(agent, "--parallel 3", goal=goal)
+            self.assert_sound()
+            self.assert_all_counted(agent)
+            self.assertEqual(self.git("worktree", "list").count("\n"), 1)
+            self.assertEqual([*self.home.glob(".local/share/raphael/workers/*/*")], [])
+            kept = "".join(path.read_text() for path in [*self.project.glob("src/*/*"), *self.folder.rglob("*.patch")])
+            self.assertEqual([pid for pid in self.noted("done").split() if f"call {pid}." not in kept], [])
+
+    def test_what_a_check_wrote_before_it_was_stopped_is_no_violation(self):
+        check = self.script("check", f"echo half > a.out; {HANG}")
+        self.init(contract(predicates=[predicate("alpha", check)]))
+        verify = self.start("verify")
+        self.pid("hung", verify)
+        verify.child.terminate()
+        verify.expect((1, 128 + signal.SIGTERM))
+        self.assertEqual(self.status("violations"), [])
+
+
+@pytest.mark.long
+class AHundredKills(Kills):
+    kills = 100
