@@ -61,25 +61,9 @@ bool lines_follow(Lines *lines, const char *path, LineHandler handle, void *data
 	return lines->file_offset > start;
 }
 
-/* Parsed, a value of three bytes can take two hundred. */
-static bool has_too_many_values(const char *line, size_t length)
-{
-	size_t values = 0;
-	bool quoted = false;
-	for (size_t i = 0; length > EVENT_MAX_VALUES && i < length; i++) {
-		if (line[i] == '\\')
-			i++;
-		else if (line[i] == '"')
-			quoted = !quoted;
-		else if (!quoted && (line[i] == ',' || line[i] == '[' || line[i] == '{'))
-			values++;
-	}
-	return values > EVENT_MAX_VALUES;
-}
-
 json_t *line_to_event(const char *line, size_t length)
 {
-	if (line[0] != '{' || length == LINE_MAX_BYTES || has_too_many_values(line, length))
+	if (line[0] != '{' || length == LINE_MAX_BYTES || json_count_values(line, length) > EVENT_MAX_VALUES)
 		return NULL;
 	g_autofree char *valid = g_utf8_make_valid(line, (gssize)length);
 	return json_loads(valid, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);

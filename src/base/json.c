@@ -13,6 +13,20 @@ json_t *json_parse(const char *text, size_t length, const char *name, GError **e
 	return value;
 }
 
+size_t json_count_values(const char *text, size_t length)
+{
+	size_t count = 0;
+	bool in_string = false;
+	for (size_t i = 0; i < length; i++)
+		if (in_string && text[i] == '\\')
+			i++;
+		else if (text[i] == '"')
+			in_string = !in_string;
+		else if (!in_string)
+			count += text[i] == ',' || text[i] == '[' || text[i] == '{';
+	return count;
+}
+
 static int append_chunk(const char *chunk, size_t size, void *out)
 {
 	g_string_append_len(out, chunk, (gssize)size);

@@ -4,8 +4,15 @@
 
 #include <jansson.h>
 
+enum {
+	JSON_MESSAGE_MAX_VALUES = 300000, /* in a hook's event or an MCP message */
+};
+
 /* Skips a BOM and refuses duplicate keys. The error (EXIT_USAGE) is "NAME:LINE:COLUMN: cause". */
 json_t *json_parse(const char *text, size_t length, const char *name, GError **error);
+
+/* About how many values a text holds, without parsing it: parsed, a tiny one takes a hundred times its bytes. */
+size_t json_count_values(const char *text, size_t length);
 
 /* Compact or indented, with reals at 15 digits so that 0.1 stays 0.1. `flags` are jansson's. Free with g_free. */
 char *json_format(const json_t *value, size_t flags);

@@ -108,6 +108,12 @@ bool holds_resume(Transition *transition, const char *answer, GError **error)
 	return true;
 }
 
+/* Once the clock is set back to before a wait began, its end means nothing, and could be years away. */
+static bool its_time_has_come(const Hold *hold, int64_t now_ms)
+{
+	return hold->until_ms && (now_ms >= hold->until_ms || now_ms + MINUTE_MS < hold->since_ms);
+}
+
 void holds_upkeep(Transition *transition)
 {
 	const Hold *hold = &transition->state->hold;
@@ -117,7 +123,7 @@ void holds_upkeep(Transition *transition)
 	int64_t waited = waited_ms(transition);
 	bool file_came = hold->file && facts->awaited_file_exists; /* perhaps long before anyone looked */
 	bool too_long = waited >= MAX_WAITED_MS && !file_came;
-	if (!too_long && !file_came && (!hold->until_ms || facts->now_ms < hold->until_ms))
+	if (!too_long && !file_came && !its_time_has_come(hold, facts->now_ms))
 		return;
 	g_autofree char *question = g_strdup_printf(
 	        "The goal has waited for 24 hours in all, last for this: %s. Should it go on?", hold->reason);

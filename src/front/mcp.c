@@ -158,6 +158,8 @@ static void handle_line(Server *server)
 	size_t size = line->len - (size_t)(start - line->str);
 	if (server->line_too_long) {
 		send_error(server, NULL, RPC_INVALID_REQUEST, "the message is over 16 MiB. Send a shorter one.");
+	} else if (json_count_values(start, size) > JSON_MESSAGE_MAX_VALUES) {
+		send_error(server, NULL, RPC_INVALID_REQUEST, "the message holds too many values. Send a shorter one.");
 	} else if (strspn(start, " \t\r") < size) {
 		/* NUL is let through so that its refusal can carry the request's id. */
 		json_error_t fault;

@@ -83,6 +83,8 @@ static bool is_short(const char *id)
 
 bool hook_event_parse(HookEvent *event, const char *text, size_t length, GError **error)
 {
+	if (json_count_values(text, length) > JSON_MESSAGE_MAX_VALUES)
+		return fail(error, EXIT_USAGE, "too-large", "the event holds over %d values.", JSON_MESSAGE_MAX_VALUES);
 	json_t *json = load(text, length, error);
 	if (!json)
 		return false;
