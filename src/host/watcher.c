@@ -58,10 +58,21 @@ static const char *state_objection(const Goal *goal)
 	return next_subagents_active(state, goal->now.facts.now_ms) ? "a sub-agent is active" : NULL;
 }
 
+/* That is no hold, and each turn would end at once and so earn another nudge. An unreadable tree counts too. */
+static bool may_await_score(Goal *goal)
+{
+	if (!goal->state->contract->gates.visual)
+		return false;
+	if (!goal_look(goal, TREE_CACHED, NULL))
+		return true;
+	g_auto(Step) step = goal_next(goal);
+	return step.kind == STEP_VISUAL;
+}
+
 /* Why the goal calls for no nudge; or NULL, and the nudge in `*text`. */
 static const char *goal_objection(const Watcher *watcher, char **text)
 {
-	const Goal *goal = watcher->goal;
+	Goal *goal = watcher->goal;
 	const char *objection = state_objection(goal);
 	json_auto_t *activity = activity_read(goal);
 	if (objection || !activity)
@@ -73,7 +84,8 @@ static const char *goal_objection(const Watcher *watcher, char **text)
 		return "the session was active a moment ago";
 	if (now_ms - goal->state->nudged_ms < watcher->options->cooldown_ms)
 		return "the cooldown has not passed";
-	g_free(*text);
+	if (may_await_score(goal))
+		return "the goal waits for a person's score";
 	*text = g_strjoin(". ", stale ? WATCHER_NUDGE : "News from RaphaelLoop", news, NULL);
 	return NULL;
 }

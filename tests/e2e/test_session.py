@@ -53,7 +53,7 @@ class Opening(SessionCase):
             about = "Mends whatever is broken" if name == "tinker" else "Makes art"
             (agents / f"{name}.md").write_text(f"---\nname: {name}\ndescription: {about}\n---\n")
         self.host()
-        self.cli("session", OBJECTIVE, code=13)
+        self.assertIn("reports no cost", self.cli("session --max-cost 5", OBJECTIVE, code=13).out)
         status = self.status()
         self.assertEqual((status["iteration_limit"], status["limits"]["max_iterations"]), (50, 200))
         self.assertEqual((status["gates"]["review"], status["gates"]["cleanup"]), ("final", True))

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import CAPTURES, Case
+from harness import CAPTURES, Case, contract
 from panes import NUDGE, TIMING, Tmux
 
 EAGER = "--stale-seconds 0 --cooldown-seconds 0"
@@ -174,6 +174,13 @@ class Goals(WatchCase):
         for hold in "wait --seconds 600", "pause", "ask Which?":
             self.cli(hold)
             self.assert_declined("the goal is on hold")
+
+    def test_a_score_that_only_a_person_can_give(self):
+        self.open()
+        self.cli("amend --reason look --contract", self.save(contract(gates={"visual": 90})))
+        self.fix()
+        self.assertIsNone(self.stop())
+        self.assert_declined("the goal waits for a person's score")
 
     def test_activity_must_be_known_and_stale_with_no_sub_agent(self):
         self.open()
