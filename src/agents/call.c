@@ -96,6 +96,7 @@ static Child *spawn(AgentCall *call, const Launch *launch, GError **error)
 	                                 .env = (const char *const *)launch->env,
 	                                 .input = launch->input,
 	                                 .input_size = launch->input ? strlen(launch->input) : 0,
+	                                 .stops_on_interrupt = launch->agent->host->stops_on_interrupt,
 	                                 .timeout_ms = spec->timeout_ms,
 	                                 .idle_timeout_ms = spec->idle_timeout_ms,
 	                                 .registry = spec->registry,

@@ -1,4 +1,7 @@
-/* Claude Code: `claude -p`, with stream-json events. */
+/*
+ * Claude Code: `claude -p`, with stream-json events. They count output tokens only at the end, so its
+ * transcript is followed.
+ */
 #include "agents/host.h"
 #include "base/clock.h"
 
@@ -26,6 +29,13 @@ static void add_permissions(Launch *launch)
 	launch_add_folders(launch, "--add-dir");
 }
 
+static char *transcripts_folder(const Launch *launch)
+{
+	const char *own = launch_variable(launch, "CLAUDE_CONFIG_DIR");
+	return own ? g_build_filename(own, "projects", NULL)
+	           : g_build_filename(launch_home(launch), ".claude", "projects", NULL);
+}
+
 static bool prepare(Launch *launch, G_GNUC_UNUSED GError **error)
 {
 	const AgentCallSpec *spec = launch->spec;
@@ -45,6 +55,7 @@ static bool prepare(Launch *launch, G_GNUC_UNUSED GError **error)
 	}
 	launch_add_user_arguments(launch);
 	launch_default_variable(launch, "CLAUDE_CODE_MAX_RETRIES", RETRIES);
+	launch->logs->folder = transcripts_folder(launch);
 	return true;
 }
 
@@ -132,7 +143,7 @@ static void read_result(Report *report, const json_t *event)
 	} else if (text) {
 		AgentFault by_status = fault_of_status(agent_usage_count(event, "api_error_status"));
 		report_failure(report, report->fault ? report->fault : by_status, text);
-	} else {
+	} else if (!report->fault) { /* stopped between retries, it is still their cause that matters */
 		const json_t *errors = json_object_get(event, "errors");
 		report_failure(report, AGENT_FAULT_NONE, json_string_value(json_array_get(errors, 0)));
 	}
@@ -148,13 +159,17 @@ static void read_event(Report *report, const char *type, const json_t *event)
 		read_limit(report, json_object_get(event, "rate_limit_info"));
 	else if (text_equal(type, "system") && text_equal(json_get_string(event, "subtype"), "api_retry"))
 		read_retry(report, event);
+	else if (text_equal(type, "system") && text_equal(json_get_string(event, "subtype"), "init"))
+		logs_await(&report->logs, "*/", json_get_string(event, "session_id"), ".jsonl");
 }
 
 const Host HOST_CLAUDE = {
 	.name = "claude",
 	.reports_tokens = true,
 	.reports_cost = true,
+	.stops_on_interrupt = true, /* after SIGTERM, it states no cost */
 	.login_advice = "check the login and the credit: claude auth login, or ANTHROPIC_API_KEY",
 	.prepare = prepare,
 	.read_event = read_event,
+	.read_log = claude_read_transcript,
 };

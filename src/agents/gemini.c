@@ -87,12 +87,19 @@ static void read_result(Report *report, const json_t *event)
 	}
 }
 
+/* The session's own log, and one for each of its sub-agents. */
+static void await_logs(Report *report, const char *session)
+{
+	g_autofree char *start = g_strndup(session, LOG_ID_LENGTH);
+	logs_await(&report->logs, "*/chats/session-*-", start, ".jsonl");
+	logs_watch(&report->logs, "*/chats/", session, "/*.jsonl");
+}
+
 static void read_event(Report *report, const char *type, const json_t *event)
 {
 	const char *content = json_get_string(event, "content");
 	if (text_equal(type, "init")) {
-		g_autofree char *id = g_strndup(json_get_string(event, "session_id"), LOG_ID_LENGTH);
-		logs_await(&report->logs, "*/chats/session-*-", id, ".jsonl");
+		await_logs(report, json_get_string(event, "session_id"));
 	} else if (text_equal(type, "message") && content && text_equal(json_get_string(event, "role"), "assistant")) {
 		report_progress(report);
 		report_append(report, content, strlen(content));

@@ -29,6 +29,7 @@ typedef struct {
 struct Host {
 	const char *name;
 	bool reports_tokens, reports_cost;
+	bool stops_on_interrupt; /* see ChildSpec */
 	const char *login_advice;
 	bool (*prepare)(Launch *launch, GError **error);
 

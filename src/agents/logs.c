@@ -10,9 +10,20 @@ enum {
 	ID_MAX_BYTES = 64,
 };
 
+static bool is_plain_id(const char *id)
+{
+	return !text_is_empty(id) && !id[strspn(id, "0123456789abcdef-")] && strlen(id) <= ID_MAX_BYTES;
+}
+
+void logs_watch(Logs *logs, const char *before, const char *id, const char *after)
+{
+	if (!logs->pattern && is_plain_id(id))
+		logs->pattern = g_strconcat(before, id, after, NULL);
+}
+
 void logs_await(Logs *logs, const char *before, const char *id, const char *after)
 {
-	if (text_is_empty(id) || id[strspn(id, "0123456789abcdef-")] || strlen(id) > ID_MAX_BYTES)
+	if (!is_plain_id(id))
 		return;
 	g_autofree char *pattern = g_strconcat(before, id, after, NULL);
 	if (!strings_contain(logs->awaited, pattern))
@@ -68,6 +79,7 @@ bool logs_follow(Logs *logs, LineHandler handle, void *data)
 void logs_clear(Logs *logs)
 {
 	g_clear_pointer(&logs->folder, g_free);
+	g_clear_pointer(&logs->pattern, g_free);
 	g_clear_pointer(&logs->awaited, g_strfreev);
 	g_clear_pointer(&logs->files, g_hash_table_unref);
 }

@@ -7,8 +7,12 @@ enum {
 	RETRIES_TOLERATED = 3, /* its own take over a minute */
 };
 
-/* A logged error has no status. */
+/* A logged error has no status, and some providers answer 429 for want of credit. */
 static const FaultSign PHRASES[] = {
+	{ "rate-limits", AGENT_FAULT_RATE_LIMITED }, /* in Google's message, which also has the next phrase */
+	{ "exceeded your current quota", AGENT_FAULT_NEEDS_PERSON },
+	{ "nsufficient balance", AGENT_FAULT_NEEDS_PERSON },
+	{ "credit balance is too low", AGENT_FAULT_NEEDS_PERSON },
 	{ "429", AGENT_FAULT_RATE_LIMITED },
 	{ "ate limit", AGENT_FAULT_RATE_LIMITED },
 	{ "Too Many Requests", AGENT_FAULT_RATE_LIMITED },
@@ -27,6 +31,7 @@ static void set_permissions(Launch *launch)
 	}
 	if (json_object_size(folders))
 		json_object_set(rules, "external_directory", folders);
+	json_set_text(rules, "task", "deny"); /* its events leave out what a sub-agent spends */
 	json_object_update(rules, users);
 	if (launch->spec->read_only) {
 		json_set_text(rules, "edit", "deny");
@@ -75,7 +80,10 @@ static void read_error(Report *report, const json_t *error)
 		fault = AGENT_FAULT_NEEDS_PERSON;
 	else if (!fault && json_get_bool(details, "isRetryable"))
 		fault = AGENT_FAULT_OUTAGE;
-	report_failure(report, fault, json_get_string(details, "message"));
+	const char *message = json_get_string(details, "message");
+	if (fault_of_signs(PHRASES, message, AGENT_FAULT_NONE) == AGENT_FAULT_NEEDS_PERSON)
+		fault = AGENT_FAULT_NEEDS_PERSON;
+	report_failure(report, fault, message);
 	report_reset_after(
 	        report, number_after(json_get_string(json_object_get(details, "responseHeaders"), "retry-after"), ""));
 }

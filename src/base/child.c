@@ -39,7 +39,7 @@ struct Child {
 	char *note;     /* its file in the registry */
 	Fd note_lock;   /* held for as long as we live, which tells our children from orphans */
 	int64_t started_ms, last_output_ms;
-	int64_t kill_at_ms; /* set once SIGTERM was sent */
+	int64_t kill_at_ms; /* set once it was asked to end */
 	bool reaped, done;
 	ChildResult result;
 };
@@ -176,7 +176,10 @@ static void begin_ending(Child *child, ChildEnding ending)
 		return;
 	child->result.ending = ending;
 	child->kill_at_ms = clock_monotonic_ms() + CHILD_GRACE_MS;
-	signal_all(child, SIGTERM);
+	if (child->spec.stops_on_interrupt && ending != CHILD_ENDED)
+		kill(-child->pid, SIGINT);
+	else
+		signal_all(child, SIGTERM);
 }
 
 void child_stop(Child *child)

@@ -25,6 +25,7 @@ typedef struct {
 	const char *input;      /* copied; NULL: stdin is /dev/null */
 	size_t input_size;
 	bool merge_stderr;
+	bool stops_on_interrupt; /* to stop it, its group gets one SIGINT in place of SIGTERM */
 	bool interactive;        /* it shares our streams, terminal and process group; only it is ever signalled */
 	int64_t timeout_ms;      /* 0: none */
 	int64_t idle_timeout_ms; /* without output; 0: none */

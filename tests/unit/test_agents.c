@@ -38,7 +38,8 @@ static void set_up(Stage *stage, G_GNUC_UNUSED const void *data)
 	/* Only the stand-ins are on PATH, so no real agent can start. */
 	g_setenv("PATH", stage->folder, true);
 	g_setenv("HOME", stage->folder, true);
-	EACH_STRING (name, WORDS("RAPHAEL_AGENT", "CODEX_HOME", "GEMINI_CLI_HOME", "CLAUDE_CODE_MAX_RETRIES"))
+	EACH_STRING (name, WORDS("RAPHAEL_AGENT", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME",
+	                         "CLAUDE_CODE_MAX_RETRIES"))
 		g_unsetenv(name);
 }
 
