@@ -15,14 +15,18 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
+import harness
 from harness import BINARY, Case, Process
 from model import USAGE
 from tools import npm_tools
 
+PATIENCE = 240  # seconds: these programs are slow to start, and to give up
 PORT = 8911
 URL = f"http://127.0.0.1:{PORT}"
 TOKENS_PER_REPLY = USAGE["input"] + USAGE["output"]
@@ -46,7 +50,7 @@ OPENCODE_CONFIG = {
         "scripted": {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{URL}/v1", "apiKey": "dummy"},
-            "models": {"model": {"cost": {"input": 1, "output": 2, "cache_read": 0.1}}},
+            "models": {"model": {"cost": {"input": 1, "output": 2, "cache_read": 0.1}}, "other": {}},
         }
     },
 }
@@ -66,7 +70,7 @@ CLIENTS = {
     "codex": ({"SCRIPTED_KEY": "dummy"}, {".codex/config.toml": CODEX_CONFIG}),
     "dsh": ({"DEEPSEEK_BASE_URL": URL, "DEEPSEEK_API_KEY": "dummy"}, {}),
     "opencode": (
-        {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1"},
+        {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1", "npm_config_offline": "true"},
         {".config/opencode/opencode.json": json.dumps(OPENCODE_CONFIG)},
     ),
     "gemini": (
@@ -80,7 +84,10 @@ NEED_NEWER_NODE = {"dsh", "gemini"}
 @pytest.mark.skipif(sys.platform != "linux", reason="network namespaces are Linux's")
 class ClientCase(Case):
     def setUp(self):
-        super().setUp()
+        # Not in /tmp: Codex's sandbox leaves that open to writes, and dsh's hides what is in it.
+        with mock.patch.object(tempfile, "tempdir", "/var/tmp"):
+            super().setUp()
+        self.enterContext(mock.patch.object(harness, "PATIENCE", PATIENCE))
         self.requests_log = self.out / "requests.jsonl"
         self.requests_log.touch()
         self.model = None
@@ -91,7 +98,10 @@ class ClientCase(Case):
         user = [] if as_root else ["--user", "--preserve-credentials"]
         # The words that run a command in this test's network.
         self.inside = ["nsenter", f"--target={holder.pid}", *user, "--net"]
-        self.binary = self.script("isolated-raphael", f'exec {shlex.join([*self.inside, str(BINARY)])} "$@"')
+        self.isolate(BINARY)
+
+    def isolate(self, binary):
+        self.binary = self.script("isolated-raphael", f'exec {shlex.join([*self.inside, str(binary)])} "$@"')
 
     def hold(self, argv, line=""):
         """Start a process that takes a line, prints one when it is ready, and lives until its stdin closes."""
@@ -141,7 +151,7 @@ class ClientCase(Case):
 
     @property
     def requests(self):
-        """Each request so far: its "body", and the "step" that answered it."""
+        """Each request so far: its "path" and "body", and the "step" that answered it."""
         return [json.loads(line) for line in self.requests_log.read_text().split("\n")[:-1]]
 
     def model_saw(self, text):

@@ -47,7 +47,7 @@ class Script:
     def take(self, wire, text):
         with self.lock, open(self.log, "a") as log:
             step = {"say": "A title"} if wire.is_housekeeping() else self.next_step(text)
-            print(json.dumps({"body": wire.body, "step": step}), file=log)
+            print(json.dumps({"path": wire.path, "body": wire.body, "step": step}), file=log)
             return step
 
     def next_step(self, text):

@@ -19,6 +19,7 @@ class Wire:
     trailer = ""
 
     def __init__(self, path, body):
+        self.path = path
         self.body = body
         self.stream = bool(body.get("stream")) or ":streamGenerateContent" in path
         self.tools = self.tool_names()
