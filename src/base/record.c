@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#define INTEGER_BOUND (INT64_C(1) << 60)
+
 /* The member that `field` describes. */
 #define AT(Type, record, field) (*(Type *)((const char *)(record) + (field)->offset))
 
@@ -32,6 +34,7 @@ static json_t *field_to_json(const Field *field, const void *record)
 {
 	switch (field->kind) {
 	case FIELD_INTEGER:
+	case FIELD_AMOUNT:
 		return AT(int64_t, record, field) ? json_integer(AT(int64_t, record, field)) : NULL;
 	case FIELD_BOOL:
 		return AT(bool, record, field) ? json_true() : NULL;
@@ -74,6 +77,9 @@ static bool field_from_json(const Field *field, void *record, json_t *value)
 {
 	switch (field->kind) {
 	case FIELD_INTEGER:
+		AT(int64_t, record, field) = CLAMP(json_integer_value(value), -INTEGER_BOUND, INTEGER_BOUND);
+		return json_is_integer(value);
+	case FIELD_AMOUNT:
 		AT(int64_t, record, field) = json_integer_value(value);
 		return json_is_integer(value);
 	case FIELD_BOOL:

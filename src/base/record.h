@@ -10,7 +10,8 @@
 #include <stddef.h>
 
 typedef enum {
-	FIELD_INTEGER, /* int64_t */
+	FIELD_INTEGER, /* int64_t: a count or a time, read as at most 2^60 from 0 so that sums cannot overflow */
+	FIELD_AMOUNT,  /* int64_t, of any size */
 	FIELD_BOOL,    /* bool */
 	FIELD_ENUM,    /* an enum, stored as names[value] */
 	FIELD_TEXT,    /* char * */

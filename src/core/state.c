@@ -13,11 +13,11 @@ static const char *const DELIVERY_NAMES[] = { "", "pending", "fell-short", "need
 
 /* clang-format off */
 const RecordType USAGE_RECORD = RECORD(Usage,
-	FIELD(Usage, tokens, FIELD_INTEGER),
-	FIELD(Usage, cache_read_tokens, FIELD_INTEGER),
-	FIELD(Usage, cost_micros, FIELD_INTEGER),
-	FIELD(Usage, unknown_tokens, FIELD_INTEGER),
-	FIELD(Usage, unknown_cost, FIELD_INTEGER));
+	FIELD(Usage, tokens, FIELD_AMOUNT),
+	FIELD(Usage, cache_read_tokens, FIELD_AMOUNT),
+	FIELD(Usage, cost_micros, FIELD_AMOUNT),
+	FIELD(Usage, unknown_tokens, FIELD_AMOUNT),
+	FIELD(Usage, unknown_cost, FIELD_AMOUNT));
 
 const RecordType CHECK_RUN_RECORD = RECORD(CheckRun,
 	FIELD(CheckRun, passed, FIELD_BOOL),
@@ -30,7 +30,7 @@ const RecordType CHECK_RUN_RECORD = RECORD(CheckRun,
 const RecordType MEASURE_RECORD = RECORD(Measure,
 	FIELD(Measure, known, FIELD_BOOL),
 	FIELD(Measure, by_metric, FIELD_BOOL),
-	FIELD(Measure, micros, FIELD_INTEGER),
+	FIELD(Measure, micros, FIELD_AMOUNT),
 	FIELD(Measure, reporter, FIELD_TEXT),
 	FIELD(Measure, tests_run, FIELD_INTEGER),
 	FIELD(Measure, tests_passed, FIELD_INTEGER));
