@@ -130,7 +130,7 @@ static bool retry(Advance *advance, const Task *task)
 	return true;
 }
 
-/* Once only: what could not be put back is left to the agent. */
+/* Once only: what could not be put back is left to the agent. A failed write is not its fault, and ends the run. */
 static bool restore(Advance *advance)
 {
 	Goal *goal = advance->goal;
@@ -142,6 +142,10 @@ static bool restore(Advance *advance)
 	if (goal_restore(goal, violations, &kept_in, &refusal)) {
 		goal_say(goal, "put back: %s; what was there is kept in %s", named, kept_in);
 		return true;
+	}
+	if (error_status(refusal) == EXIT_STATE) {
+		advance->fault = g_steal_pointer(&refusal);
+		return false;
 	}
 	goal_say(goal, "%s", refusal->message);
 	return goal_look(goal, TREE_CACHED, &advance->fault);

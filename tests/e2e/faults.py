@@ -110,7 +110,7 @@ class Sweep(Case):
             try:
                 inspect(self.error_of(process, fault))
             except AssertionError as failure:
-                failures.append(f"After {fault} at {line}\n{str(failure)[:600]}\n{process.text[-600:]}")
+                failures.append(f"After {fault} at {line}\n{str(failure)[-500:]}")
         print(f"{count} of {len(trials)} faults: {self.id()}")
         self.assertEqual(len(failures), 0, "\n\n".join(failures[:20]))
         self.assertGreaterEqual(count, self.sample or 0.9 * len(trials))

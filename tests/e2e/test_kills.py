@@ -18,6 +18,7 @@ SPEND = f'{usage(10)}; echo $N >> "$OUT/spent"'
 LINGER = "sleep 0.03; kill -0 $PPID 2> /dev/null || exec sleep 120"
 
 
+@pytest.mark.unsanitized
 class Kills(Case):
     kills = 6
 

@@ -14,6 +14,7 @@ TASKS = {f"{part}-{number}": part for part in PARTS for number in (1, 2)}  # two
 ENDLESS = dict.fromkeys(["max_iterations", "max_stalls", "max_repeats"], 100000)
 
 
+@pytest.mark.unsanitized
 class Races(Case):
     moves = 6  # for each racer
 

@@ -86,6 +86,13 @@ class Disk(Case):
         self.assert_counters(iterations=1, tokens=10)
         self.assert_sound()
 
+    def test_a_violation_that_cannot_be_put_back_is_not_held_against_the_next_attempt(self):
+        tests = self.project / "tests"
+        self.enter(f"mount --bind {tests} {tests}")
+        agent = self.agent(f"echo 'exit 0' > tests/check.sh; mount -o remount,bind,ro {tests}")
+        self.assertIn("Read-only file system", self.drive(agent, "--on-violation restore", code=3).err)
+        self.assertEqual((agent.calls, self.status("outcome")), (1, "running"))
+
     def test_a_read_only_project_can_be_read_and_no_agent_is_called(self):
         self.init()
         self.deliver()
