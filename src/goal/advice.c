@@ -18,6 +18,14 @@ typedef struct {
 
 #define ADVISE(message, ...) ((Advice){ g_strdup_printf(__VA_ARGS__), message })
 
+static bool has_unstable_check(const Goal *goal)
+{
+	EACH (Predicate, predicate, goal->state->contract->predicates)
+		if (state_predicate(goal->state, predicate)->evidence.status == EVIDENCE_UNSTABLE)
+			return true;
+	return false;
+}
+
 static Advice raise_limit(const Goal *goal)
 {
 	const State *state = goal->state;
@@ -37,16 +45,16 @@ static Advice raise_limit(const Goal *goal)
 		g_string_append(options, " --deadline TIME");
 	if (recoveries_spent)
 		g_string_append_printf(options, " --max-recoveries %" PRId64, 2 * state->recoveries);
-	if (!options->len)
-		g_string_append_printf(options, " --max-stalls %" PRId64, limits->max_stalls);
 	bool needs_scope = false;
 	EACH (Task, task, state->contract->tasks)
 		needs_scope |= state_task(state, task)->needs_scope != NULL;
 	if (needs_scope)
 		g_string_assign(options, " --contract FILE");
-	return ADVISE(g_strdup_printf("To go on, a person %s, then runs `raphael resume`. Or start over with --fresh.",
-	                              needs_scope ? "grants the scope in an amended contract" : "amends the goal"),
-	              "amend%s --reason TEXT", options->str);
+	return ADVISE(
+	        g_strdup_printf("To go on, a person %s, then runs `raphael resume`. Or start over with --fresh%s.",
+	                        needs_scope ? "grants the scope in an amended contract" : "amends the goal",
+	                        has_unstable_check(goal) ? ", and --ignore PATH for what a check keeps rewriting" : ""),
+	        "amend%s --reason TEXT", options->str);
 }
 
 static Advice after_outcome(const Goal *goal)

@@ -190,7 +190,6 @@ static bool look_after_check(Goal *goal, GStrv *moved, GError **error)
 {
 	if (!goal_refresh(goal, error)) /* a check can remove the goal's folder, as `git clean -x` does */
 		return false;
-	g_clear_pointer(moved, g_strfreev);
 	TreeScan *after = tree_scan_after_check(goal->tree, goal->scan, moved, error);
 	if (!after)
 		return false;
@@ -230,7 +229,7 @@ void check_mark_unstable(Evidence *evidence, char *const *paths)
 {
 	g_autofree char *named = strings_summary(paths, NAMED_PATHS);
 	g_autofree char *note = g_strdup_printf("the tree keeps changing while it is checked: %s. If that is only the "
-	                                        "check's own output, list it in scope.ignore (--ignore)",
+	                                        "check's own output, untrack it and list it in scope.ignore (--ignore)",
 	                                        named);
 	evidence->status = EVIDENCE_UNSTABLE;
 	set_signature(evidence, "unknown", "the tree keeps changing");
@@ -246,18 +245,29 @@ static bool needs_confirming(const Check *check)
 	return strings_contain(history->failed_on, fingerprint) && !confirmed_before;
 }
 
+/* A pass that moved the tree counts for nothing. */
+static bool run_anew_if_moved(Check *check, GStrv *moved, GError **error)
+{
+	Evidence *evidence = check->evidence;
+	if (evidence->status != EVIDENCE_PASSED || !**moved)
+		return true;
+	record_list_clear(&CHECK_RUN_RECORD, &evidence->runs);
+	evidence->passes = evidence->required_passes = 0;
+	return run_series(check, moved, error);
+}
+
 static bool run_until_settled(Check *check, GError **error)
 {
 	Evidence *evidence = check->evidence;
 	g_auto(GStrv) moved = NULL;
 	if (!run_series(check, &moved, error))
 		return false;
-	if (evidence->status == EVIDENCE_PASSED && *moved) {
-		record_list_clear(&CHECK_RUN_RECORD, &evidence->runs);
-		evidence->passes = evidence->required_passes = 0;
-		if (!run_series(check, &moved, error))
-			return false;
-	}
+	guint changes = check->goal->scan->changes->len;
+	if (!run_anew_if_moved(check, &moved, error))
+		return false;
+	bool found_own_output = check->goal->scan->changes->len < changes;
+	if (found_own_output && !run_anew_if_moved(check, &moved, error))
+		return false;
 	int repeats = evidence->status == EVIDENCE_PASSED && needs_confirming(check) ? CONFIRMATIONS : 0;
 	for (; repeats > 0 && evidence->status == EVIDENCE_PASSED && !*moved; repeats--)
 		if (!run_series(check, &moved, error))

@@ -174,7 +174,10 @@ Goal *project_draft(const char *root, const Contract *contract, const Observer *
 	g_autofree char *warning = NULL;
 	if (!folder_make(draft->children, error))
 		return NULL;
-	draft->state->baseline = tree_take_baseline(goal_tree(draft), &warning, error);
+	g_autofree char *whole = tree_take_baseline(goal_tree(draft), &warning, error);
+	g_autofree char *earlier = project_latest_folder(root);
+	draft->state->baseline = whole && earlier ? tree_inherit_by_products(goal_tree(draft), whole, earlier, error)
+	                                          : g_steal_pointer(&whole);
 	if (warning)
 		goal_say(draft, "warning: %s", warning);
 	return draft->state->baseline && goal_look(draft, TREE_CACHED, error) ? g_steal_pointer(&draft) : NULL;

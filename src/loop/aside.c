@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "core/budget.h"
 #include "core/course.h"
+#include "core/evidence.h"
 #include "core/gates.h"
+#include "goal/verify.h"
 #include "loop/baseline.h"
 #include "loop/parts.h"
 #include "loop/plan.h"
@@ -23,17 +25,41 @@ static void note_misfire(Team *team, Role role, const char *misfire)
 	text_set(&team->misfire, misfire);
 }
 
+static GPtrArray *checks_with_evidence(const Goal *goal)
+{
+	GPtrArray *checks = g_ptr_array_new();
+	EACH (Predicate, predicate, goal->state->contract->predicates)
+		if (evidence_status(goal->state, &goal->now.facts, predicate) != EVIDENCE_NONE)
+			g_ptr_array_add(checks, predicate);
+	return checks;
+}
+
+/*
+ * A reviewer, a planner or a cleanup that ran the checks has rewritten their by-products. If that is all it did,
+ * running them here brings back the fingerprint that it was asked about.
+ */
+static bool renew_by_products(Goal *goal, const TreeScan *before, const GPtrArray *checks, GError **error)
+{
+	if (!tree_scans_differ_in_by_products_alone(before, goal->scan) || !checks->len ||
+	    budget_time_left_ms(goal->state, &goal->now.facts) == 0)
+		return true;
+	g_autoptr(GPtrArray) results = verify_predicates(goal, checks, 0, error);
+	return results != NULL;
+}
+
 static bool call(Team *team, Role role, const Task *task, const char *prompt, Conclusion *conclude, GError **error)
 {
 	Goal *goal = team->goal;
-	g_autofree char *fingerprint = g_strdup(goal->scan->fingerprint);
+	g_autoptr(TreeScan) before = tree_scan_copy(goal->scan);
+	g_autoptr(GPtrArray) checks = checks_with_evidence(goal);
 	g_autoptr(Job) job = team_start(team, &(Job){ role, task }, prompt, error);
 	if (!job || !team_await(team, job, error) || !team_charge(job, error))
 		return false;
 	if (team_hold_for_fault(job) || job->interrupted || goal->state->outcome != OUTCOME_RUNNING)
 		return true;
 	g_autofree char *misfire = NULL;
-	if (!conclude(job, !text_equal(fingerprint, goal->scan->fingerprint), &misfire, error))
+	if (!renew_by_products(goal, before, checks, error) ||
+	    !conclude(job, !text_equal(before->fingerprint, goal->scan->fingerprint), &misfire, error))
 		return false;
 	g_autofree char *spent = budget_usage_spent(goal->state);
 	bool out_of_budget = spent || budget_time_left_ms(goal->state, &goal->now.facts) == 0;

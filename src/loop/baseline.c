@@ -87,7 +87,10 @@ static char *adopt_what_checks_changed(Goal *draft, GError **error)
 	if (!*changed)
 		return g_strdup(draft->state->baseline);
 	g_autofree char *named = strings_summary(changed, NAMED_PATHS);
-	goal_say(draft, "baseline: adopted what the checks changed: %s", named);
+	goal_say(draft,
+	         "baseline: adopted what the checks changed: %s\n  if every run rewrites one, no pass can count: "
+	         "untrack it, and start again with --fresh --ignore PATH",
+	         named);
 	return tree_adopt(goal_tree(draft), draft->scan, changed, error);
 }
 

@@ -155,7 +155,10 @@ static bool note_file(ByProducts *products, const CheckEffect *effect, const Ign
 	if (!by_products_find(products, change)) {
 		g_autofree char *path = g_build_filename(effect->root, written->path, NULL);
 		Tracked tracked = TRACKED_NOT;
-		if ((written->before.kind && !sheltered) || ignore_file_matches(never, path, false, false))
+		/* A report that an agent's own run of the check left. A formatter would not rewrite a file twice. */
+		bool is_output =
+		        !written->before.kind || sheltered || strings_contain(effect->moved_before, written->path);
+		if (!is_output || ignore_file_matches(never, path, false, false))
 			return true;
 		if (effect->repository && !sheltered && !repository_tracks(effect->repository, path, &tracked, error))
 			return false;
@@ -192,6 +195,22 @@ bool by_products_note(ByProducts *products, const CheckEffect *effect, GPtrArray
 	             note_all(products, effect, written, created, error);
 	products->stamp = 0; /* only what reached the file counts */
 	return noted;
+}
+
+bool by_products_inherit(ByProducts *products, const ByProducts *earlier, const GPtrArray *deltas, Objects *objects,
+                         const Content *root, GError **error)
+{
+	GHashTableIter entries;
+	void *path = NULL, *left = NULL;
+	for (g_hash_table_iter_init(&entries, earlier->left); g_hash_table_iter_next(&entries, &path, &left);) {
+		g_autofree char *folder = g_str_has_suffix(path, "/") ? g_strndup(path, strlen(path) - 1) : NULL;
+		Content held = { 0 };
+		if (folder && !objects_find(objects, root, folder, &held, error))
+			return false;
+		if (folder ? !held.kind : deltas_find(deltas, path) != NULL)
+			set_left(products, path, left);
+	}
+	return save(products, error);
 }
 
 void check_note_write(const char *path, const char *baseline, const GPtrArray *before)

@@ -26,10 +26,18 @@ typedef struct {
 	const char *root;
 	Repository *repository;          /* or NULL */
 	const GPtrArray *before, *after; /* deltas from the baseline */
+	char *const *moved_before;       /* by the same check's run just before, or NULL */
 } CheckEffect;
 
 /* Durably notes its by-products. `created` gets the deltas of those that are new, outside a by-product folder. */
 MUST_CHECK bool by_products_note(ByProducts *products, const CheckEffect *effect, GPtrArray *created, GError **error);
+
+/*
+ * Durably takes over the entries of `earlier` for the files that `deltas` remove from a baseline, and for
+ * the folders that are then gone from its `root`.
+ */
+MUST_CHECK bool by_products_inherit(ByProducts *products, const ByProducts *earlier, const GPtrArray *deltas,
+                                    Objects *objects, const Content *root, GError **error);
 
 /* The tree before a check that is running, kept in the file `path` without a sync. */
 void check_note_write(const char *path, const char *baseline, const GPtrArray *before);

@@ -13,6 +13,7 @@ sources += files(
   'folder.c',
   'git.c',
   'ignore.c',
+  'inherit.c',
   'live.c',
   'objects.c',
   'repository.c',

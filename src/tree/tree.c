@@ -202,6 +202,12 @@ TreeScan *tree_scan(Tree *tree, const char *baseline, TreeScanMode mode, GError 
 	return latest_scan(tree, snapshot, mode == TREE_UNCACHED, error);
 }
 
+TreeScan *tree_scan_copy(const TreeScan *scan)
+{
+	g_rc_box_acquire(scan->detail);
+	return g_memdup2(scan, sizeof *scan);
+}
+
 void tree_scan_free(TreeScan *scan)
 {
 	release_detail(scan->detail);
@@ -219,16 +225,22 @@ GStrv tree_scan_differences(const TreeScan *before, const TreeScan *after)
 	return deltas_paths(deltas);
 }
 
+bool tree_scans_differ_in_by_products_alone(const TreeScan *before, const TreeScan *after)
+{
+	g_autoptr(GPtrArray) deltas = deltas_across(before->detail->own, after->detail->own);
+	return !deltas->len && !g_str_equal(before->fingerprint, after->fingerprint);
+}
+
 /* Scans, and notes the by-products among what differs from `before`. */
-static TreeScan *scan_and_note(Tree *tree, const char *baseline, const GPtrArray *before, GPtrArray *created,
-                               GError **error)
+static TreeScan *scan_and_note(Tree *tree, const char *baseline, const GPtrArray *before, char *const *moved_before,
+                               GPtrArray *created, GError **error)
 {
 	g_autoptr(TreeScan) after = tree_scan(tree, baseline, TREE_CACHED, error);
 	if (!after)
 		return NULL;
 	Snapshot *snapshot = after->detail->baseline;
-	CheckEffect effect = { tree->objects,          &snapshot->root, tree->live->root,
-		               tree->live->repository, before,          after->detail->all };
+	CheckEffect effect = { tree->objects, &snapshot->root,    tree->live->root, tree->live->repository,
+		               before,        after->detail->all, moved_before };
 	if (!by_products_note(&tree->by_products, &effect, created, error))
 		return NULL;
 	if (tree->check_noted)
@@ -240,7 +252,9 @@ static TreeScan *scan_and_note(Tree *tree, const char *baseline, const GPtrArray
 TreeScan *tree_scan_after_check(Tree *tree, const TreeScan *before, GStrv *moved, GError **error)
 {
 	g_autoptr(GPtrArray) created = deltas_new();
-	TreeScan *after = scan_and_note(tree, before->detail->baseline->id, before->detail->all, created, error);
+	g_auto(GStrv) moved_before = g_steal_pointer(moved);
+	TreeScan *after =
+	        scan_and_note(tree, before->detail->baseline->id, before->detail->all, moved_before, created, error);
 	GPtrArray *paths = g_ptr_array_new();
 	g_autoptr(GPtrArray) differences = after ? deltas_across(before->detail->shown, after->detail->shown) : NULL;
 	EACH (Delta, delta, differences)
@@ -264,7 +278,7 @@ bool tree_recover_by_products(Tree *tree, const char *baseline, GError **error)
 		return true;
 	tree->check_noted = true;
 	g_autoptr(GPtrArray) created = deltas_new();
-	g_autoptr(TreeScan) after = scan_and_note(tree, baseline, before, created, error);
+	g_autoptr(TreeScan) after = scan_and_note(tree, baseline, before, NULL, created, error);
 	return after != NULL;
 }
 

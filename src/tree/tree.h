@@ -66,7 +66,14 @@ void tree_watch(Tree *tree);
 /* Keeps the present tree as a baseline, and returns its id. `*warning` is set if some content could not be kept. */
 char *tree_take_baseline(Tree *tree, char **warning, GError **error);
 
+/*
+ * `baseline` without the by-products of the goal in `earlier_folder` that are untracked and still as its
+ * checks left them. They stay by-products, or a check that rebuilds one would cause a violation.
+ */
+char *tree_inherit_by_products(Tree *tree, const char *baseline, const char *earlier_folder, GError **error);
+
 TreeScan *tree_scan(Tree *tree, const char *baseline, TreeScanMode mode, GError **error);
+TreeScan *tree_scan_copy(const TreeScan *scan);
 void tree_scan_free(TreeScan *scan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TreeScan, tree_scan_free)
 
@@ -85,11 +92,16 @@ TreeStanding tree_standing(Tree *tree, const char *baseline, const char *root, c
 /* The paths that make the fingerprints of two scans with one baseline differ, sorted. */
 GStrv tree_scan_differences(const TreeScan *before, const TreeScan *after);
 
+/* Whether there are such paths, and all are by-products. */
+bool tree_scans_differ_in_by_products_alone(const TreeScan *before, const TreeScan *after);
+
 /*
  * Scans after a check, with `before` taken just before it began, and durably notes the by-products
  * that it wrote. A by-product stays out of the fingerprint while it is as a check left it. `*moved`
  * gets the paths that the check changed in any other way, new by-products included; never NULL. A
  * by-product that someone else had altered is among them too, so with none the two fingerprints are equal.
+ * On entry `*moved` is NULL, or what the same check's run just before moved: a file that the baseline
+ * lacks, and that both runs rewrote, becomes a by-product too.
  */
 TreeScan *tree_scan_after_check(Tree *tree, const TreeScan *before, GStrv *moved, GError **error);
 

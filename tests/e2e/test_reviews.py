@@ -48,6 +48,18 @@ class Reviews(Case):
             self.assertEqual(reviewer.calls, 2)
             self.cli("resume --review-agent-cmd", self.agent(APPROVE))
 
+    def test_a_reviewer_may_run_a_check_that_writes_a_report(self):
+        check = f"echo $$ > report.xml; {CHECK}"
+        reviewer = self.agent(f"{check}; {APPROVE}")
+        self.drive(self.agent(FIX), f"--review {self.reviewed_by(reviewer)}", check=check)
+        self.assertEqual(reviewer.calls, 1)
+
+    def test_a_reviewer_that_alters_a_by_product_for_good_does_not_count(self):
+        reviewer = self.agent(f"echo $N > a.out; {APPROVE}")
+        check = f"[ -e a.out ] || touch a.out; {CHECK}"
+        self.drive(self.agent(FIX), f"--review {self.reviewed_by(reviewer)}", check=check, code=13)
+        self.assertEqual(reviewer.calls, 2)
+
     def test_a_suspect_change_draws_a_review_and_a_plain_one_does_not(self):
         reviewer = self.agent(APPROVE)
         self.drive(self.agent(FIX), self.reviewed_by(reviewer))

@@ -213,6 +213,24 @@ class ByProducts(Case):
         self.assertEqual((self.runs, self.statuses("predicates")), (2, {"check-alpha": "unknown"}))
         self.cli("decide", code=1)
 
+    def test_a_report_that_the_worker_left_by_running_the_check_becomes_one(self):
+        self.check("echo $$ > src/report.xml; echo tidy > src/alpha/new.txt")
+        self.write("src/report.xml", "From the worker's own run.")
+        self.write("src/alpha/new.txt", "Untidy.")
+        self.verify()
+        self.assertEqual((self.runs, self.status("changes")), (3, [{"path": "src/alpha/new.txt", "kind": "added"}]))
+        self.cli("decide")
+
+    def test_the_next_goal_inherits_those_that_nobody_has_made_their_own(self):
+        self.check("mkdir -p objects; for name in a.out objects/x.o edited tracked; do echo $$ > $name; done")
+        self.verify()
+        self.cli("cancel")
+        self.write("edited", "By hand.")
+        self.git("add", "tracked")
+        self.init(contract(goal_id="second", predicates=[predicate("alpha", str(self.out / "check"))]))
+        self.verify(code=1)
+        self.assertEqual(self.status("violations"), ["edited", "tracked"])
+
     def test_a_formatter_makes_the_checks_before_it_run_again(self):
         formatter = predicate("beta", "sh", "-c", "echo 'fixed, neatly' > src/alpha/value.txt")
         self.init(contract("alpha", "beta", predicates=[predicate("alpha"), formatter]))
