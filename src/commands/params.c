@@ -13,6 +13,7 @@ const Param REQUEST_PARAMS[] = {
 	{ "goal", PARAM_TEXT, 0, "ID", "The goal's id (default: made from the objective)" },
 	{ "check", PARAM_TEXT, PARAM_REPEATED, "CMD", "A command that must pass (default: the project's tests)" },
 	{ "runs", PARAM_COUNT, 0, "N", "Each check must pass N times in a row, for flaky ones (default: 1)" },
+	{ "no-count-tests", PARAM_FLAG, 0, NULL, "Let a check pass with fewer tests than at the start" },
 	{ "metric", PARAM_TEXT, 0, "REGEX", "A figure in the last check's output: the first group of the last match" },
 	{ "at-least", PARAM_NUMBER, 0, "X", "The figure must reach X" },
 	{ "at-most", PARAM_NUMBER, 0, "X", "The figure must not exceed X" },

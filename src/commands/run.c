@@ -80,6 +80,8 @@ static json_t *run_run(Invocation *invocation, GError **error)
 	        request ? run_options_new(invocation->args, NULL, request_root(request), error) : NULL;
 	if (!options)
 		return NULL;
+	if (request_list_path(request))
+		json_set_text(options->stored, "list", request_list_path(request));
 	signals_catch();
 	bool resumed = false;
 	g_autoptr(Goal) goal = open_goal(invocation, request, options, &resumed, error);
@@ -87,6 +89,9 @@ static json_t *run_run(Invocation *invocation, GError **error)
 		command_blame_signal(error);
 		return NULL;
 	}
+	if (resumed && request_departs_from(request, goal->state->contract))
+		goal_say(goal, "warning: the limits or the scope given here are not the goal's, and are not applied. "
+		               "`raphael amend` changes them; --fresh starts anew with them.");
 	if (goal->state->outcome != OUTCOME_RUNNING)
 		return command_repeat_outcome(invocation, goal, error);
 	if (!goal->runner_alive)

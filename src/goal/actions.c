@@ -101,6 +101,12 @@ bool goal_adopt(Goal *goal, char *const *paths, const char *use, GError **error)
 	bool commits = json_get_bool(goal->state->run_options, "commit");
 	if (!baseline || (commits && !commit_note_user_work(goal_tree(goal), paths, error)))
 		return false;
+	const char *list = json_get_string(goal->state->run_options, "list");
+	if (list && path_within_any(list, paths))
+		goal_say(goal,
+		         "warning: the goal keeps the tasks that it read at its start, whatever %s says now. `raphael "
+		         "run --from LIST --replace` takes the list as it is.",
+		         list);
 	course_adopt(&goal->now, paths, baseline, use);
 	return goal_look(goal, TREE_CACHED, error);
 }

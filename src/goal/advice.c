@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "core/budget.h"
 #include "core/scope.h"
+#include "tree/worktree.h"
 
 #include <inttypes.h>
 
@@ -18,12 +19,20 @@ typedef struct {
 
 #define ADVISE(message, ...) ((Advice){ g_strdup_printf(__VA_ARGS__), message })
 
-static bool has_unstable_check(const Goal *goal)
+/* For a check that no further attempt can make pass, the option that would. */
+static const char *option_for_a_new_start(const State *state)
 {
-	EACH (Predicate, predicate, goal->state->contract->predicates)
-		if (state_predicate(goal->state, predicate)->evidence.status == EVIDENCE_UNSTABLE)
-			return true;
-	return false;
+	EACH (Predicate, predicate, state->contract->predicates) {
+		const PredicateState *history = state_predicate(state, predicate);
+		const Evidence *evidence = &history->evidence;
+		if (evidence->status == EVIDENCE_UNSTABLE)
+			return ", and --ignore PATH for what a check keeps rewriting";
+		EACH (CheckRun, run, evidence->runs)
+			if (predicate->count_tests && !run->exit_code && !run->timed_out &&
+			    evidence->measure.tests_run < history->tests_expected)
+				return ", and --no-count-tests if tests are meant to go";
+	}
+	return "";
 }
 
 static Advice raise_limit(const Goal *goal)
@@ -53,7 +62,7 @@ static Advice raise_limit(const Goal *goal)
 	return ADVISE(
 	        g_strdup_printf("To go on, a person %s, then runs `raphael resume`. Or start over with --fresh%s.",
 	                        needs_scope ? "grants the scope in an amended contract" : "amends the goal",
-	                        has_unstable_check(goal) ? ", and --ignore PATH for what a check keeps rewriting" : ""),
+	                        option_for_a_new_start(state)),
 	        "amend%s --reason TEXT", options->str);
 }
 
@@ -62,8 +71,13 @@ static Advice after_outcome(const Goal *goal)
 	Outcome outcome = goal->state->outcome;
 	if (outcome == OUTCOME_EXHAUSTED || outcome == OUTCOME_BLOCKED)
 		return raise_limit(goal);
-	return ADVISE(g_strdup_printf("The goal %s. Look over its changes.",
-	                              outcome == OUTCOME_SUCCEEDED ? "succeeded" : "was cancelled"),
+	bool committed = json_get_bool(goal->state->run_options, "commit");
+	g_autofree char *where = worktree_holds(goal->root)
+	                                 ? g_strdup_printf(" They are in the worktree %s: %smerge its branch.",
+	                                                   goal->root, committed ? "" : "commit them there, then ")
+	                                 : g_strdup("");
+	return ADVISE(g_strdup_printf("The goal %s. Look over its changes.%s",
+	                              outcome == OUTCOME_SUCCEEDED ? "succeeded" : "was cancelled", where),
 	              "diff");
 }
 

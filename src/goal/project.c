@@ -4,11 +4,16 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "tree/worktree.h"
 
 #include <errno.h>
 
 #define LATEST_FILE ".latest"
 #define DRAFT_FOLDER ".draft"
+
+enum {
+	NAMED_WORKTREES = 5,
+};
 
 char *project_goal_folder(const char *root, const char *goal_id)
 {
@@ -97,6 +102,19 @@ static char *folder_of_state_file(const char *state_file, const char *cwd, GErro
 	return NULL;
 }
 
+static void report_no_goal(const char *cwd, GError **error)
+{
+	g_autofree char *here = path_resolve(cwd ? cwd : ".", ".");
+	g_autofree char *top = tree_find_root(here);
+	g_auto(GStrv) worktrees = worktrees_for_goals(top);
+	g_autofree char *named = strings_summary(worktrees, NAMED_WORKTREES);
+	error_set(error, EXIT_STATE, "no-goal",
+	          "there is no goal in this folder or above it. Start one with `raphael run` or `raphael init`, or "
+	          "name one with --state.%s%s",
+	          worktrees ? " For a goal that was run with --worktree, change to its folder: " : "",
+	          worktrees ? named : "");
+}
+
 char *project_find_goal(const char *state_file, const char *goal_id, const char *cwd, GError **error)
 {
 	const char *from_environment = g_getenv("RAPHAEL_STATE");
@@ -110,9 +128,7 @@ char *project_find_goal(const char *state_file, const char *goal_id, const char 
 	g_autofree char *root = project_find_root(cwd);
 	char *folder = !root ? NULL : goal_id ? project_goal_folder(root, goal_id) : project_latest_folder(root);
 	if (!folder)
-		error_set(error, EXIT_STATE, "no-goal",
-		          "there is no goal in this folder or above it. Start one with `raphael run` or `raphael "
-		          "init`, or name one with --state.");
+		report_no_goal(cwd, error);
 	return folder;
 }
 

@@ -60,10 +60,11 @@ const char *check_set_add(CheckSet *set, const char *text, const char *cwd, GErr
 	g_hash_table_insert(set->by_command, g_steal_pointer(&key), (char *)id);
 	const json_t *args = set->request->args;
 	json_array_append_new(set->request->predicates,
-	                      json_pack("{ss ss so so sO* sO*}", "id", id, "kind", PURPOSES[row].kind, "command",
+	                      json_pack("{ss ss so so sO* sO* sb}", "id", id, "kind", PURPOSES[row].kind, "command",
 	                                json_strings(command), "cwd", json_text(cwd), "runs",
 	                                json_object_get(args, "runs"), "timeout_seconds",
-	                                json_object_get(args, "check-timeout")));
+	                                json_object_get(args, "check-timeout"), "count_tests",
+	                                !json_get_bool(args, "no-count-tests")));
 	return id;
 }
 

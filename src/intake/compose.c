@@ -129,6 +129,24 @@ Contract *request_contract(const Request *request, const char *goal_id, const Ba
 	return contract_from_json(document, error);
 }
 
+bool request_departs_from(const Request *request, const Contract *stored)
+{
+	g_autoptr(Contract) asked = request->given ? NULL : request_contract(request, stored->goal_id, NULL, NULL);
+	if (!asked)
+		return false;
+	g_autoptr(Contract) limited = limits_override(stored->canonical, request->args, NULL);
+	const json_t *scope = json_object_get(asked->canonical, "scope"),
+	             *kept = json_object_get(stored->canonical, "scope");
+	bool departs = !limited || !text_equal(limited->hash, stored->hash);
+	static const char *const OPTIONS[][2] = { { "allow", "allowed" },
+		                                  { "prohibit", "prohibited" },
+		                                  { "ignore", "ignore" } };
+	for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++)
+		departs |= has(request, OPTIONS[i][0]) &&
+		           !json_equal(json_object_get(scope, OPTIONS[i][1]), json_object_get(kept, OPTIONS[i][1]));
+	return departs;
+}
+
 static void add_message(GStrv *messages, char *message)
 {
 	strings_add(messages, message);

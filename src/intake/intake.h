@@ -56,6 +56,9 @@ Contract *request_contract(const Request *request, const char *goal_id, const Ba
 /* What to tell the person before the start: what was detected, left out or assumed, and contract_warnings(). */
 GStrv request_messages(const Request *request, const Contract *contract);
 
+/* Whether a sentence's options give a limit or a scope that the `stored` contract of the goal it resumes lacks. */
+bool request_departs_from(const Request *request, const Contract *stored);
+
 /* The notes with which the ledger begins, from a progress.txt. Never NULL. */
 GStrv request_ledger(const Request *request);
 

@@ -16,11 +16,19 @@
 
 /* What a contract file says for itself. */
 static const char *const CONTRACT_OPTIONS[] = {
-	"objective",     "objective-file", "from",      "include-done", "check",
-	"runs",          "metric",         "at-least",  "at-most",      "check-timeout",
-	"check-wrapper", "allow",          "prohibit",  "freeze",       "unfreeze",
-	"ignore",        "review",         "no-review", "cleanup",      "no-cleanup",
-	"visual",        "reference",      "feature",   "if-failing",   NULL,
+	"objective",      "objective-file",
+	"from",           "include-done",
+	"check",          "runs",
+	"no-count-tests", "metric",
+	"at-least",       "at-most",
+	"check-timeout",  "check-wrapper",
+	"allow",          "prohibit",
+	"freeze",         "unfreeze",
+	"ignore",         "review",
+	"no-review",      "cleanup",
+	"no-cleanup",     "visual",
+	"reference",      "feature",
+	"if-failing",     NULL,
 };
 
 static const struct {

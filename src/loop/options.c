@@ -15,8 +15,9 @@ enum {
 
 static const char *const WORKER_KEYS[] = { "agent", "agent-cmd", "model", "agent-args", NULL };
 static const char *const REVIEWER_KEYS[] = { "review-agent", "review-agent-cmd", "review-model", NULL };
-static const char *const OTHER_KEYS[] = { "agent-timeout", "idle-timeout", "price",  "notify", "on-violation",
-	                                  "parallel",      "setup",        "commit", "plan",   NULL };
+static const char *const OTHER_KEYS[] = { "agent-timeout", "idle-timeout", "price", "notify",
+	                                  "on-violation",  "parallel",     "setup", "commit",
+	                                  "plan",          "list",         NULL };
 
 static void take(json_t *stored, const json_t *from, const char *const *keys)
 {

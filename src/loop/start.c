@@ -98,11 +98,11 @@ static bool may_follow(const Start *start, Goal *last, GError **error)
 	        options->fresh && (is_same_request(start, last) ||
 	                           text_equal(request_chosen_id(start->request), last->state->contract->goal_id));
 	if (last->state->outcome == OUTCOME_RUNNING && !options->replace && !is_redone)
-		return fail(
-		        error, EXIT_REFUSED, "goal-open",
-		        "goal %s is still open in this work tree. Go on with it (`raphael resume`), end it (`raphael "
-		        "cancel`), or pass --replace.",
-		        last->state->contract->goal_id);
+		return fail(error, EXIT_REFUSED, "goal-open",
+		            "goal %s is still open in this work tree, with another objective, checks or tasks. Go on "
+		            "with it "
+		            "(`raphael resume`), end it (`raphael cancel`), or pass --replace.",
+		            last->state->contract->goal_id);
 	return options->fresh || violations_are_gone(last, error);
 }
 

@@ -1,6 +1,7 @@
 #include "tree/worktree.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "tree/checkout.h"
 
@@ -228,4 +229,25 @@ char *worktree_for_goal(const char *root, const char *name, char **branch, GErro
 		return NULL;
 	*branch = git_line(&(GitCall){ top }, GIT_ARGS("rev-parse", "--abbrev-ref", "HEAD"), error);
 	return *branch ? checkout_project(root, top) : NULL;
+}
+
+GStrv worktrees_for_goals(const char *root)
+{
+	GStrv projects = NULL;
+	g_autofree char *shelf = checkout_shelf("worktrees", root);
+	g_auto(GStrv) names = folder_list(shelf);
+	EACH_STRING (name, names) {
+		g_autofree char *top = g_build_filename(shelf, name, NULL);
+		g_autofree char *project = checkout_project(root, top);
+		if (g_file_test(project, G_FILE_TEST_IS_DIR))
+			strings_add(&projects, project);
+	}
+	return projects;
+}
+
+bool worktree_holds(const char *root)
+{
+	g_autofree char *shelf = checkout_shelf("worktrees", root);
+	g_autofree char *shelves = g_path_get_dirname(shelf);
+	return path_within(root, shelves);
 }

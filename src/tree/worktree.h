@@ -54,3 +54,9 @@ GStrv worktrees_prune(Tree *tree, const char *patch_folder, GError **error);
  * if that is taken) unless it exists. `*branch` is the branch that it is on. It stays until the user removes it.
  */
 char *worktree_for_goal(const char *root, const char *name, char **branch, GError **error);
+
+/* The project's folder in each worktree that was made for a goal of `root`, by name; or NULL. */
+GStrv worktrees_for_goals(const char *root);
+
+/* Whether `root` lies in such a worktree. */
+bool worktree_holds(const char *root);

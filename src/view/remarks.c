@@ -53,7 +53,10 @@ static GStrv by_task(const json_t *status, const char *key)
 static GStrv unneeded_tasks(const json_t *status)
 {
 	GPtrArray *items = g_ptr_array_new();
-	if (text_equal(json_get_string(status, "outcome"), "succeeded"))
+	/* An only task that was worked on lacks just its checkpoint, as after an attempt that ended in a question. */
+	bool did_the_work = json_array_size(json_object_get(status, "tasks")) == 1 &&
+	                    json_get_integer(json_object_get(status, "counters"), "iterations");
+	if (text_equal(json_get_string(status, "outcome"), "succeeded") && !did_the_work)
 		EACH_JSON (task, json_object_get(status, "tasks"))
 			if (!text_equal(json_get_string(task, "status"), "verified"))
 				g_ptr_array_add(items, g_strdup(json_get_string(task, "id")));

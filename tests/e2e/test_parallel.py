@@ -87,6 +87,11 @@ class Worktree(Case):
         (branch,) = set(self.git("branch", "--format=%(refname:short)").split()) - {"main"}
         self.assertEqual(self.git("show", f"{branch}:src/alpha/value.txt"), "fixed\n")
 
+    def test_the_summary_and_the_checkout_both_say_where_the_work_is(self):
+        status = self.drive(self.agent(FIX), "--worktree --json").json
+        self.assertIn(f"{status['project_root']}: commit them there", status["next"]["message"])
+        self.assertIn(status["project_root"], self.cli("status", code=3).text)
+
 
 class Commit(Case):
     def test_each_checkpoint_is_committed_without_the_users_work(self):

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 from harness import (
+    APPROVE,
     CALC,
     CHECK,
     FIX,
@@ -86,12 +87,30 @@ class Start(Case):
         again = self.drive(agent, "--max-iterations 5", code=10).text
         self.assertIn("amend", again)
         self.assertIn("--fresh", again)
+        self.assertIn("are not applied", again)
+        self.assertIn("are not applied", self.drive(agent, "--prohibit docs", code=10).text)
+        self.assertNotIn("are not applied", self.drive(agent, "--max-iterations 1", code=10).text)
         self.assertEqual(agent.calls, 1)
         (self.out / "able").touch()
         first = self.drive(agent, "--fresh --json").json["goal_id"]
         self.git("checkout", ".")
         self.assertNotEqual(self.drive(agent, "--json").json["goal_id"], first)
         self.assertEqual(agent.calls, 3)
+
+    def test_tests_that_are_meant_to_go_need_an_option_which_the_summary_names(self):
+        self.commit(CALC)
+        agent, check = self.agent("sed -i /test_sum/d tests/test_calc.py"), shlex.join(UNITTEST)
+        options = f"--unfreeze tests --max-iterations 1 {self.reviewed_by(self.agent(APPROVE))}"
+        self.assertIn("--no-count-tests", self.drive(agent, options, check=check, code=10).text)
+        self.git("checkout", ".")
+        self.drive(agent, f"{options} --fresh --no-count-tests", check=check)
+
+    def test_a_list_that_is_edited_during_a_pause_is_said_to_change_no_task(self):
+        self.commit({"todo.md": "- [ ] Mend alpha\n"})
+        agent = self.agent(f"{FIX}; raphael pause")
+        self.cli("run --from todo.md --check", CHECK, "--agent-cmd", agent, code=13)
+        self.write("todo.md", "- [ ] Mend alpha\n- [ ] Mend beta\n")
+        self.assertIn("keeps the tasks", self.cli("resume", code=13).text)
 
     def test_an_old_success_is_not_repeated_for_a_tree_that_has_changed(self):
         agent = self.agent(FIX)

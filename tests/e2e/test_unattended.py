@@ -24,6 +24,10 @@ class Holds(Case):
         self.drive(self.agent(f"{FIX}; raphael ask 'Is this right?'"), goal=contract("alpha", "beta"), code=13)
         self.assertEqual(self.statuses()["alpha"], "runnable")
 
+    def test_the_only_task_is_not_called_unneeded_for_lack_of_a_checkpoint(self):
+        self.drive(self.agent(f"{FIX}; raphael ask 'Is this right?'"), code=13)
+        self.assertNotIn("not needed", self.cli("resume --answer Yes").text)
+
     def test_no_agent_is_called_while_a_file_is_awaited(self):
         agent = self.agent(f'if [ $N = 1 ]; then raphael wait --for-file "$OUT/ready"; else {FIX}; fi')
         runner = self.launch(agent)
