@@ -1,7 +1,9 @@
 """What is measured, beside what, and its target. Each row checks that the work was really done."""
 
 import json
+import random
 import shutil
+import time
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -62,9 +64,17 @@ def open_goal(bench: Workbench, root: Path, **more: Any) -> Sample:
     return bench.raphael(without_goal(root), "init", "--project", root, "--contract", contract(bench, **more))
 
 
-def idle_run(bench: Workbench, root: Path, iterations: int) -> Sample:
-    options = ["--contract", str(contract(bench, iterations)), "--agent-cmd", bench.program("true")]
-    sample = bench.raphael(without_goal(root), "run", "--json", *options, code=EXHAUSTED)
+def script(bench: Workbench, text: str) -> str:
+    return f"sh '{bench.write('agent.sh', text)}'"
+
+
+def run_words(bench: Workbench, iterations: int, agent: str) -> list[str]:
+    return ["run", "--json", "--contract", str(contract(bench, iterations)), "--agent-cmd", agent]
+
+
+def idle_run(bench: Workbench, root: Path, iterations: int, agent: str = "") -> Sample:
+    words = run_words(bench, iterations, agent or bench.program("true"))
+    sample = bench.raphael(without_goal(root), *words, code=EXHAUSTED)
     bench.require(bench.answer["counters"]["iterations"] == iterations, f"{iterations} iterations")
     return sample
 
@@ -114,6 +124,51 @@ def long_history(bench: Workbench) -> Sides:
 
 def big_run(bench: Workbench) -> Sides:
     return [partial(idle_run, bench, tree(bench, BIG), 200)]
+
+
+def flood(bench: Workbench) -> Sides:
+    """Half of it in short lines on stdout, and half on stderr with no line break at all."""
+    half = "head -c 500000000"
+    agent = script(bench, f'yes "Still at work on it." | {half} && {half} /dev/zero >&2 && : > "$HOME/said"')
+
+    def measure() -> Sample:
+        sample = idle_run(bench, tree(bench, SMALL), 1, agent)
+        bench.await_file("said")
+        return sample
+
+    return [measure]
+
+
+def on_hold(measure: Callable[[Workbench, int], float], bench: Workbench) -> Sides:
+    """The first call of the agent puts the goal on hold until there is a file `go`; the second ends the goal."""
+    agent = script(bench, "test -e ~/go && : > ~/woke || { raphael wait --for-file ~/go && : > ~/held; }")
+
+    def side() -> Sample:
+        for name in "go", "held", "woke":
+            (bench.scratch / name).unlink(missing_ok=True)
+        with bench.background(tree(bench, SMALL), *run_words(bench, 2, agent), code=EXHAUSTED) as runner:
+            bench.await_file("held")
+            time.sleep(random.uniform(0.2, 0.7))  # at no fixed point of the runner's own rhythm
+            value = measure(bench, runner)
+            bench.write("go", "")
+        bench.await_file("woke")
+        return Sample(value, 0)
+
+    return [side]
+
+
+def share_of_a_core(_: Workbench, pid: int) -> float:
+    def cpu_seconds() -> float:
+        return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+
+    before = cpu_seconds()
+    time.sleep(2)
+    return 100 * (cpu_seconds() - before) / 2
+
+
+def time_to_wake(bench: Workbench, _: int) -> float:
+    bench.write("go", "")
+    return bench.await_file("woke")
 
 
 def attached_goal(bench: Workbench) -> Path:
@@ -176,13 +231,13 @@ def three_workers(bench: Workbench) -> Sides:
     names = ["one", "two", "three"]
     checks = [{"id": name, "command": ["sh", "-c", f"test -e src/{name}"]} for name in names]
     goal = contract(bench, predicates=checks, tasks=[task(name, f"src/{name}", name) for name in names])
-    agent = bench.write("agent.sh", 'sleep 3; echo done > "src/$RAPHAEL_TASK"\n')
+    agent = script(bench, 'sleep 3; echo done > "src/$RAPHAEL_TASK"')
     source, root = tree(bench, SMALL), bench.scratch / "project"
 
     def measure(*options: str) -> Sample:
         shutil.rmtree(root, ignore_errors=True)
         shutil.copytree(source, root)
-        sample = bench.raphael(root, "run", "--json", "--contract", goal, "--agent-cmd", f"sh '{agent}'", *options)
+        sample = bench.raphael(root, "run", "--json", "--contract", goal, "--agent-cmd", agent, *options)
         bench.require(bench.answer["counters"]["iterations"] == len(names), "one iteration for each task")
         return sample
 
@@ -224,9 +279,12 @@ ROWS = [
     tasks_row("claim", "claim", "--task", "t0", "--owner", "bench"),
     Row("files-init", "`init`, 100,000 files", "10,000", 12, many_files, 3),
     Row("parallel", "three tasks of 3 s, `--parallel 3`", "serial", 0.45, three_workers, 3, warm_ups=0),
+    Row("wait-cpu", "CPU of a runner on hold", "", 1, partial(on_hold, share_of_a_core), 3, warm_ups=0, unit="%"),
+    Row("wait-wake", "from the end of a hold to the agent", "", 250, partial(on_hold, time_to_wake), 11, warm_ups=0),
     memory("hook-deny", "the PreToolUse hook", 8, deny_hook, 5),
     memory("hook-stop", "the Stop hook", 8, stop_hook, 5),
     memory("small", "200 iterations, 200 files", 8, small_loop, 3),
     memory("big", "200 iterations, 100,000 files", 64, big_run, 1),
+    memory("flood", "a run whose agent prints 1 GB", 8, flood, 1),
     memory("file", "`fingerprint`, one file of 4 GiB", 8, huge_file, 1),
 ]

@@ -1,9 +1,11 @@
 """Running a check, and what its evidence proves."""
 
 import hashlib
+import mmap
 import os
 import signal
 import subprocess
+import time
 
 from harness import CALC, HANG, STUBBORN_CHILD, UNITTEST, Case, alive, contract, predicate, task
 
@@ -178,10 +180,24 @@ class Freshness(Checks):
         self.fix()
         path = self.project / "src/alpha/value.txt"
         os.utime(path, (1000, 1000))
+        time.sleep(0.2)  # so that the cache may take the file in
+        (self.folder / "tree.cache").unlink(missing_ok=True)
         self.verify()
         path.write_text("fixes\n")
         os.utime(path, (1000, 1000))
-        self.cli("decide", code=1)
+        time.sleep(0.2)
+        self.assertEqual(self.result, "unknown")
+
+    def test_success_trusts_no_cache_even_where_no_timestamp_moves(self):
+        self.init()
+        self.fix()
+        with open(self.project / "src/alpha/value.txt", "r+b") as file, mmap.mmap(file.fileno(), 0) as mapped:
+            mapped[:5] = b"fixed"  # only the first write to a mapped page touches the file's times
+            time.sleep(0.2)
+            (self.folder / "tree.cache").unlink(missing_ok=True)
+            self.verify()
+            mapped[:5] = b"fixes"
+            self.cli("decide", code=1)
 
     def test_an_altered_or_lost_log_is_unknown_until_the_check_runs_again(self):
         self.check("echo fine")
