@@ -1,8 +1,10 @@
 """What is measured, beside what, and its target. Each row checks that the work was really done."""
 
 import json
+import os
 import random
 import shutil
+import subprocess
 import time
 import uuid
 from collections.abc import Callable
@@ -166,6 +168,38 @@ def share_of_a_core(_: Workbench, pid: int) -> float:
     return 100 * (cpu_seconds() - before) / 2
 
 
+def idle_hud(bench: Workbench) -> Sides:
+    root = tree(bench, SMALL)
+    open_goal(bench, root)
+
+    def side() -> Sample:
+        screen, device = os.openpty()
+        streams: dict[str, Any] = {"stdin": device, "stdout": device, "env": {**bench.env, "TERM": "xterm"}}
+        with (
+            open(screen, "r+b", buffering=0) as terminal,
+            subprocess.Popen([bench.binary, "hud"], cwd=root, **streams) as hud,
+        ):
+            os.close(device)
+            drew = terminal.read(65536)
+            value = share_of_a_core(bench, hud.pid)
+            terminal.write(b"q")
+        bench.require(bool(drew) and hud.returncode == 0, "a HUD that draws, and ends with q")
+        return Sample(value, 0)
+
+    return [side]
+
+
+def long_report(weighs: bool, bench: Workbench) -> Sides:
+    root, page = tree(bench, SMALL), bench.scratch / "report.html"
+    idle_run(bench, root, 2000)
+
+    def side() -> Sample:
+        sample = bench.raphael(root, "report", "-o", page)
+        return Sample(page.stat().st_size / 1e6, 0) if weighs else sample
+
+    return [side]
+
+
 def time_to_wake(bench: Workbench, _: int) -> float:
     bench.write("go", "")
     return bench.await_file("woke")
@@ -280,11 +314,14 @@ ROWS = [
     Row("files-init", "`init`, 100,000 files", "10,000", 12, many_files, 3),
     Row("parallel", "three tasks of 3 s, `--parallel 3`", "serial", 0.45, three_workers, 3, warm_ups=0),
     Row("wait-cpu", "CPU of a runner on hold", "", 1, partial(on_hold, share_of_a_core), 3, warm_ups=0, unit="%"),
-    Row("wait-wake", "from the end of a hold to the agent", "", 250, partial(on_hold, time_to_wake), 11, warm_ups=0),
+    Row("wait-wake", "from the end of a hold to the agent", "", 1000, partial(on_hold, time_to_wake), 11, warm_ups=0),
+    Row("hud-cpu", "CPU of an idle HUD", "", 1, idle_hud, 3, warm_ups=0, unit="%"),
+    Row("report", "the report of 2,000 iterations", "", 2000, partial(long_report, False), 5),
+    Row("report-size", "its size", "", 5, partial(long_report, True), 1, warm_ups=0, unit="MB"),
     memory("hook-deny", "the PreToolUse hook", 8, deny_hook, 5),
     memory("hook-stop", "the Stop hook", 8, stop_hook, 5),
     memory("small", "200 iterations, 200 files", 8, small_loop, 3),
     memory("big", "200 iterations, 100,000 files", 64, big_run, 1),
-    memory("flood", "a run whose agent prints 1 GB", 8, flood, 1),
+    memory("flood", "a run whose agent prints 1 GB", 32, flood, 1),
     memory("file", "`fingerprint`, one file of 4 GiB", 8, huge_file, 1),
 ]

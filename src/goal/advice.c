@@ -60,7 +60,7 @@ static Advice raise_limit(const Goal *goal)
 	if (needs_scope)
 		g_string_assign(options, " --contract FILE");
 	return ADVISE(
-	        g_strdup_printf("To go on, a person %s, then runs `raphael resume`. Or start over with --fresh%s.",
+	        g_strdup_printf("To go on, a person %s, then runs `raphael resume`. Or start over with `--fresh`%s.",
 	                        needs_scope ? "grants the scope in an amended contract" : "amends the goal",
 	                        option_for_a_new_start(state)),
 	        "amend%s --reason TEXT", options->str);

@@ -110,9 +110,9 @@ static void describe_goal(Request *request, const TaskList *list)
 	g_autofree char *about = g_strjoin("\n\n", list->title ? list->title : "", list->description, NULL);
 	g_autofree char *summary = text_clip(g_strstrip(about), MAX_SUMMARY_BYTES);
 	request->objective =
-	        g_strdup_printf("Deliver the tasks taken from %s, one at a time. Leave that list as it is: "
-	                        "what is done is recorded elsewhere.%s%s",
-	                        name, *summary ? "\n\n" : "", summary);
+	        g_strdup_printf("%s%sDeliver the tasks taken from %s, one at a time. Leave that list as it is: "
+	                        "what is done is recorded elsewhere.",
+	                        summary, *summary ? "\n\n" : "", name);
 	g_autofree char *stem = g_path_get_basename(name);
 	stem[strcspn(stem, ".")] = '\0';
 	g_autofree char *fallback = words_slug(stem, SUGGESTED_ID_LENGTH, "tasks");
