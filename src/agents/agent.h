@@ -46,9 +46,6 @@ bool agent_reports_tokens(const Agent *agent);
 bool agent_reports_cost(const Agent *agent);
 bool agent_is_command(const Agent *agent);
 
-/* Whether calls need spec.prompt_file. If not, the caller may spare itself the writing. */
-bool agent_needs_prompt_file(const Agent *agent);
-
 /* Borrowed only until agent_call_start() returns, but for `data`. Paths are absolute. */
 typedef struct {
 	const char *prompt;

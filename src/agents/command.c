@@ -23,11 +23,6 @@ static bool has_mark(const Agent *agent, const char *mark)
 	return any_word_has(agent->words + 1, mark) || any_word_has(agent->extra_args, mark);
 }
 
-bool agent_needs_prompt_file(const Agent *agent)
-{
-	return agent_is_command(agent) && has_mark(agent, PROMPT_FILE_MARK);
-}
-
 /* In one pass, so that a mark inside the prompt stays text. */
 static GString *fill_marks(const char *word, const AgentCallSpec *spec)
 {

@@ -55,6 +55,7 @@ static json_t *attach_change(Goal *goal, Invocation *invocation, GError **error)
 	g_autofree char *token = session ? NULL : attach_offer(goal, error);
 	if (session ? !session_attach(&goal->now, session, error) : !token)
 		return NULL;
+	attach_warn_of_limits(goal);
 	json_t *answer =
 	        session ? change_answer("Session %s owns goal %s.", session, id)
 	                : change_answer("The host session whose hook reads this token owns goal %s: %s", id, token);

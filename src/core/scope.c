@@ -129,15 +129,7 @@ static GStrv lease_keys(const State *state, const Facts *facts, const Task *task
 	return keys;
 }
 
-const Task *scope_first_overlap(const State *state, const Facts *facts, const Task *task, const GPtrArray *others)
-{
-	EACH (Task, other, others)
-		if (scope_tasks_overlap(state, facts, task, other))
-			return other;
-	return NULL;
-}
-
-bool scope_tasks_overlap(const State *state, const Facts *facts, const Task *a, const Task *b)
+static bool tasks_overlap(const State *state, const Facts *facts, const Task *a, const Task *b)
 {
 	EACH_STRING (resource, a->resources)
 		if (strings_contain(b->resources, resource))
@@ -149,4 +141,12 @@ bool scope_tasks_overlap(const State *state, const Facts *facts, const Task *a, 
 			if (path_within(one, other) || path_within(other, one))
 				return true;
 	return false;
+}
+
+const Task *scope_first_overlap(const State *state, const Facts *facts, const Task *task, const GPtrArray *others)
+{
+	EACH (Task, other, others)
+		if (tasks_overlap(state, facts, task, other))
+			return other;
+	return NULL;
 }

@@ -23,8 +23,6 @@ MUST_CHECK bool scope_require_clean(const State *state, const Facts *facts, GErr
 /* "scope:1:<the paths>". */
 char *scope_signature(char *const *violations);
 
-/* Whether two tasks share a resource, or have scope paths of which one is at or above the other. */
-bool scope_tasks_overlap(const State *state, const Facts *facts, const Task *a, const Task *b);
-
-/* The first of `others` (Task) that overlaps the task, or NULL. */
+/* The first of `others` (Task) that shares a resource with the task, or has a scope path at, above or below one of its
+ * own; or NULL. */
 const Task *scope_first_overlap(const State *state, const Facts *facts, const Task *task, const GPtrArray *others);

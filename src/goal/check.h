@@ -4,7 +4,7 @@
 
 /*
  * Runs the predicate with the state unlocked, from the tree of goal->scan, and leaves in goal->scan the
- * tree after it; the facts are outdated until goal_take_scan(). A pass that moved the tree, or on a tree
+ * tree after it; the facts are outdated until goal_look(). A pass that moved the tree, or on a tree
  * where the check had failed, has to repeat. `*log` is the caller's to store.
  *
  * A check that fails or cannot start is no error. A cancel, a signal or the observer calling it off is:

@@ -171,10 +171,9 @@ static void weigh_evidence(Goal *goal)
 	}
 }
 
-bool goal_take_scan(Goal *goal, TreeScan *scan, GError **error)
+static bool take_scan(Goal *goal, TreeScan *scan, GError **error)
 {
-	if (scan != goal->scan)
-		g_clear_pointer(&goal->scan, tree_scan_free);
+	g_clear_pointer(&goal->scan, tree_scan_free);
 	goal->scan = scan;
 	g_ptr_array_set_size(goal->added, 0);
 	g_ptr_array_set_size(goal->altered, 0);
@@ -203,7 +202,7 @@ bool goal_take_scan(Goal *goal, TreeScan *scan, GError **error)
 bool goal_look(Goal *goal, TreeScanMode mode, GError **error)
 {
 	TreeScan *scan = tree_scan(goal_tree(goal), goal->state->baseline, mode, error);
-	return scan && goal_take_scan(goal, scan, error);
+	return scan && take_scan(goal, scan, error);
 }
 
 bool goal_begin_looking(Goal *goal, GError **error)

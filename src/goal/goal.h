@@ -70,9 +70,6 @@ MUST_CHECK bool goal_begin_looking(Goal *goal, GError **error);
 /* Moves the facts' clock on, and applies what time has done. */
 void goal_tick(Goal *goal);
 
-/* Takes a scan that was made elsewhere as the last look. */
-MUST_CHECK bool goal_take_scan(Goal *goal, TreeScan *scan, GError **error);
-
 /* The next step, from the last look. */
 Step goal_next(Goal *goal);
 

@@ -42,3 +42,9 @@ bool attach_token_in(const State *state, const char *text)
 	}
 	return false;
 }
+
+void attach_warn_of_limits(const Goal *goal)
+{
+	if (goal->state->contract->limits.max_cost_micros)
+		goal_say(goal, "warning: a session reports no cost, so that limit cannot stop it. Use --max-tokens.");
+}

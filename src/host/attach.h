@@ -20,3 +20,6 @@ bool attach_is_within_session(const State *state);
 
 /* Whether `text`, which may be NULL, holds the token on offer. */
 bool attach_token_in(const State *state, const char *text);
+
+/* Tells of a limit that a host session cannot feed. */
+void attach_warn_of_limits(const Goal *goal);

@@ -160,8 +160,7 @@ static bool begin(Sitting *sitting, GError **error)
 	g_autofree char *token_hash = NULL;
 	g_autofree char *token = attach_token_new(&token_hash);
 	goal_say(goal, "  agent   %s\n  staff   %s", host->name, lanes);
-	if (goal->state->contract->limits.max_cost_micros)
-		goal_say(goal, "warning: a session reports no cost, so that limit cannot stop it. Use --max-tokens.");
+	attach_warn_of_limits(goal);
 	Planning planning = planning_due(sitting);
 	session_started(&goal->now, host->name, token_hash, staffing);
 	sitting->env = environment_for(goal, token);

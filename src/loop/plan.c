@@ -12,8 +12,9 @@ enum {
 	SHOWN_BYTES = 100,
 };
 
-Contract *plan_read(const Contract *contract, const char *answer, bool changed_tree, const BaselineFacts *baseline,
-                    char **fault)
+/* `contract` with the tasks of the answer; or NULL, and in `*fault` why the plan is refused. */
+static Contract *plan_read(const Contract *contract, const char *answer, bool changed_tree,
+                           const BaselineFacts *baseline, char **fault)
 {
 	json_auto_t *plan = agent_message_object(answer, "tasks");
 	g_autoptr(GError) refusal = NULL;
@@ -25,7 +26,8 @@ Contract *plan_read(const Contract *contract, const char *answer, bool changed_t
 	return planned;
 }
 
-void plan_announce(const Contract *planned, const Observer *observer)
+/* Tells the tasks, and each command of the model's that waits for a person's approval. */
+static void plan_announce(const Contract *planned, const Observer *observer)
 {
 	g_autoptr(GString) text = g_string_new("the plan:");
 	EACH (Task, task, planned->tasks) {

@@ -56,12 +56,6 @@ char *objects_path(const Objects *objects, const Content *content)
 	return g_build_filename(objects->folder, name, NULL);
 }
 
-bool objects_have(const Objects *objects, const Content *content)
-{
-	g_autofree char *path = objects_path(objects, content);
-	return access(path, F_OK) == 0;
-}
-
 static void report_damage(const Objects *objects, const Content *content, const char *cause, GError **error)
 {
 	g_autofree char *path = objects_path(objects, content);

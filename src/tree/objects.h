@@ -11,7 +11,6 @@ Objects *objects_new(const char *goal_folder);
 void objects_free(Objects *objects);
 
 char *objects_path(const Objects *objects, const Content *content);
-bool objects_have(const Objects *objects, const Content *content);
 
 /* An object, checked against its name; else EXIT_STATE, "damaged-snapshot". */
 GString *objects_read(const Objects *objects, const Content *content, GError **error);

@@ -219,12 +219,6 @@ bool scan_changes_excludes(const TreeScan *scan)
 	return scan->changes->len > scan->detail->own->len;
 }
 
-GStrv tree_scan_differences(const TreeScan *before, const TreeScan *after)
-{
-	g_autoptr(GPtrArray) deltas = deltas_across(before->detail->shown, after->detail->shown);
-	return deltas_paths(deltas);
-}
-
 bool tree_scans_differ_in_by_products_alone(const TreeScan *before, const TreeScan *after)
 {
 	g_autoptr(GPtrArray) deltas = deltas_across(before->detail->own, after->detail->own);

@@ -89,10 +89,7 @@ typedef enum {
  */
 TreeStanding tree_standing(Tree *tree, const char *baseline, const char *root, const char *path);
 
-/* The paths that make the fingerprints of two scans with one baseline differ, sorted. */
-GStrv tree_scan_differences(const TreeScan *before, const TreeScan *after);
-
-/* Whether there are such paths, and all are by-products. */
+/* Whether two scans with one baseline have different fingerprints, because of by-products alone. */
 bool tree_scans_differ_in_by_products_alone(const TreeScan *before, const TreeScan *after);
 
 /*

@@ -159,7 +159,8 @@ char *digest_evidence(const json_t *status, const json_t *predicate)
 	                       g_str_has_prefix(summary, "unknown") ? "was " : "", summary);
 }
 
-char *digest_number(int64_t number)
+/* 1,234,567. */
+static char *digest_number(int64_t number)
 {
 	g_autofree char *digits = g_strdup_printf("%" PRId64, number);
 	GString *text = g_string_new(digits);

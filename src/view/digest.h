@@ -54,9 +54,6 @@ char *digest_spend(const json_t *status);
 /* "3 files: a, b, c", or "none". */
 char *digest_changes(const json_t *status, size_t named);
 
-/* 1,234,567. */
-char *digest_number(int64_t number);
-
 /* To the cent, or finer if it is less than one. */
 char *digest_cost(double cost);
 

@@ -108,6 +108,7 @@ class HugeFile(Case):
             file.write(b"x")
         self.assertIn("disk.img", capped("status").stdout)
 
+    @pytest.mark.long
     def test_a_file_too_large_to_copy_is_said_so_and_still_covered(self):
         self.begin_beside(513 << 20)
         self.assertIn("approve --change", self.cli("restore disk.img", code=1).err)

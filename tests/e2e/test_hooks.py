@@ -36,6 +36,10 @@ class HookCase(Case):
 
 
 class Ownership(HookCase):
+    def test_attach_tells_of_a_limit_that_a_session_cannot_feed(self):
+        self.init(contract(limits={"max_cost": 5}))
+        self.assertIn("reports no cost", self.cli("attach").text)
+
     def test_without_an_open_goal_nothing_is_said(self):
         names = [f"{path.parts[-3]}/{path.stem}" for path in CAPTURES.glob("*/hooks/*.json")]
         self.assertGreater(len(names), 40)

@@ -62,12 +62,10 @@ static void test_changes(Project *project)
 	shell(project, "echo draft > draft");
 	project_begin(project, NULL);
 	assert_changes(project, "");
-	g_autoptr(TreeScan) first = project_scan(project);
 	shell(project, "echo uno > src/a; rm src/b; mkdir src/b empty; echo x > src/b/c; chmod +x draft; mkfifo pipe");
 	assert_changes(project, "~draft ~src/a -src/b +src/b/c");
 	shell(project, "git add -A; git commit -qm Second");
 	g_autoptr(TreeScan) second = project_scan(project);
-	assert_strings(tree_scan_differences(first, second), "draft src/a src/b src/b/c");
 	g_autofree char *plain = tree_fingerprint(project->root, NULL);
 	g_assert_cmpstr(second->fingerprint, ==, plain);
 }
