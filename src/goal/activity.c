@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #define ACTIVITY_FILE "activity.json"
 
@@ -31,5 +32,8 @@ void activity_note(const Goal *goal, const char *text, const json_t *quota)
 	                                  json_deep_copy(quota ? quota : json_object_get(before, "quota")));
 	g_autofree char *line = json_line(activity);
 	g_autofree char *path = goal_path(goal, ACTIVITY_FILE);
-	G_GNUC_UNUSED bool written = file_write(path, line, strlen(line), NULL);
+	/* Written over, not emptied first: ext4 would flush it to the disk, at each tool call of a host. */
+	g_auto(Fd) fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+	size_t size = strlen(line);
+	G_GNUC_UNUSED bool written = fd >= 0 && fd_write_all(fd, line, size) && ftruncate(fd, (off_t)size) == 0;
 }

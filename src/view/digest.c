@@ -221,10 +221,10 @@ static Budget *usage_budget(const json_t *status, const char *counter, char *(*f
 	if (!unreported)
 		return budget;
 	g_autofree char *reported = budget->used;
-	g_autofree char *attempts = digest_plural(unreported, "attempt");
+	g_autofree char *calls = digest_plural(unreported, "call");
 	bool some = json_get_number(counters, counter) > 0;
 	budget->used = some ? g_strconcat("at least ", reported, NULL) : g_strdup("unknown");
-	budget->note = g_strdup_printf("%s reported none", attempts);
+	budget->note = g_strdup_printf("%s reported none", calls);
 	return budget;
 }
 

@@ -30,7 +30,8 @@ static void put_verdict(GString *out, const Report *report)
 {
 	const json_t *status = report->status;
 	Standing standing = digest_goal(status);
-	g_autofree char *objective = text_preview(json_get_string(status, "objective"), OBJECTIVE_BYTES);
+	g_auto(GStrv) paragraphs = g_strsplit(json_get_string(status, "objective"), "\n\n", 2);
+	g_autofree char *objective = text_preview(*paragraphs, OBJECTIVE_BYTES);
 	html_put(out, "<header class=\"%s\"><p class=\"id\">%s</p>\n<h1><b>%s</b> <span>%s</span></h1>\n",
 	         html_class(json_array_size(report->findings) ? TONE_WARN : standing.tone),
 	         json_get_string(status, "goal_id"), standing.mark, standing.word);
