@@ -57,9 +57,10 @@ def codex(role: Role) -> str:
 
 def main(folder: Path) -> None:
     for role in map(read_role, (SKILL / "roles").glob("*.md")):
-        for host, suffix, form in ("claude", "md", claude), ("codex", "toml", codex), ("dsh", "md", markdown):
+        forms = ("claude", "md", claude(role)), ("codex", "toml", codex(role)), ("dsh", "md", markdown(role))
+        for host, suffix, text in forms:
             (folder / host).mkdir(parents=True, exist_ok=True)
-            (folder / host / f"{role.name}.{suffix}").write_text(form(role), encoding="utf-8")
+            (folder / host / f"{role.name}.{suffix}").write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -148,7 +148,7 @@ static size_t command_length(const char *text)
 		if (*at == '\\' && at[1] && quote != '\'')
 			at++;
 		else if (quote ? *at == quote : *at == '\'' || *at == '"')
-			quote = quote ? '\0' : *at;
+			quote = (char)(quote ? '\0' : *at);
 	}
 	return (size_t)(at - text);
 }

@@ -8,6 +8,7 @@ import tomllib
 
 import pytest
 import yaml
+
 from harness import ROOT, Case, Process, files
 
 EVENTS = {"SessionStart", "PreToolUse", "PostToolUse", "Stop", "SubagentStart", "SubagentStop"}
@@ -398,7 +399,9 @@ class Faults(InstallCase):
             for number in range(1, 13):  # the writes: 3 for the backups, 6 roles, 2 settings files, the manifest
                 reset()
                 strace = ["strace", "-o", "/dev/null", "-e", f"inject={fault}:when={number}"]
-                Process([*strace, self.binary, *install.split()], self.streams, subprocess.DEVNULL, env=env).expect(code)
+                Process([*strace, self.binary, *install.split()], self.streams, subprocess.DEVNULL, env=env).expect(
+                    code
+                )
                 for path in old:
                     self.assertIn(path.read_bytes(), (old[path], new[path]))
                 self.cli(install)

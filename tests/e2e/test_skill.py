@@ -8,6 +8,7 @@ import sys
 import tomllib
 
 import yaml
+
 from harness import ROOT, Case, Process, files
 
 SKILL = ROOT / "skills/raphael-loop"
