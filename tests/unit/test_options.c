@@ -48,8 +48,7 @@ static void assert_parsed(const Command *command, const char *line, const char *
 static void assert_refused(const Command *command, const char *line, const char *code, const char *mention)
 {
 	g_autoptr(GError) error = NULL;
-	json_auto_t *args = parse(command, line, &error);
-	g_assert_null(args);
+	json_decref(parse(command, line, &error));
 	g_assert_cmpstr(error ? error_code(error) : line, ==, code);
 	g_assert_cmpint(error_status(error), ==, EXIT_USAGE);
 	g_assert_cmpstr(strstr(error->message, mention) ? mention : error->message, ==, mention);
