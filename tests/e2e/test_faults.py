@@ -45,14 +45,6 @@ class Commands(Sweep):
         self.init(goal)
         self.claim()
 
-    def test_claim(self):
-        self.init()
-        self.holds(f"claim {WORKER}")
-
-    def test_heartbeat(self):
-        self.claimed()
-        self.holds(f"heartbeat {WORKER}")
-
     def test_record(self):
         self.claimed()
         self.fix()
@@ -87,65 +79,14 @@ class Commands(Sweep):
         self.deliver()
         self.holds(f"checkpoint {WORKER}")
 
-    def test_retry(self):
-        self.claimed()
-        self.holds("retry --task alpha --failure-signature a:1:b --action again")
-
-    def test_block(self):
-        self.claimed()
-        self.holds("block --task alpha --reason stuck")
-
-    def test_signoff(self):
-        self.init(contract(gates={"review": "final"}))
-        self.finish()
-        self.holds("signoff --gate review --by someone --verdict approve")
-
     def test_decide(self):
         self.init()
         self.finish()
         self.holds("decide")
 
-    def test_cancel(self):
-        self.claimed()
-        self.holds("cancel")
-
-    def test_phase(self):
-        self.init()
-        self.holds("phase fixing")
-
-    def test_note(self):
-        self.init()
-        self.holds("note learnt")
-
-    def test_steer(self):
-        self.init()
-        self.holds("steer left")
-
-    def test_ask(self):
-        self.init()
-        self.holds("ask why")
-
-    def test_wait(self):
-        self.init()
-        self.holds("wait --seconds 600")
-
-    def test_pause(self):
-        self.init()
-        self.holds("pause")
-
-    def test_resume(self):
-        self.init()
-        self.cli("pause")
-        self.write("docs/guide.md", "My own edit.\n")
-        self.holds("resume", code=1)
-
     def test_amend(self):
         self.init()
         self.holds("amend --reason more --contract", self.save(contract("alpha", "beta")))
-
-    def test_approve_a_gate(self):
-        self.init(contract(approval_gates=["ship"]))
-        self.holds("approve --gate ship")
 
     def test_approve_a_change(self):
         self.init()
@@ -201,9 +142,6 @@ class Init(Sweep):
 
         self.sweep(inspect)
 
-    def test_from_a_contract(self):
-        self.starts("--contract", self.save(contract()))
-
     def test_from_a_sentence(self):
         self.starts(OBJECTIVE, "--check", CHECK)
 
@@ -211,10 +149,6 @@ class Init(Sweep):
         self.write("docs/guide.md", "Uncommitted.\n")
         self.init(contract(goal_id="earlier"))
         self.starts("--replace", "--contract", self.save(contract()))
-
-    def test_afresh(self):
-        self.init()
-        self.starts("--fresh", "--contract", self.save(contract()))
 
 
 class Restore(Sweep):
@@ -298,17 +232,8 @@ class Install(Sweep):
     def test_codex(self):
         self.installs("codex")
 
-    def test_dsh(self):
-        self.installs("dsh")
-
-    def test_leaving_claude(self):
-        self.installs("claude", "--uninstall")
-
     def test_leaving_codex(self):
         self.installs("codex", "--uninstall")
-
-    def test_leaving_dsh(self):
-        self.installs("dsh", "--uninstall")
 
 
 class Run(Sweep):
@@ -352,7 +277,68 @@ class Run(Sweep):
 
 @pytest.mark.long
 class EveryCommandFault(Commands):
+    """With the commands that write just as one of those above does."""
+
     sample = None
+
+    def test_claim(self):
+        self.init()
+        self.holds(f"claim {WORKER}")
+
+    def test_heartbeat(self):
+        self.claimed()
+        self.holds(f"heartbeat {WORKER}")
+
+    def test_retry(self):
+        self.claimed()
+        self.holds("retry --task alpha --failure-signature a:1:b --action again")
+
+    def test_block(self):
+        self.claimed()
+        self.holds("block --task alpha --reason stuck")
+
+    def test_signoff(self):
+        self.init(contract(gates={"review": "final"}))
+        self.finish()
+        self.holds("signoff --gate review --by someone --verdict approve")
+
+    def test_cancel(self):
+        self.claimed()
+        self.holds("cancel")
+
+    def test_phase(self):
+        self.init()
+        self.holds("phase fixing")
+
+    def test_note(self):
+        self.init()
+        self.holds("note learnt")
+
+    def test_steer(self):
+        self.init()
+        self.holds("steer left")
+
+    def test_ask(self):
+        self.init()
+        self.holds("ask why")
+
+    def test_wait(self):
+        self.init()
+        self.holds("wait --seconds 600")
+
+    def test_pause(self):
+        self.init()
+        self.holds("pause")
+
+    def test_resume(self):
+        self.init()
+        self.cli("pause")
+        self.write("docs/guide.md", "My own edit.\n")
+        self.holds("resume", code=1)
+
+    def test_approve_a_gate(self):
+        self.init(contract(approval_gates=["ship"]))
+        self.holds("approve --gate ship")
 
 
 @pytest.mark.long
@@ -362,7 +348,16 @@ class EveryHookFault(Hooks):
 
 @pytest.mark.long
 class EveryInitFault(Init):
+    """With the other ways to start."""
+
     sample = None
+
+    def test_from_a_contract(self):
+        self.starts("--contract", self.save(contract()))
+
+    def test_afresh(self):
+        self.init()
+        self.starts("--fresh", "--contract", self.save(contract()))
 
 
 @pytest.mark.long
@@ -372,7 +367,18 @@ class EveryRestoreFault(Restore):
 
 @pytest.mark.long
 class EveryInstallFault(Install):
+    """With the other hosts."""
+
     sample = None
+
+    def test_dsh(self):
+        self.installs("dsh")
+
+    def test_leaving_claude(self):
+        self.installs("claude", "--uninstall")
+
+    def test_leaving_dsh(self):
+        self.installs("dsh", "--uninstall")
 
 
 @pytest.mark.long
