@@ -1,14 +1,13 @@
 /* Usage files, transcripts, and the JSON in a final message. */
 #include "agents/agent.h"
-#include "base/file.h"
+#include "scratch.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 static char *scratch_file(const char *text)
 {
-	g_assert_true(folder_make(g_get_user_cache_dir(), NULL));
-	char *path = g_build_filename(g_get_user_cache_dir(), "file", NULL);
+	char *path = g_build_filename(scratch, "file", NULL);
 	g_assert_true(file_write(path, text, strlen(text), NULL));
 	return path;
 }
@@ -113,12 +112,12 @@ static void test_object_in_a_message(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
-	g_test_add_func("/usage/files", test_usage_files);
-	g_test_add_func("/usage/no-file", test_usage_file_that_is_no_file);
-	g_test_add_func("/usage/rewritten", test_shorter_usage_replaces_longer);
-	g_test_add_func("/transcript/captured", test_captured_transcripts);
-	g_test_add_func("/transcript/repeats", test_each_reply_counts_once);
+	g_test_init(&argc, &argv, NULL);
+	add_with_scratch("/usage/files", test_usage_files);
+	add_with_scratch("/usage/no-file", test_usage_file_that_is_no_file);
+	add_with_scratch("/usage/rewritten", test_shorter_usage_replaces_longer);
+	add_with_scratch("/transcript/captured", test_captured_transcripts);
+	add_with_scratch("/transcript/repeats", test_each_reply_counts_once);
 	g_test_add_func("/message/object", test_object_in_a_message);
 	return g_test_run();
 }

@@ -1,5 +1,6 @@
 /* What a Planner's answer makes of a contract, and the defaults of a session. */
 #include "intake/intake.h"
+#include "scratch.h"
 
 /* JSON with single quotes. */
 static json_t *parse(const char *text)
@@ -124,7 +125,7 @@ static void test_a_bad_plan_is_refused(void)
 
 static void put(const char *name, const char *text)
 {
-	g_autofree char *path = g_build_filename(g_get_home_dir(), name, NULL), *folder = g_path_get_dirname(path);
+	g_autofree char *path = g_build_filename(scratch, name, NULL), *folder = g_path_get_dirname(path);
 	g_autofree char *json = g_strdelimit(g_strdup(text), "'", '"');
 	g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
 	g_assert_true(g_file_set_contents(path, json, -1, NULL));
@@ -135,7 +136,7 @@ static Contract *make_session(const char *options)
 	put("package.json", "{'scripts': {'test': 'jest', 'build': 'vite', 'lint': 'eslint', 'typecheck': 'tsc'}}");
 	json_auto_t *args = parse(options);
 	json_set_text(args, "objective", "Mend it.");
-	json_set_text(args, "project", g_get_home_dir());
+	json_set_text(args, "project", scratch);
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Request) request = request_new(args, REQUEST_SESSION, &error);
 	g_assert_no_error(error);
@@ -169,13 +170,13 @@ static void test_a_session_takes_a_prd_with_open_stories(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/plan/changes-only-the-tasks", test_plan_changes_only_the_tasks);
 	g_test_add_func("/plan/merges", test_tasks_that_only_pass_together_become_one);
 	g_test_add_func("/plan/waits-for-menders", test_a_task_on_all_checks_waits_for_those_that_mend_them);
 	g_test_add_func("/plan/models-command", test_a_models_command_waits_for_a_person);
 	g_test_add_func("/plan/refusals", test_a_bad_plan_is_refused);
-	g_test_add_func("/session/defaults", test_session_defaults);
-	g_test_add_func("/session/prd", test_a_session_takes_a_prd_with_open_stories);
+	add_with_scratch("/session/defaults", test_session_defaults);
+	add_with_scratch("/session/prd", test_a_session_takes_a_prd_with_open_stories);
 	return g_test_run();
 }
