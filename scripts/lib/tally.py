@@ -1,6 +1,6 @@
 """Print the closing line of a test run from a folder of JUnit reports: tally.py FOLDER BROKEN.
 
-BROKEN is 1 if a runner failed, which then counts as a failure even if no report shows one.
+BROKEN counts the runners that failed. Each is a failure even if no report shows one, as after a crash or a leak.
 """
 
 import sys
