@@ -287,12 +287,20 @@ def huge_file(bench: Workbench) -> Sides:
 
 
 def memory(name: str, work: str, limit: float, prepare: Callable[[Workbench], Sides], rounds: int) -> Row:
-    def weigh(bench: Workbench) -> Sides:
-        ours = prepare(bench)[:1]
-        bench.weighs = True
-        return ours
+    ours = partial(weighed, lambda bench: prepare(bench)[:1])
+    return Row(f"memory-{name}", f"peak memory of {work}", "", limit, ours, rounds, warm_ups=0, unit="MB")
 
-    return Row(f"memory-{name}", f"peak memory of {work}", "", limit, weigh, rounds, warm_ups=0, unit="MB")
+
+def memory_growth(name: str, work: str, beside: str, prepare: Callable[[Workbench], Sides]) -> Row:
+    return Row(
+        f"memory-{name}", f"peak memory of {work}", beside, 12, partial(weighed, prepare), 1, warm_ups=0, unit="MB"
+    )
+
+
+def weighed(prepare: Callable[[Workbench], Sides], bench: Workbench) -> Sides:
+    sides = prepare(bench)
+    bench.weighs = True
+    return sides
 
 
 def tasks_row(command: str, *words: str) -> Row:
@@ -324,4 +332,6 @@ ROWS = [
     memory("big", "200 iterations, 100,000 files", 64, big_run, 1),
     memory("flood", "a run whose agent prints 1 GB", 32, flood, 1),
     memory("file", "`fingerprint`, one file of 4 GiB", 8, huge_file, 1),
+    memory_growth("tasks", "`init`, 10,000 tasks", "1,000", partial(many_tasks, [])),
+    memory_growth("files", "`init`, 100,000 files", "10,000", many_files),
 ]
