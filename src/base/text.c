@@ -80,6 +80,8 @@ char *text_clip(const char *text, size_t max_bytes)
 
 char *text_preview(const char *text, size_t max_bytes)
 {
+	if (!text)
+		return g_strdup("");
 	g_autofree char *printable = text_printable(text, (gssize)strnlen(text, 4 * max_bytes + 1024));
 	return text_clip(g_strstrip(g_strdelimit(printable, "\n\t", ' ')), max_bytes);
 }

@@ -18,7 +18,7 @@ char *text_printable(const char *text, gssize length);
 /* At most `max_bytes`, cut between characters, ending in "..." if anything was cut. */
 char *text_clip(const char *text, size_t max_bytes);
 
-/* text_clip() of the printable text on one line. */
+/* text_clip() of the printable text on one line. NULL, as for a field that a stored record lacks, is empty. */
 char *text_preview(const char *text, size_t max_bytes);
 
 /* The candidate that `word` is probably a misspelling of, or NULL. Borrowed. */
