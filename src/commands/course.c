@@ -13,8 +13,8 @@ enum {
 
 static json_t *next_run(Invocation *invocation, GError **error)
 {
-	g_autoptr(Goal) goal = command_goal(invocation, error);
-	if (!goal || !goal_read(goal, error) || !goal_look(goal, TREE_CACHED, error))
+	g_autoptr(Goal) goal = command_read_goal(invocation, error);
+	if (!goal || !goal_look(goal, TREE_CACHED, error))
 		return NULL;
 	bool is_the_runners = goal->runner_alive || record_list_count(goal->state->calls);
 	return is_the_runners ? advice_for_person(goal)

@@ -4,6 +4,7 @@
 #include "goal/actions.h"
 #include "goal/project.h"
 #include "goal/status.h"
+#include "view/summary.h"
 
 static void say_to_invocation(const char *line, void *data)
 {
@@ -67,4 +68,24 @@ json_t *command_repeat_outcome(Invocation *invocation, Goal *goal, GError **erro
 	invocation->exit_status = (int)goal_exit_status(state->outcome);
 	goal_say(goal, "goal %s has ended already; `raphael run --fresh` starts it anew", state->contract->goal_id);
 	return json_incref(status);
+}
+
+void command_announce(const Goal *goal, bool resumed)
+{
+	goal_say(goal, "goal %s%s", goal->state->contract->goal_id,
+	         resumed ? " goes on, with its stored contract" : "");
+	start_announce(goal);
+}
+
+int command_driver_exit(Outcome outcome, int signal_caught)
+{
+	if (outcome != OUTCOME_RUNNING)
+		return (int)goal_exit_status(outcome);
+	return signal_caught ? EXIT_SIGNALLED + signal_caught : EXIT_NEEDS_HUMAN;
+}
+
+void command_render_summary(const Invocation *invocation, const json_t *status, GString *out)
+{
+	g_string_append_c(out, '\n');
+	view_summary(status, invocation->colour, invocation->columns, out);
 }

@@ -20,3 +20,8 @@ void command_blame_signal(GError **error);
 
 /* The status and exit status of a goal that has ended. Exit 0 speaks of the present tree, or it is refused. */
 json_t *command_repeat_outcome(Invocation *invocation, Goal *goal, GError **error);
+
+/* For the commands that drive a goal (run, resume, session): their opening lines, exit status and closing summary. */
+void command_announce(const Goal *goal, bool resumed);
+int command_driver_exit(Outcome outcome, int signal_caught);
+void command_render_summary(const Invocation *invocation, const json_t *status, GString *out);

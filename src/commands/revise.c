@@ -130,8 +130,8 @@ static json_t *amend_change(Goal *goal, Invocation *invocation, GError **error)
 /* It may reopen a goal, so it takes the project's lock, as making a goal does. */
 static json_t *amend_run(Invocation *invocation, GError **error)
 {
-	g_autoptr(Goal) goal = command_goal(invocation, error);
-	g_auto(Fd) lock = goal && goal_read(goal, error) ? project_lock(goal->root, error) : -1;
+	g_autoptr(Goal) goal = command_read_goal(invocation, error);
+	g_auto(Fd) lock = goal ? project_lock(goal->root, error) : -1;
 	return lock >= 0 ? change_goal(invocation, "amend", CHANGE_NEEDS_NO_RUNNER, amend_change, error) : NULL;
 }
 

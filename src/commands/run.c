@@ -12,7 +12,6 @@
 #include "loop/shell.h"
 #include "loop/start.h"
 #include "tree/worktree.h"
-#include "view/summary.h"
 
 /* Takes the goal, and frees it before --notify runs, which may then resume it. */
 static json_t *run_goal(Invocation *invocation, Goal *goal, const RunOptions *options, Lift lift, GError **error)
@@ -21,10 +20,7 @@ static json_t *run_goal(Invocation *invocation, Goal *goal, const RunOptions *op
 	Outcome outcome = goal->state->outcome;
 	Observer observer = goal->observer;
 	goal_free(goal);
-	if (outcome != OUTCOME_RUNNING)
-		invocation->exit_status = (int)goal_exit_status(outcome);
-	else
-		invocation->exit_status = signals_caught() ? EXIT_SIGNALLED + signals_caught() : EXIT_NEEDS_HUMAN;
+	invocation->exit_status = command_driver_exit(outcome, signals_caught());
 	if (status && options->notify && !signals_caught())
 		shell_notify(options->notify, status, &observer);
 	return status;
@@ -32,9 +28,7 @@ static json_t *run_goal(Invocation *invocation, Goal *goal, const RunOptions *op
 
 static void announce(const Goal *goal, const RunOptions *options, bool resumed)
 {
-	goal_say(goal, "goal %s%s", goal->state->contract->goal_id,
-	         resumed ? " goes on, with its stored contract" : "");
-	start_announce(goal);
+	command_announce(goal, resumed);
 	run_options_announce(options, goal);
 }
 
@@ -134,12 +128,10 @@ static json_t *resume_run(Invocation *invocation, GError **error)
 
 static void run_render(const Invocation *invocation, const json_t *status, GString *out)
 {
-	if (json_object_get(status, "message")) {
+	if (json_object_get(status, "message"))
 		change_render(invocation, status, out);
-		return;
-	}
-	g_string_append_c(out, '\n');
-	view_summary(status, invocation->colour, invocation->columns, out);
+	else
+		command_render_summary(invocation, status, out);
 }
 
 static const Param RUNNER[] = {
@@ -183,9 +175,8 @@ const Command RUN_COMMANDS[] = {
 	  SECTION_RUN,
 	  COMMAND_ON_GOAL | COMMAND_FOR_PEOPLE,
 	  "Lift any hold, and go on with the stored options",
-	  "An option given here replaces the stored one. What you changed during a pause is adopted as your own. It "
-	  "exits "
-	  "as `run` does; where it only lifts the hold (--no-run, a goal never run, a live runner), with 1.",
+	  "An option given here replaces the stored one. What you changed during a pause is adopted as your own. "
+	  "It exits as `run` does; where it only lifts the hold (--no-run, a goal never run, a live runner), with 1.",
 	  { RESUME, RUNNER, AGENT_PARAMS },
 	  resume_run,
 	  run_render },

@@ -6,12 +6,10 @@
 #include "commands/change.h"
 #include "commands/open.h"
 #include "commands/params.h"
-#include "goal/actions.h"
 #include "goal/project.h"
 #include "host/omx.h"
 #include "host/sitting.h"
 #include "host/watcher.h"
-#include "view/summary.h"
 
 enum {
 	DEFAULT_SECONDS = 60,
@@ -36,8 +34,7 @@ static char *project_of(const json_t *args)
 static Goal *unfinished_goal(Invocation *invocation, const char *folder)
 {
 	g_autoptr(Goal) goal = folder ? goal_new(folder) : NULL;
-	if (!goal || !goal_read(goal, NULL) || goal->state->outcome == OUTCOME_SUCCEEDED ||
-	    goal->state->outcome == OUTCOME_CANCELLED)
+	if (!goal || !goal_read(goal, NULL) || state_is_over_for_good(goal->state))
 		return NULL;
 	goal->observer = command_observer(invocation);
 	return g_steal_pointer(&goal);
@@ -113,23 +110,12 @@ static json_t *session_run(Invocation *invocation, GError **error)
 	if (goal->state->outcome != OUTCOME_RUNNING)
 		return command_repeat_outcome(invocation, goal, error);
 	goal->named_explicitly |= json_object_get(args, "project") != NULL;
-	goal_say(goal, "goal %s%s", goal->state->contract->goal_id,
-	         resumed ? " goes on, with its stored contract" : "");
-	start_announce(goal);
+	command_announce(goal, resumed);
 	signals_catch();
 	int signal_caught = 0;
 	json_t *status = sitting_run(goal, &options, &signal_caught, error);
-	if (goal->state->outcome != OUTCOME_RUNNING)
-		invocation->exit_status = (int)goal_exit_status(goal->state->outcome);
-	else
-		invocation->exit_status = signal_caught ? EXIT_SIGNALLED + signal_caught : EXIT_NEEDS_HUMAN;
+	invocation->exit_status = command_driver_exit(goal->state->outcome, signal_caught);
 	return status;
-}
-
-static void session_render(const Invocation *invocation, const json_t *status, GString *out)
-{
-	g_string_append_c(out, '\n');
-	view_summary(status, invocation->colour, invocation->columns, out);
 }
 
 static json_t *plan_change(Goal *goal, Invocation *invocation, GError **error)
@@ -201,12 +187,11 @@ const Command SESSION_COMMANDS[] = {
 	  COMMAND_FOR_PEOPLE,
 	  "Open Claude Code or Codex on a goal, with the hooks and roles for this run",
 	  "Its defaults differ from those of `run`: 200 iterations in a window of 50, a cleanup and a review, and the "
-	  "project's build, lint and type checks beside its tests. In tmux it adds a HUD pane and a watcher. Leaving "
-	  "the "
-	  "host pauses an unfinished goal (exit 13), and `raphael session` alone goes on with it.",
+	  "project's build, lint and type checks beside its tests. In tmux it adds a HUD pane and a watcher. "
+	  "Leaving the host pauses an unfinished goal (exit 13), and `raphael session` alone goes on with it.",
 	  { REQUEST_PARAMS, LIMIT_PARAMS, START_PARAMS, TIMING, SESSION },
 	  session_run,
-	  session_render },
+	  command_render_summary },
 	{ "plan",
 	  SECTION_HOST,
 	  COMMAND_ON_GOAL | COMMAND_MCP_TOOL,
@@ -218,9 +203,9 @@ const Command SESSION_COMMANDS[] = {
 	  SECTION_HOST,
 	  COMMAND_ON_GOAL,
 	  "Revive a stalled session in a tmux pane",
-	  "It types only at the host's idle, empty prompt, while the goal is open and no sub-agent is active. After "
-	  "three "
-	  "nudges with no turn between them, the goal needs a person. It ends with the goal, the pane or its parent.",
+	  "It types only at the host's idle, empty prompt, while the goal is open and no sub-agent is active. "
+	  "After three nudges with no turn between them, the goal needs a person. "
+	  "It ends with the goal, the pane or its parent.",
 	  { WATCH, TIMING },
 	  watch_run },
 	{ 0 },

@@ -171,7 +171,7 @@ static bool may_amend(const Transition *transition, const Contract *contract, co
 	const State *state = transition->state;
 	if (!transition_require_text(reason, "the reason", TEXT_MAX_BYTES, error))
 		return false;
-	if (state->outcome == OUTCOME_SUCCEEDED || state->outcome == OUTCOME_CANCELLED)
+	if (state_is_over_for_good(state))
 		return transition_require_open(transition, error);
 	if (!text_equal(contract->goal_id, state->contract->goal_id))
 		return fail(error, EXIT_USAGE, "other-goal",

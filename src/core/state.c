@@ -326,6 +326,11 @@ const char *state_task_status_name(const State *state, const Task *task)
 	return state_task_is_runnable(state, task) ? "runnable" : "pending";
 }
 
+bool state_is_over_for_good(const State *state)
+{
+	return state->outcome == OUTCOME_SUCCEEDED || state->outcome == OUTCOME_CANCELLED;
+}
+
 size_t state_count_tasks(const State *state, TaskStatus status)
 {
 	size_t count = 0;

@@ -262,6 +262,9 @@ bool state_task_is_runnable(const State *state, const Task *task);
 /* pending, runnable, active, verified, failed or blocked. */
 const char *state_task_status_name(const State *state, const Task *task);
 
+/* Succeeded or cancelled: unlike the other outcomes, no amendment reopens these. */
+bool state_is_over_for_good(const State *state);
+
 size_t state_count_tasks(const State *state, TaskStatus status);
 bool state_all_verified(const State *state);
 

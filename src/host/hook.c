@@ -171,7 +171,7 @@ static bool hear_owner(Goal *goal, const HookEvent *event, json_t **answer, GErr
 /* A goal that a person could reopen is still guarded, or its agent could raise the limit that ended it. */
 static bool is_guarded(const Goal *goal)
 {
-	return goal->state->outcome != OUTCOME_SUCCEEDED && goal->state->outcome != OUTCOME_CANCELLED;
+	return !state_is_over_for_good(goal->state);
 }
 
 static bool hear_runners_agent(const HookEvent *event, ForPeople *for_people, json_t **answer, GError **error)

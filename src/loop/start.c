@@ -45,20 +45,15 @@ static bool is_same_request(const Start *start, const Goal *goal)
 	return goal && (text_equal(key, goal->state->request_key) || text_equal(key, goal->state->contract->hash));
 }
 
-static bool is_over(const Goal *goal)
-{
-	return goal->state->outcome == OUTCOME_SUCCEEDED || goal->state->outcome == OUTCOME_CANCELLED;
-}
-
 static bool resumes(const Start *start, const Goal *goal)
 {
 	return !start->options->fresh && is_same_request(start, goal) &&
-	       (request_is_contract(start->request) || !is_over(goal));
+	       (request_is_contract(start->request) || !state_is_over_for_good(goal->state));
 }
 
 static bool may_reuse_id(const Start *start, const Goal *named, GError **error)
 {
-	bool sentence_anew = !request_is_contract(start->request) && named && is_over(named);
+	bool sentence_anew = !request_is_contract(start->request) && named && state_is_over_for_good(named->state);
 	return !named || start->options->fresh || start->options->replace || sentence_anew ||
 	       fail(error, EXIT_REFUSED, "other-contract",
 	            "goal %s exists with another contract. Change it with `raphael amend`, choose another id, or "

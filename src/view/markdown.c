@@ -16,7 +16,7 @@ enum {
 
 static void put_preview(GString *out, const char *text, size_t max_bytes)
 {
-	g_autofree char *preview = text_preview(text ? text : "", max_bytes);
+	g_autofree char *preview = text_preview(text, max_bytes);
 	markdown_text(out, preview);
 }
 
