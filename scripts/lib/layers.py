@@ -7,13 +7,18 @@ from pathlib import Path
 # A folder may use those before it in meson.build. These may use less than that.
 NARROWER = {
     "output": {"base"},
-    "store": {"base", "core"},
+    "contract": {"base"},
+    "store": {"base", "contract", "core"},
     "tree": {"base"},
-    "intake": {"base", "core", "tree"},
+    "lists": {"base", "contract"},
+    "intake": {"base", "contract", "tree", "lists"},
     "agents": {"base"},
-    "view": {"base"},
+    "install": {"base", "agents"},
+    "view": {"base", "contract", "core"},
     "front": {"base", "commands"},
 }
+# The drivers share what lies below them, and never use each other.
+DRIVERS = {"runner", "hooks", "session"}
 
 
 def main() -> int:
@@ -22,7 +27,10 @@ def main() -> int:
     faults = []
     for path in sorted(Path("src").glob("*/**/*.[ch]")):
         folder = path.parts[1]
-        allowed = NARROWER.get(folder, set(order[: order.index(folder)])) | {folder}
+        allowed = NARROWER.get(folder, set(order[: order.index(folder)]))
+        if folder in DRIVERS:
+            allowed = allowed - DRIVERS
+        allowed = allowed | {folder}
         for number, line in enumerate(path.read_text().splitlines(), 1):
             included = re.match(r'#\s*include "([^"/]+)/', line)
             if included and included[1] not in allowed:

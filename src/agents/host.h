@@ -4,7 +4,7 @@
  */
 #pragma once
 #include "agents/agent.h"
-#include "agents/report.h"
+#include "agents/call_progress.h"
 #include "base/text.h"
 
 typedef struct Host Host;

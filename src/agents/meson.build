@@ -1,6 +1,7 @@
 sources += files(
   'agent.c',
-  'call.c',
+  'agent_call.c',
+  'call_progress.c',
   'claude.c',
   'codex.c',
   'codex_trust.c',
@@ -9,9 +10,10 @@ sources += files(
   'gemini.c',
   'launch.c',
   'lines.c',
-  'logs.c',
+  'log_files.c',
   'message.c',
   'opencode.c',
-  'report.c',
+  'registration.c',
+  'roles.c',
   'usage.c',
 )

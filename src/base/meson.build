@@ -6,6 +6,7 @@ sources += files(
   'file.c',
   'hash.c',
   'json.c',
+  'option.c',
   'path.c',
   'pattern.c',
   'platform.c',

@@ -1,4 +1,5 @@
 #include "base/platform.h"
+#include "base/child.h"
 
 #include "base/file.h"
 #include "base/text.h"
@@ -19,7 +20,7 @@ char *platform_executable(void)
 {
 	char *path = g_file_read_link("/proc/self/exe", NULL);
 	if (!path)
-		path = g_find_program_in_path("raphael");
+		path = child_find_program("raphael", NULL, NULL);
 	return path ? path : g_strdup("raphael");
 }
 

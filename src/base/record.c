@@ -36,6 +36,8 @@ static json_t *field_to_json(const Field *field, const void *record)
 	case FIELD_INTEGER:
 	case FIELD_AMOUNT:
 		return AT(int64_t, record, field) ? json_integer(AT(int64_t, record, field)) : NULL;
+	case FIELD_NUMBER:
+		return AT(double, record, field) != 0 ? json_amount(AT(double, record, field)) : NULL;
 	case FIELD_BOOL:
 		return AT(bool, record, field) ? json_true() : NULL;
 	case FIELD_ENUM:
@@ -82,6 +84,9 @@ static bool field_from_json(const Field *field, void *record, json_t *value)
 	case FIELD_AMOUNT:
 		AT(int64_t, record, field) = json_integer_value(value);
 		return json_is_integer(value);
+	case FIELD_NUMBER:
+		AT(double, record, field) = json_number_value(value);
+		return json_is_number(value);
 	case FIELD_BOOL:
 		AT(bool, record, field) = json_is_true(value);
 		return json_is_boolean(value);
@@ -124,20 +129,30 @@ void record_copy(const RecordType *type, void *to, const void *from)
 	g_assert(read);
 }
 
+static void field_free(const Field *field, void *record)
+{
+	if (field->kind == FIELD_TEXT)
+		g_free(AT(char *, record, field));
+	else if (field->kind == FIELD_TEXTS)
+		g_strfreev(AT(GStrv, record, field));
+	else if (field->kind == FIELD_JSON)
+		json_decref(AT(json_t *, record, field));
+	else if (field->kind == FIELD_STRUCT)
+		record_clear(field->type, &AT(char, record, field));
+	else if (field->kind == FIELD_LIST)
+		record_list_clear(field->type, &AT(GPtrArray *, record, field));
+}
+
+bool record_set_field(const Field *field, void *record, json_t *value)
+{
+	field_free(field, record);
+	return field_from_json(field, record, value);
+}
+
 void record_clear(const RecordType *type, void *record)
 {
-	for (const Field *field = type->fields; field->name; field++) {
-		if (field->kind == FIELD_TEXT)
-			g_free(AT(char *, record, field));
-		else if (field->kind == FIELD_TEXTS)
-			g_strfreev(AT(GStrv, record, field));
-		else if (field->kind == FIELD_JSON)
-			json_decref(AT(json_t *, record, field));
-		else if (field->kind == FIELD_STRUCT)
-			record_clear(field->type, &AT(char, record, field));
-		else if (field->kind == FIELD_LIST)
-			record_list_clear(field->type, &AT(GPtrArray *, record, field));
-	}
+	for (const Field *field = type->fields; field->name; field++)
+		field_free(field, record);
 	memset(record, 0, type->size);
 }
 

@@ -12,6 +12,7 @@
 typedef enum {
 	FIELD_INTEGER, /* int64_t: a count or a time, read as at most 2^60 from 0 so that sums cannot overflow */
 	FIELD_AMOUNT,  /* int64_t, of any size */
+	FIELD_NUMBER,  /* double; never in what is hashed */
 	FIELD_BOOL,    /* bool */
 	FIELD_ENUM,    /* an enum, stored as names[value] */
 	FIELD_TEXT,    /* char * */
@@ -29,6 +30,7 @@ typedef struct {
 	size_t offset;
 	const RecordType *type;
 	const char *const *names; /* NULL-terminated */
+	size_t origin_offset;     /* of an option's Origin (base/option.h); 0 for any other field */
 } Field;
 
 struct RecordType {
@@ -45,6 +47,9 @@ json_t *record_to_json(const RecordType *type, const void *record);
 
 /* Fills a zeroed record. False if a field has the wrong type; the record must be cleared either way. */
 MUST_CHECK bool record_from_json(const RecordType *type, void *record, const json_t *object);
+
+/* Replaces the value of one field. False if `value` has the wrong type. */
+MUST_CHECK bool record_set_field(const Field *field, void *record, json_t *value);
 
 /* Makes `to` a deep copy of `from`, freeing what it held. */
 void record_copy(const RecordType *type, void *to, const void *from);

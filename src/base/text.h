@@ -43,5 +43,9 @@ void strings_set(GStrv *strings, char *const *from);
 /* Sorts an array of strings by their bytes, and turns it into a vector. */
 GStrv strings_take_sorted(GPtrArray *strings);
 
+enum {
+	SHOWN_PATHS = 20, /* how many paths a message or a prompt names before it says "and 4 more" */
+};
+
 /* "a, b, c and 4 more", naming at most `limit`. */
 char *strings_summary(char *const *strings, size_t limit);

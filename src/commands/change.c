@@ -2,7 +2,7 @@
 
 #include "commands/open.h"
 #include "goal/advice.h"
-#include "loop/recover.h"
+#include "steps/recover.h"
 
 static bool require_no_runner(const Goal *goal, const char *name, GError **error)
 {
@@ -27,7 +27,7 @@ json_t *change_goal(Invocation *invocation, const char *name, unsigned flags, Ch
 	if (!answer)
 		return NULL;
 	const char *owner = json_get_string(invocation->args, "owner");
-	if (goal->now.facts.fingerprint && !goal->runner_alive)
+	if (goal->transition.facts.fingerprint && !goal->runner_alive)
 		json_object_set_new(answer, "next", owner ? advice_for_driver(goal, owner) : advice_for_person(goal));
 	return goal_commit(goal, error) ? json_incref(answer) : NULL;
 }

@@ -8,7 +8,7 @@ typedef enum {
 	CHANGE_NEEDS_NO_RUNNER = 1 << 1, /* a runner does this by itself */
 } ChangeFlags;
 
-/* Makes the change on goal->now, and returns the answer, which has a "message"; or refuses with NULL. */
+/* Makes the change on goal->transition, and returns the answer, which has a "message"; or refuses with NULL. */
 typedef json_t *Change(Goal *goal, Invocation *invocation, GError **error);
 
 /* `name` is the command's. After a look, the answer also has "next". */

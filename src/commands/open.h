@@ -1,7 +1,7 @@
 /* The goal that a command is about. */
 #pragma once
 #include "commands/command.h"
-#include "loop/start.h"
+#include "steps/start.h"
 
 /* Tells a goal's steps to `invocation`. */
 Observer command_observer(Invocation *invocation);

@@ -19,6 +19,7 @@ const Param REQUEST_PARAMS[] = {
 	{ "at-most", PARAM_NUMBER, 0, "X", "The figure must not exceed X" },
 	{ "check-timeout", PARAM_AMOUNT, 0, "SECONDS", "How long one run of a check may take (default: 600)" },
 	{ "check-wrapper", PARAM_TEXT, 0, "CMD", "A prefix for every check, such as a bubblewrap line" },
+	{ "setup", PARAM_TEXT, 0, "CMD", "A shell line that prepares each new worktree" },
 	{ "allow", PARAM_PATH, PARAM_REPEATED, "PATH", "What the agent may change (default: the whole project)" },
 	{ "prohibit", PARAM_PATH, PARAM_REPEATED, "PATH", "What it may not change, or add to" },
 	{ "freeze", PARAM_PATH, PARAM_REPEATED, "GLOB", "Existing files that may not change; new ones may be added" },
@@ -70,3 +71,14 @@ const Param AGENT_PARAMS[] = {
 	{ "agent-args", PARAM_TEXT, PARAM_AFTER_DASHES, "ARGS", "Further arguments for the agent" },
 	{ 0 },
 };
+
+Request *params_request(const Invocation *invocation, RequestKind kind, GError **error)
+{
+	return request_new(invocation->args, kind, error);
+}
+
+Contract *params_amended_contract(const Invocation *invocation, const Contract *contract, const char *root,
+                                  GError **error)
+{
+	return intake_amend(contract, root, invocation->args, error);
+}

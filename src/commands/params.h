@@ -1,9 +1,17 @@
 /* Options that several commands share. */
 #pragma once
 #include "commands/command.h"
+#include "intake/intake.h"
 
 /* The goal options of `design`, `init`, `run` and `session`, but for the limits: what intake/intake.h reads. */
 extern const Param REQUEST_PARAMS[];
+
+/* The request that a command's REQUEST_PARAMS and LIMIT_PARAMS make. */
+Request *params_request(const Invocation *invocation, RequestKind kind, GError **error);
+
+/* The contract that follows from `contract` and the options of `amend`. */
+Contract *params_amended_contract(const Invocation *invocation, const Contract *contract, const char *root,
+                                  GError **error);
 
 /* --replace and --fresh, for the commands that make a goal. */
 extern const Param START_PARAMS[];

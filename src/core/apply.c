@@ -86,12 +86,12 @@ APPLIER(amended)
 	text_set(&state->final_fingerprint, NULL);
 	strings_set(&state->final_violations, NULL);
 	EACH (Task, each, state->contract->tasks) {
-		TaskState *standing = state_task(state, each);
-		forget_failures(standing);
-		if (standing->status == TASK_BLOCKED) {
-			standing->status = TASK_OPEN;
-			text_set(&standing->reason, NULL);
-			strings_set(&standing->needs_scope, NULL);
+		TaskState *task_state = state_task(state, each);
+		forget_failures(task_state);
+		if (task_state->status == TASK_BLOCKED) {
+			task_state->status = TASK_OPEN;
+			text_set(&task_state->reason, NULL);
+			strings_set(&task_state->needs_scope, NULL);
 		}
 	}
 }

@@ -37,9 +37,9 @@ int64_t budget_time_left_ms(const State *state, const Facts *facts)
 
 bool budget_task_in_hand(const State *state, const Task *task)
 {
-	const TaskState *standing = state_task(state, task);
+	const TaskState *task_state = state_task(state, task);
 	const Call *call = state_call_for(state, task);
-	return (standing->status == TASK_ACTIVE && standing->delivery == DELIVERY_NONE) ||
+	return (task_state->status == TASK_ACTIVE && task_state->delivery == DELIVERY_NONE) ||
 	       (call && call->role == ROLE_WORKER);
 }
 

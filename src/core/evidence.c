@@ -119,9 +119,9 @@ static GStrv credited_tasks(const State *state, const Predicate *predicate)
 	g_autoptr(GStrvBuilder) idle = g_strv_builder_new();
 	bool any_working = false;
 	EACH (Task, task, state->contract->tasks) {
-		const TaskState *standing = state_task(state, task);
-		bool active = standing->status == TASK_ACTIVE;
-		if ((active || standing->stalls || standing->repeats) && task_names_predicate(task, predicate)) {
+		const TaskState *task_state = state_task(state, task);
+		bool active = task_state->status == TASK_ACTIVE;
+		if ((active || task_state->stalls || task_state->repeats) && task_names_predicate(task, predicate)) {
 			g_strv_builder_add(active ? working : idle, task->id);
 			any_working |= active;
 		}
@@ -144,11 +144,11 @@ static void accept_one(Transition *transition, const Evidence *evidence)
 
 static const Evidence *failure_of_delivery(const State *state, const Task *task, const GPtrArray *results)
 {
-	const TaskState *standing = state_task(state, task);
-	if (standing->delivery != DELIVERY_PENDING)
+	const TaskState *task_state = state_task(state, task);
+	if (task_state->delivery != DELIVERY_PENDING)
 		return NULL;
 	EACH (Evidence, evidence, results)
-		if (evidence->status != EVIDENCE_PASSED && began_after_delivery(evidence, standing) &&
+		if (evidence->status != EVIDENCE_PASSED && began_after_delivery(evidence, task_state) &&
 		    task_names_predicate(task, contract_predicate(state->contract, evidence->predicate)))
 			return evidence;
 	return NULL;

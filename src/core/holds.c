@@ -38,24 +38,23 @@ static int64_t waited_ms(const Transition *transition)
 
 bool holds_begin(Transition *transition, const Hold *hold, GError **error)
 {
-	const Hold *standing = &transition->state->hold;
+	const Hold *present = &transition->state->hold;
 	if (!transition_require_text(hold->reason, hold->kind == HOLD_ASK ? "the question" : "the reason",
 	                             TEXT_MAX_BYTES, error) ||
 	    !transition_require_open(transition, error))
 		return false;
-	if (hold->kind == HOLD_WAIT && standing->kind > HOLD_WAIT)
+	if (hold->kind == HOLD_WAIT && present->kind > HOLD_WAIT)
 		return holds_require_none(transition->state, error);
-	if (hold->kind == HOLD_PAUSE && standing->kind > HOLD_WAIT)
+	if (hold->kind == HOLD_PAUSE && present->kind > HOLD_WAIT)
 		return true;
-	if (standing->kind == HOLD_WAIT)
+	if (present->kind == HOLD_WAIT)
 		EMIT(transition, EVENT_LIFTED, .text = "another hold takes its place",
 		     .duration_ms = waited_ms(transition));
 
 	Hold begun = *hold;
 	begun.since_ms = transition->facts.now_ms;
-	g_autofree char *both =
-	        standing->kind == HOLD_ASK ? g_strjoin("\n", standing->reason, hold->reason, NULL) : NULL;
-	if (both && !text_equal(standing->reason, hold->reason) && strlen(both) <= TEXT_MAX_BYTES)
+	g_autofree char *both = present->kind == HOLD_ASK ? g_strjoin("\n", present->reason, hold->reason, NULL) : NULL;
+	if (both && !text_equal(present->reason, hold->reason) && strlen(both) <= TEXT_MAX_BYTES)
 		begun.reason = both; /* a second question does not erase the first */
 	EMIT(transition, EVENT_HELD, .hold = begun);
 	return true;

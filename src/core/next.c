@@ -121,9 +121,9 @@ static Step do_work(const State *state, const Facts *facts)
 {
 	Step step = NO_STEP;
 	EACH (Task, task, state->contract->tasks) {
-		const TaskState *standing = state_task(state, task);
-		bool has_no_agent = standing->status == TASK_ACTIVE && !state_call_for(state, task);
-		if (has_no_agent && (!step.task || standing->delivery == DELIVERY_NONE))
+		const TaskState *task_state = state_task(state, task);
+		bool has_no_agent = task_state->status == TASK_ACTIVE && !state_call_for(state, task);
+		if (has_no_agent && (!step.task || task_state->delivery == DELIVERY_NONE))
 			step = (Step){ STEP_WORK, task };
 	}
 	if (!step.task)

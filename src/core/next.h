@@ -1,6 +1,6 @@
 /*
  * The only scheduler, and the outcome. Every driver follows next_step(): the runner, the Stop hook,
- * `raphael next` and the skill. Both need the tree's facts, and course_upkeep() to have run. Pure.
+ * `raphael next` and the skill. Both need the tree's facts, and lifecycle_upkeep() to have run. Pure.
  */
 #pragma once
 #include "core/facts.h"

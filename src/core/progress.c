@@ -12,8 +12,8 @@ void progress_by_person(Transition *transition, const char *what)
 {
 	g_autoptr(GStrvBuilder) hindered = g_strv_builder_new();
 	EACH (Task, task, transition->state->contract->tasks) {
-		const TaskState *standing = state_task(transition->state, task);
-		if (standing->stalls || standing->repeats)
+		const TaskState *task_state = state_task(transition->state, task);
+		if (task_state->stalls || task_state->repeats)
 			g_strv_builder_add(hindered, task->id);
 	}
 	g_auto(GStrv) ids = g_strv_builder_end(hindered);
@@ -23,9 +23,9 @@ void progress_by_person(Transition *transition, const char *what)
 void progress_stalled(Transition *transition, const Task *task, const char *why)
 {
 	EMIT(transition, EVENT_STALLED, .task = task ? task->id : NULL, .text = why);
-	const TaskState *standing = task ? state_task(transition->state, task) : NULL;
+	const TaskState *task_state = task ? state_task(transition->state, task) : NULL;
 	int64_t limit = transition->state->contract->limits.max_task_stalls;
-	if (!standing || !limit || standing->stalls < limit || standing->status == TASK_BLOCKED)
+	if (!task_state || !limit || task_state->stalls < limit || task_state->status == TASK_BLOCKED)
 		return;
 	g_autofree char *reason =
 	        g_strdup_printf("%" PRId64 " iterations without progress; in the last, %s", limit, why);
@@ -34,9 +34,9 @@ void progress_stalled(Transition *transition, const Task *task, const char *why)
 
 void progress_fail_delivery(Transition *transition, const Task *task, const char *signature)
 {
-	const TaskState *standing = state_task(transition->state, task);
-	Result result = standing->delivery_changed_tree ? RESULT_FAILURE : RESULT_NO_PROGRESS;
-	if (standing->progressed)
+	const TaskState *task_state = state_task(transition->state, task);
+	Result result = task_state->delivery_changed_tree ? RESULT_FAILURE : RESULT_NO_PROGRESS;
+	if (task_state->progressed)
 		result = RESULT_PROGRESS;
 	EMIT(transition, EVENT_DELIVERY_FAILED, .task = task->id, .signature = signature, .result = result,
 	     .phase = PHASE_FIXING);
@@ -48,7 +48,7 @@ void progress_fail_delivery(Transition *transition, const Task *task, const char
 
 void progress_drop_delivery(Transition *transition, const Task *task)
 {
-	const TaskState *standing = state_task(transition->state, task);
-	if (standing->delivery == DELIVERY_PENDING && !standing->progressed)
+	const TaskState *task_state = state_task(transition->state, task);
+	if (task_state->delivery == DELIVERY_PENDING && !task_state->progressed)
 		progress_stalled(transition, task, "a delivery was dropped unverified");
 }

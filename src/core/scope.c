@@ -5,10 +5,6 @@
 #include "base/text.h"
 #include "core/transition.h"
 
-enum {
-	NAMED_PATHS = 20,
-};
-
 /* The scope's lists as sets, since a goal of many tasks has as many paths in them, and as many changes. */
 typedef struct {
 	GHashTable *prohibited, *allowed;
@@ -104,7 +100,7 @@ bool scope_require_clean(const State *state, const Facts *facts, GError **error)
 	g_auto(GStrv) violations = scope_violations(state, facts);
 	if (!*violations)
 		return true;
-	g_autofree char *named = strings_summary(violations, NAMED_PATHS);
+	g_autofree char *named = strings_summary(violations, SHOWN_PATHS);
 	return fail(error, EXIT_REFUSED, "scope-violation",
 	            "these paths changed but may not: %s. Put them back with `raphael restore PATH...`; a person can "
 	            "adopt a change with `raphael approve --change PATH`.",

@@ -19,8 +19,8 @@ void session_ended(Transition *transition, const char *why)
 {
 	const State *state = transition->state;
 	EACH (Task, task, state->contract->tasks) {
-		const TaskState *standing = state_task(state, task);
-		if (text_equal(standing->owner, SESSION_OWNER) && standing->delivery == DELIVERY_NONE)
+		const TaskState *task_state = state_task(state, task);
+		if (text_equal(task_state->owner, SESSION_OWNER) && task_state->delivery == DELIVERY_NONE)
 			work_release(transition, task, "its session ended");
 	}
 	EMIT(transition, EVENT_SESSION_ENDED, .text = why);
@@ -89,9 +89,9 @@ void session_subagent_stopped(Transition *transition, const char *id, const Usag
 
 static bool lease_is_due(const State *state, const Facts *facts, const Task *task)
 {
-	const TaskState *standing = state_task(state, task);
-	return standing->status == TASK_ACTIVE && standing->lease_ms &&
-	       standing->lease_ends_ms - budget_elapsed_ms(state, facts) <= standing->lease_ms / 2;
+	const TaskState *task_state = state_task(state, task);
+	return task_state->status == TASK_ACTIVE && task_state->lease_ms &&
+	       task_state->lease_ends_ms - budget_elapsed_ms(state, facts) <= task_state->lease_ms / 2;
 }
 
 bool session_leases_are_due(const State *state, const Facts *facts)

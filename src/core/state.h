@@ -7,7 +7,7 @@
  */
 #pragma once
 #include "base/record.h"
-#include "core/contract.h"
+#include "contract/contract.h"
 
 typedef enum {
 	OUTCOME_RUNNING,

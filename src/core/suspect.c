@@ -1,7 +1,7 @@
 #include "core/suspect.h"
 
 #include "base/text.h"
-#include "core/patch.h"
+#include "core/code_diff.h"
 
 /* Kinds of file, as patterns for the path. */
 #define NAMED(names) "(?:^|/)(?:" names ")$"

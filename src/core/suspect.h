@@ -1,6 +1,6 @@
 /* Changes that could have weakened a check, by one table of patterns. A suspicion, never a verdict. Pure. */
 #pragma once
-#include "core/contract.h"
+#include "contract/contract.h"
 
 /*
  * Why the change to `path` is suspect ("adds a skip: it.skip"), or NULL. `patch` is its unified diff:

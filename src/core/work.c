@@ -25,12 +25,12 @@ static bool leases_allow(const State *state, const Facts *facts, const Task *tas
 
 static bool refuse_unrunnable(const State *state, const Task *task, GError **error)
 {
-	const TaskState *standing = state_task(state, task);
-	g_autofree char *why = standing->owner ? g_strdup_printf(" (%s holds its lease)", standing->owner) : NULL;
-	if (standing->status == TASK_FAILED)
+	const TaskState *task_state = state_task(state, task);
+	g_autofree char *why = task_state->owner ? g_strdup_printf(" (%s holds its lease)", task_state->owner) : NULL;
+	if (task_state->status == TASK_FAILED)
 		why = g_strdup(" (it needs a `raphael retry` first)");
 	EACH (Task, dependency, task->dependencies)
-		if (!why && standing->status == TASK_OPEN && state_task(state, dependency)->status != TASK_VERIFIED)
+		if (!why && task_state->status == TASK_OPEN && state_task(state, dependency)->status != TASK_VERIFIED)
 			why = g_strdup_printf(" (it depends on %s, which is not verified)", dependency->id);
 	return fail(error, EXIT_REFUSED, "not-runnable",
 	            "task %s is %s%s, so it cannot be claimed. `raphael next` says what to do now.", task->id,
@@ -86,10 +86,10 @@ bool work_claim_begun(Transition *transition, const Task *task, const char *owne
 	g_auto(GStrv) new_scope = NULL;
 	add_unclaimed(&new_scope, state, task->scope);
 	add_unclaimed(&new_scope, state, head_start->scope);
-	const TaskState *standing = state_task(state, task);
+	const TaskState *task_state = state_task(state, task);
 	EMIT(transition, EVENT_CLAIMED, .task = task->id, .owner = owner, .duration_ms = lease_ms,
 	     .fingerprint = head_start->fingerprint, .paths = new_scope,
-	     .phase = standing->signature || standing->reason ? PHASE_FIXING : PHASE_EXECUTING);
+	     .phase = task_state->signature || task_state->reason ? PHASE_FIXING : PHASE_EXECUTING);
 	EACH (SideEffect, effect, task->side_effects)
 		if (!strings_contain(state->intents, effect->idempotency_key))
 			EMIT(transition, EVENT_INTENT, .task = task->id, .key = effect->idempotency_key,
@@ -99,18 +99,18 @@ bool work_claim_begun(Transition *transition, const Task *task, const char *owne
 
 static bool require_lease(const Transition *transition, const Task *task, const char *owner, GError **error)
 {
-	const TaskState *standing = state_task(transition->state, task);
+	const TaskState *task_state = state_task(transition->state, task);
 	if (!transition_require_open(transition, error))
 		return false;
-	if (standing->status != TASK_ACTIVE)
+	if (task_state->status != TASK_ACTIVE)
 		return fail(error, EXIT_REFUSED, "no-lease",
 		            "task %s is %s: %s holds no lease on it, or the lease has expired. `raphael next` says "
 		            "what to do now.",
 		            task->id, state_task_status_name(transition->state, task), owner);
-	return text_equal(standing->owner, owner) ||
+	return text_equal(task_state->owner, owner) ||
 	       fail(error, EXIT_REFUSED, "wrong-owner",
-	            "task %s is leased to %s, not to %s. Leave it, and claim another task.", task->id, standing->owner,
-	            owner);
+	            "task %s is leased to %s, not to %s. Leave it, and claim another task.", task->id,
+	            task_state->owner, owner);
 }
 
 bool work_heartbeat(Transition *transition, const Task *task, const char *owner, GError **error)
@@ -149,15 +149,15 @@ bool work_record(Transition *transition, const Task *task, const Iteration *iter
 		return false;
 	const State *state = transition->state;
 	const Facts *facts = &transition->facts;
-	const TaskState *standing = state_task(state, task);
+	const TaskState *task_state = state_task(state, task);
 	bool delivered = iteration->result == RESULT_PROGRESS;
-	bool drops_delivery = standing->delivery == DELIVERY_PENDING && !standing->progressed;
+	bool drops_delivery = task_state->delivery == DELIVERY_PENDING && !task_state->progressed;
 	/* A runner ends its attempt when the time is up, so what it records was always made in time. */
-	bool late = standing->lease_ms && budget_time_left_ms(state, facts) == 0;
+	bool late = task_state->lease_ms && budget_time_left_ms(state, facts) == 0;
 	EMIT(transition, EVENT_RECORDED, .task = task->id, .owner = iteration->owner,
 	     .iteration = state->iterations + 1, .result = iteration->result, .signature = iteration->signature,
 	     .usage = iteration->usage, .text = iteration->summary, .items = iteration->artifacts,
-	     .fingerprint = facts->fingerprint, .changed = !text_equal(standing->fingerprint, facts->fingerprint),
+	     .fingerprint = facts->fingerprint, .changed = !text_equal(task_state->fingerprint, facts->fingerprint),
 	     .late = late,
 	     .phase = delivered                             ? PHASE_VERIFYING
 	              : iteration->result == RESULT_FAILURE ? PHASE_FIXING

@@ -2,18 +2,14 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "core/course.h"
 #include "core/holds.h"
+#include "core/lifecycle.h"
 #include "core/scope.h"
 #include "core/work.h"
 #include "tree/commit.h"
 
 #include <errno.h>
 #include <inttypes.h>
-
-enum {
-	NAMED_PATHS = 20,
-};
 
 static bool describe_checkpoint(const Goal *goal, const Task *task, GError **error)
 {
@@ -35,42 +31,42 @@ static bool describe_checkpoint(const Goal *goal, const Task *task, GError **err
 
 bool goal_checkpoint(Goal *goal, const Task *task, const char *owner, GError **error)
 {
-	if (!work_may_checkpoint(&goal->now, task, owner, error))
+	if (!work_may_checkpoint(&goal->transition, task, owner, error))
 		return false;
 	g_autofree char *snapshot = tree_snapshot(goal_tree(goal), goal->scan, error);
 	if (!snapshot)
 		return false;
-	work_checkpoint(&goal->now, task, snapshot);
-	course_upkeep(&goal->now);
+	work_checkpoint(&goal->transition, task, snapshot);
+	lifecycle_upkeep(&goal->transition);
 	return describe_checkpoint(goal, task, error);
 }
 
 bool goal_decide(Goal *goal, Outcome *outcome, char **reason, GError **error)
 {
 	const State *state = goal->state;
-	*outcome = next_outcome(state, &goal->now.facts, reason);
+	*outcome = next_outcome(state, &goal->transition.facts, reason);
 	if (state->outcome != OUTCOME_RUNNING)
 		return true;
 	if (*outcome == OUTCOME_SUCCEEDED) {
 		g_clear_pointer(reason, g_free);
 		if (!goal_look(goal, TREE_UNCACHED, error))
 			return false;
-		*outcome = next_outcome(state, &goal->now.facts, reason);
+		*outcome = next_outcome(state, &goal->transition.facts, reason);
 	}
 	if (*outcome != OUTCOME_RUNNING && goal_require_no_runner(goal, "decide", NULL))
-		course_end(&goal->now, *outcome, *reason, NULL);
+		lifecycle_end(&goal->transition, *outcome, *reason, NULL);
 	return true;
 }
 
 bool goal_cancel(Goal *goal, const char *reason, const char *use, GError **error)
 {
 	if (!transition_require_text(reason, "the reason", TEXT_MAX_BYTES, error) ||
-	    !transition_require_open(&goal->now, error))
+	    !transition_require_open(&goal->transition, error))
 		return false;
 	/* A runner notes the violations itself, once its agent has stopped. */
 	if (!goal->runner_alive && !goal_look(goal, TREE_CACHED, NULL))
 		goal_say(goal, "the tree could not be read, so no violation is noted");
-	course_end(&goal->now, OUTCOME_CANCELLED, reason, use);
+	lifecycle_end(&goal->transition, OUTCOME_CANCELLED, reason, use);
 	return true;
 }
 
@@ -90,7 +86,7 @@ bool goal_restore(Goal *goal, char *const *paths, char **kept_in, GError **error
 	g_autofree char *folder = goal_path(goal, name);
 	if (!tree_restore(goal_tree(goal), goal->scan, paths, folder, error))
 		return false;
-	EMIT(&goal->now, EVENT_RESTORED, .paths = paths, .text = name);
+	EMIT(&goal->transition, EVENT_RESTORED, .paths = paths, .text = name);
 	*kept_in = path_relative_to(folder, goal->root);
 	return goal_look(goal, TREE_CACHED, error);
 }
@@ -107,7 +103,7 @@ bool goal_adopt(Goal *goal, char *const *paths, const char *use, GError **error)
 		         "warning: the goal keeps the tasks that it read at its start, whatever %s says now. `raphael "
 		         "run --from LIST --replace` takes the list as it is.",
 		         list);
-	course_adopt(&goal->now, paths, baseline, use);
+	lifecycle_adopt(&goal->transition, paths, baseline, use);
 	return goal_look(goal, TREE_CACHED, error);
 }
 
@@ -115,26 +111,26 @@ bool goal_amend(Goal *goal, const Contract *contract, const char *reason, GError
 {
 	if (!goal_look(goal, TREE_CACHED, error))
 		return false;
-	g_auto(GStrv) changed_before = scope_changes(&goal->now.facts, NULL);
-	if (!course_amend(&goal->now, contract, reason, error) || !goal_look(goal, TREE_CACHED, error))
+	g_auto(GStrv) changed_before = scope_changes(&goal->transition.facts, NULL);
+	if (!lifecycle_amend(&goal->transition, contract, reason, error) || !goal_look(goal, TREE_CACHED, error))
 		return false;
 	/* An ignored .env that is now prohibited would look added, and `restore` would remove it. */
-	g_auto(GStrv) uncovered = scope_changes(&goal->now.facts, changed_before);
+	g_auto(GStrv) uncovered = scope_changes(&goal->transition.facts, changed_before);
 	if (!*uncovered)
 		return true;
-	g_autofree char *named = strings_summary(uncovered, NAMED_PATHS);
+	g_autofree char *named = strings_summary(uncovered, SHOWN_PATHS);
 	goal_say(goal, "adopted as they are, since only the new contract covers them: %s", named);
 	return goal_adopt(goal, uncovered, "adopted on amend", error);
 }
 
 bool goal_resume(Goal *goal, const char *answer, GError **error)
 {
-	g_auto(GStrv) own = holds_changes_by_person(goal->state, &goal->now.facts);
-	if (!holds_resume(&goal->now, answer, error))
+	g_auto(GStrv) own = holds_changes_by_person(goal->state, &goal->transition.facts);
+	if (!holds_resume(&goal->transition, answer, error))
 		return false;
 	if (!*own)
 		return true;
-	g_autofree char *named = strings_summary(own, NAMED_PATHS);
+	g_autofree char *named = strings_summary(own, SHOWN_PATHS);
 	goal_say(goal, "adopted as your own, changed during the pause: %s", named);
 	return goal_adopt(goal, own, "adopted on resume", error);
 }

@@ -8,10 +8,6 @@
 
 #include <inttypes.h>
 
-enum {
-	NAMED_PATHS = 20,
-};
-
 typedef struct {
 	char *command; /* without the program's name */
 	char *message;
@@ -39,7 +35,7 @@ static Advice raise_limit(const Goal *goal)
 {
 	const State *state = goal->state;
 	const Limits *limits = &state->contract->limits;
-	g_autofree char *time_spent = budget_time_spent(state, &goal->now.facts);
+	g_autofree char *time_spent = budget_time_spent(state, &goal->transition.facts);
 	g_autofree char *recoveries_spent = budget_recoveries_spent(state);
 	g_autoptr(GString) options = g_string_new(NULL);
 	if (state->iterations >= limits->max_iterations)
@@ -50,7 +46,7 @@ static Advice raise_limit(const Goal *goal)
 		g_string_append_printf(options, " --max-cost %g", 2 * (double)state->usage.cost_micros / MICROS);
 	if (time_spent && limits->max_ms && state->elapsed_ms >= limits->max_ms)
 		g_string_append_printf(options, " --max-minutes %" PRId64, 2 * state->elapsed_ms / MINUTE_MS + 1);
-	if (time_spent && limits->deadline_ms && goal->now.facts.now_ms >= limits->deadline_ms)
+	if (time_spent && limits->deadline_ms && goal->transition.facts.now_ms >= limits->deadline_ms)
 		g_string_append(options, " --deadline TIME");
 	if (recoveries_spent)
 		g_string_append_printf(options, " --max-recoveries %" PRId64, 2 * state->recoveries);
@@ -95,7 +91,7 @@ static Advice on_hold(const Hold *hold)
 static char *path_words(char *const *paths, const char *before_each)
 {
 	GString *words = g_string_new(NULL);
-	for (size_t i = 0; paths[i] && i < NAMED_PATHS; i++) {
+	for (size_t i = 0; paths[i] && i < SHOWN_PATHS; i++) {
 		g_autofree char *path = g_strconcat(*paths[i] == '-' ? "./" : "", paths[i], NULL);
 		g_autofree char *word = text_shell_word(path);
 		g_string_append_printf(words, "%s%s", before_each, word);
@@ -105,8 +101,8 @@ static char *path_words(char *const *paths, const char *before_each)
 
 static Advice mend_scope(const Goal *goal)
 {
-	g_auto(GStrv) violations = scope_violations(goal->state, &goal->now.facts);
-	g_autofree char *named = strings_summary(violations, NAMED_PATHS);
+	g_auto(GStrv) violations = scope_violations(goal->state, &goal->transition.facts);
+	g_autofree char *named = strings_summary(violations, SHOWN_PATHS);
 	g_autofree char *words = path_words(violations, " ");
 	return ADVISE(g_strdup_printf("These paths changed but may not: %s. Put them back; a person can instead adopt "
 	                              "one with `raphael approve --change PATH`.",
@@ -117,9 +113,9 @@ static Advice mend_scope(const Goal *goal)
 static Advice on_task(const Goal *goal, const Step *step, const char *claimer)
 {
 	const char *id = step->task->id;
-	const TaskState *standing = state_task(goal->state, step->task);
-	g_autofree char *owner = text_shell_word(standing->owner ? standing->owner : claimer);
-	g_autofree char *signature = text_shell_word(standing->signature ? standing->signature : "unknown");
+	const TaskState *task_state = state_task(goal->state, step->task);
+	g_autofree char *owner = text_shell_word(task_state->owner ? task_state->owner : claimer);
+	g_autofree char *signature = text_shell_word(task_state->signature ? task_state->signature : "unknown");
 	g_autofree char *deliverable = text_preview(step->task->deliverable, LINE_MAX_BYTES);
 	switch (step->kind) {
 	case STEP_CLAIM:

@@ -14,7 +14,6 @@
 enum {
 	TICK_MS = 100,
 	EXIT_NOT_FOUND = 127,
-	NAMED_PATHS = 10,
 };
 
 typedef struct {
@@ -227,7 +226,7 @@ static bool run_series(Check *check, GStrv *moved, GError **error)
 
 void check_mark_unstable(Evidence *evidence, char *const *paths)
 {
-	g_autofree char *named = strings_summary(paths, NAMED_PATHS);
+	g_autofree char *named = strings_summary(paths, SHOWN_PATHS);
 	g_autofree char *note = g_strdup_printf("the tree keeps changing while it is checked: %s. If that is only the "
 	                                        "check's own output, untrack it and list it in scope.ignore (--ignore)",
 	                                        named);

@@ -4,8 +4,8 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "core/course.h"
 #include "core/gates.h"
+#include "core/lifecycle.h"
 #include "core/suspect.h"
 #include "store/logs.h"
 
@@ -29,7 +29,7 @@ Goal *goal_new(const char *folder)
 	goal->store = store_new(folder);
 	goal->children = goal_path(goal, "children");
 	goal->state = goal->store->state;
-	goal->now = (Transition){ goal->state, { .resolve_path = resolve_scope_path }, json_array() };
+	goal->transition = (Transition){ goal->state, { .resolve_path = resolve_scope_path }, json_array() };
 	goal->added = g_ptr_array_new();
 	goal->altered = g_ptr_array_new();
 	goal->own_evidence = g_hash_table_new(NULL, NULL);
@@ -45,7 +45,7 @@ void goal_free(Goal *goal)
 	g_ptr_array_unref(goal->added);
 	g_ptr_array_unref(goal->altered);
 	g_hash_table_unref(goal->own_evidence);
-	json_decref(goal->now.events);
+	json_decref(goal->transition.events);
 	store_free(goal->store);
 	fd_close(&goal->runner_lock);
 	g_free(goal->suspects_for);
@@ -74,7 +74,7 @@ void goal_say(const Goal *goal, const char *format, ...)
 static void find_runner(Goal *goal)
 {
 	goal->runner_alive = goal->runner_lock >= 0;
-	goal->now.facts.runner_died_ms = 0;
+	goal->transition.facts.runner_died_ms = 0;
 	if (goal->runner_alive || !goal->state->runner)
 		return;
 	g_autofree char *path = goal_path(goal, RUNNER_LOCK);
@@ -83,22 +83,22 @@ static void find_runner(Goal *goal)
 	goal->runner_alive = probe < 0 && error_status(held) == EXIT_REFUSED;
 	struct stat info;
 	if (!goal->runner_alive)
-		goal->now.facts.runner_died_ms =
+		goal->transition.facts.runner_died_ms =
 		        MAX(goal->state->at_ms, stat(path, &info) == 0 ? info.st_mtime * SECOND_MS : 0);
 }
 
 void goal_tick(Goal *goal)
 {
 	const char *awaited = goal->state->hold.file;
-	goal->now.facts.now_ms = clock_now_ms();
-	goal->now.facts.awaited_file_exists = awaited && g_file_test(awaited, G_FILE_TEST_EXISTS);
-	course_upkeep(&goal->now);
+	goal->transition.facts.now_ms = clock_now_ms();
+	goal->transition.facts.awaited_file_exists = awaited && g_file_test(awaited, G_FILE_TEST_EXISTS);
+	lifecycle_upkeep(&goal->transition);
 }
 
 static bool load(Goal *goal, LockKind kind, GError **error)
 {
-	json_array_clear(goal->now.events);
-	goal->now.facts = (Facts){ .resolve_path = resolve_scope_path };
+	json_array_clear(goal->transition.events);
+	goal->transition.facts = (Facts){ .resolve_path = resolve_scope_path };
 	bool loaded = store_lock(goal->store, kind, error) && store_load(goal->store, error);
 	if (loaded)
 		find_runner(goal); /* under the lock, so that a runner which stops in order is not taken for dead */
@@ -131,9 +131,9 @@ bool goal_refresh(Goal *goal, GError **error)
 
 bool goal_commit(Goal *goal, GError **error)
 {
-	bool stored = !goal->locked || json_array_size(goal->now.events) == 0 ||
-	              store_commit(goal->store, goal->now.events, error);
-	json_array_clear(goal->now.events);
+	bool stored = !goal->locked || json_array_size(goal->transition.events) == 0 ||
+	              store_commit(goal->store, goal->transition.events, error);
+	json_array_clear(goal->transition.events);
 	store_unlock(goal->store);
 	goal->locked = false;
 	return stored;
@@ -183,7 +183,7 @@ static bool take_scan(Goal *goal, TreeScan *scan, GError **error)
 	g_ptr_array_add(goal->altered, NULL);
 	weigh_evidence(goal);
 
-	Facts *facts = &goal->now.facts;
+	Facts *facts = &goal->transition.facts;
 	facts->fingerprint = scan->fingerprint;
 	facts->added = (char *const *)goal->added->pdata;
 	facts->altered = (char *const *)goal->altered->pdata;
@@ -207,13 +207,13 @@ bool goal_look(Goal *goal, TreeScanMode mode, GError **error)
 
 bool goal_begin_looking(Goal *goal, GError **error)
 {
-	return goal_begin(goal, error) && (goal->now.facts.fingerprint || goal_look(goal, TREE_CACHED, error));
+	return goal_begin(goal, error) && (goal->transition.facts.fingerprint || goal_look(goal, TREE_CACHED, error));
 }
 
 Step goal_next(Goal *goal)
 {
 	goal_tick(goal);
-	return next_step(goal->state, &goal->now.facts);
+	return next_step(goal->state, &goal->transition.facts);
 }
 
 static void suspect_free(void *data)
@@ -275,8 +275,8 @@ bool goal_become_runner(Goal *goal, GError **error)
 		            "or `raphael cancel`.",
 		            goal->state->contract->goal_id);
 	if (goal->state->runner)
-		EMIT(&goal->now, EVENT_RUNNER_STOPPED, .text = "it had died");
-	goal->now.facts.runner_died_ms = 0;
+		EMIT(&goal->transition, EVENT_RUNNER_STOPPED, .text = "it had died");
+	goal->transition.facts.runner_died_ms = 0;
 	goal->runner_alive = goal->own_evidence_only = true;
 	goal->tree_contract = NULL; /* so that the tree is opened anew, and watched */
 	return true;

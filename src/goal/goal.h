@@ -3,7 +3,7 @@
  *
  *	goal_begin()    locks and loads; the facts know the time
  *	goal_look()     the facts know the tree too
- *	...             rules of the core, on goal->now
+ *	...             rules of the core, on goal->transition
  *	goal_commit()   stores their events, and unlocks
  *
  * Whatever is not committed is dropped by the next load. A reader uses goal_read() in place of
@@ -29,7 +29,7 @@ typedef struct {
 	char *children; /* the registry of its checks and agents (base/child.h) */
 	Store *store;
 	State *state; /* the store's */
-	Transition now;
+	Transition transition;
 	Observer observer;
 	bool named_explicitly;  /* so a command that is shown for it has to name it too */
 	bool runner_alive;      /* this process, or another, as of the last load */

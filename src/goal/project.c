@@ -169,8 +169,8 @@ static Goal *begin_draft(const char *root, const Contract *contract, const char 
 	g_autofree char *folder = project_goal_folder(root, DRAFT_FOLDER);
 	Goal *draft = goal_new(folder);
 	draft->observer = *observer;
-	draft->now.facts.now_ms = clock_now_ms();
-	EMIT(&draft->now, EVENT_CREATED, .contract = contract->canonical, .text = root, .key = request_key,
+	draft->transition.facts.now_ms = clock_now_ms();
+	EMIT(&draft->transition, EVENT_CREATED, .contract = contract->canonical, .text = root, .key = request_key,
 	     .snapshot = baseline, .phase = PHASE_STARTING);
 	return draft;
 }
@@ -224,7 +224,7 @@ Goal *project_publish(Goal *draft, GError **error)
 	g_autofree char *lock = goal_path(draft, STATE_FILE ".lock");
 	/* The pointer goes first: one that leads nowhere is searched past, but one to an older goal would be believed.
 	 */
-	if (!file_write(lock, "", 0, error) || !store_commit(draft->store, draft->now.events, error) ||
+	if (!file_write(lock, "", 0, error) || !store_commit(draft->store, draft->transition.events, error) ||
 	    !point_at(draft->root, id, error) || !set_aside(folder, error))
 		return NULL;
 	if (rename(draft->store->folder, folder) != 0) {

@@ -25,7 +25,7 @@ static json_t *from_micros(int64_t micros)
 static json_t *counters_of(const Goal *goal)
 {
 	const State *state = goal->state;
-	int64_t elapsed_ms = budget_elapsed_ms(state, &goal->now.facts);
+	int64_t elapsed_ms = budget_elapsed_ms(state, &goal->transition.facts);
 	json_t *counters = json_object();
 	json_set_integer(counters, "iterations", state->iterations);
 	json_object_set_new(counters, "minutes", json_amount((double)(int64_t)((double)elapsed_ms / 6) / 10000));
@@ -43,7 +43,7 @@ static json_t *counters_of(const Goal *goal)
 
 static json_t *task_of(const State *state, const Task *task)
 {
-	const TaskState *standing = state_task(state, task);
+	const TaskState *task_state = state_task(state, task);
 	json_t *object = json_object(), *dependencies = json_array(), *predicates = json_array();
 	EACH (Task, dependency, task->dependencies)
 		json_array_append_new(dependencies, json_string(dependency->id));
@@ -52,16 +52,16 @@ static json_t *task_of(const State *state, const Task *task)
 	g_autofree char *title = text_preview(task->deliverable, LINE_MAX_BYTES);
 	json_set_text(object, "id", task->id);
 	json_set_text(object, "status", state_task_status_name(state, task));
-	json_set_text(object, "owner", standing->owner);
+	json_set_text(object, "owner", task_state->owner);
 	json_set_text(object, "deliverable", title);
 	json_object_set_new(object, "depends_on", dependencies);
 	json_object_set_new(object, "predicate_ids", predicates);
-	json_set_integer(object, "stalls", standing->stalls);
-	json_set_text(object, "failure_signature", standing->signature);
-	json_set_text(object, "reason", standing->reason);
-	json_object_set_new(object, "findings", json_strings(standing->findings));
-	json_object_set_new(object, "needs_scope", json_strings(standing->needs_scope));
-	json_object_set_new(object, "artifacts", json_strings(standing->artifacts));
+	json_set_integer(object, "stalls", task_state->stalls);
+	json_set_text(object, "failure_signature", task_state->signature);
+	json_set_text(object, "reason", task_state->reason);
+	json_object_set_new(object, "findings", json_strings(task_state->findings));
+	json_object_set_new(object, "needs_scope", json_strings(task_state->needs_scope));
+	json_object_set_new(object, "artifacts", json_strings(task_state->artifacts));
 	return object;
 }
 
@@ -99,7 +99,7 @@ static json_t *metric_of(const Metric *metric)
 static json_t *predicate_of(const Goal *goal, const Predicate *predicate)
 {
 	const Evidence *evidence = &state_predicate(goal->state, predicate)->evidence;
-	EvidenceStatus status = evidence_status(goal->state, &goal->now.facts, predicate);
+	EvidenceStatus status = evidence_status(goal->state, &goal->transition.facts, predicate);
 	g_autofree char *command = text_shell_line(predicate->command);
 	json_t *object = json_object();
 	json_set_text(object, "id", predicate->id);
@@ -150,7 +150,7 @@ json_t *status_of_diffs(const GPtrArray *diffs, bool with_patches)
 
 static void add_tree(json_t *status, Goal *goal)
 {
-	const Facts *facts = &goal->now.facts;
+	const Facts *facts = &goal->transition.facts;
 	const char *final = goal->state->final_fingerprint;
 	g_auto(GStrv) violations = scope_violations(goal->state, facts);
 	g_autofree char *adopt_command = *violations ? advice_to_adopt(goal, violations) : NULL;
@@ -178,7 +178,7 @@ static void add_activity(json_t *status, const Goal *goal)
 		json_array_append_new(calls, json_pack("{sI ss so}", "number", (json_int_t)call->number, "role",
 		                                       ROLE_NAMES[call->role], "task", json_text(call->task)));
 	EACH (Subagent, subagent, state->subagents)
-		if (subagent->active_until_ms > goal->now.facts.now_ms)
+		if (subagent->active_until_ms > goal->transition.facts.now_ms)
 			json_array_append_new(subagents, json_pack("{so so}", "id", json_text(subagent->id), "type",
 			                                           json_text(subagent->type)));
 	json_set_text(status, "runner", goal->runner_alive && state->runner ? "alive" : state->runner ? "dead" : NULL);
@@ -212,7 +212,7 @@ json_t *goal_status(Goal *goal)
 {
 	const State *state = goal->state;
 	const Contract *contract = state->contract;
-	json_t *next = goal->now.facts.fingerprint ? advice_for_person(goal) : json_null();
+	json_t *next = goal->transition.facts.fingerprint ? advice_for_person(goal) : json_null();
 	json_t *status = json_object(), *tasks = json_array(), *predicates = json_array();
 	EACH (Task, task, contract->tasks)
 		json_array_append_new(tasks, task_of(state, task));
@@ -233,9 +233,9 @@ json_t *goal_status(Goal *goal)
 	                    json_object_get(contract->canonical, "gates")
 	                            ? json_incref(json_object_get(contract->canonical, "gates"))
 	                            : json_object());
-	json_object_set_new(
-	        status, "reviewed",
-	        json_boolean(state->gates.reviewed && text_equal(state->gates.reviewed, goal->now.facts.fingerprint)));
+	json_object_set_new(status, "reviewed",
+	                    json_boolean(state->gates.reviewed &&
+	                                 text_equal(state->gates.reviewed, goal->transition.facts.fingerprint)));
 	json_object_set_new(status, "tasks", tasks);
 	json_object_set_new(status, "predicates", predicates);
 	add_tree(status, goal);

@@ -64,7 +64,7 @@ static GPtrArray *line_up(const Goal *goal, const GPtrArray *asked, unsigned fla
 	g_ptr_array_set_free_func(line, NULL);
 	if (flags & ROUND_RENEWS_PASSES)
 		EACH (Predicate, predicate, goal->state->contract->predicates)
-			if (evidence_status(goal->state, &goal->now.facts, predicate) == EVIDENCE_PASSED &&
+			if (evidence_status(goal->state, &goal->transition.facts, predicate) == EVIDENCE_PASSED &&
 			    !g_ptr_array_find(line, predicate, NULL))
 				g_ptr_array_add(line, predicate);
 	return line;
@@ -85,8 +85,8 @@ GPtrArray *verify_round(Goal *goal, const GPtrArray *predicates, unsigned flags,
 	g_autoptr(GPtrArray) line = line_up(goal, predicates, flags);
 	g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(evidence_free);
 	g_autofree char *first_fingerprint = g_strdup(goal->scan->fingerprint);
-	goal->now.facts.fingerprint = NULL; /* the scan that the facts point into is about to be replaced */
-	goal->now.facts.added = goal->now.facts.altered = NULL;
+	goal->transition.facts.fingerprint = NULL; /* the scan that the facts point into is about to be replaced */
+	goal->transition.facts.added = goal->transition.facts.altered = NULL;
 	for (int pass = 0; pass < PASSES_OVER_THE_LIST; pass++)
 		for (guint i = 0; i < line->len; i++) {
 			if (i >= MAX(predicates->len, results->len) &&
@@ -105,7 +105,7 @@ GPtrArray *verify_round(Goal *goal, const GPtrArray *predicates, unsigned flags,
 
 bool verify_accept(Goal *goal, const GPtrArray *results, GError **error)
 {
-	evidence_accept(&goal->now, results);
+	evidence_accept(&goal->transition, results);
 	EACH (Evidence, evidence, results) {
 		const Predicate *predicate = contract_predicate(goal->state->contract, evidence->predicate);
 		g_hash_table_add(goal->own_evidence,
@@ -122,7 +122,7 @@ static bool may_run(const Goal *goal, const GPtrArray *predicates, GError **erro
 			            "%s does not run until a person has read its command and run `raphael approve "
 			            "--gate %s`.",
 			            predicate->id, predicate->approval_gate);
-	return transition_require_open(&goal->now, error);
+	return transition_require_open(&goal->transition, error);
 }
 
 GPtrArray *verify_predicates(Goal *goal, const GPtrArray *predicates, unsigned flags, GError **error)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "intake/detect.h"
-#include "intake/words.h"
+#include "lists/words.h"
 
 struct CheckSet {
 	Request *request;

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "intake/input.h"
+#include "lists/input.h"
 
 #include <fnmatch.h>
 

@@ -1,10 +1,10 @@
 #include "intake/from.h"
 
 #include "base/text.h"
-#include "intake/input.h"
-#include "intake/list_order.h"
 #include "intake/paths.h"
-#include "intake/words.h"
+#include "lists/input.h"
+#include "lists/list_order.h"
+#include "lists/words.h"
 
 #define OMX_PROGRESS ".omx/progress.txt"
 

@@ -5,7 +5,7 @@
  * fault of the input is EXIT_USAGE, and is found by request_new() where that can be done.
  */
 #pragma once
-#include "core/contract.h"
+#include "contract/contract.h"
 
 typedef struct Request Request;
 
@@ -64,10 +64,6 @@ GStrv request_ledger(const Request *request);
 
 /* The readable prd.md of a contract. */
 char *intake_prd_markdown(const Contract *contract);
-
-/* The Planner's prompt. `failures` is what the baseline printed and `fault` why its last plan was refused, or NULL. */
-char *intake_plan_prompt(const Contract *contract, const char *root, const char *role_text, const char *failures,
-                         const char *fault);
 
 /*
  * `contract` with the tasks of `plan`, the object with "tasks" in the Planner's answer. Tasks that share only

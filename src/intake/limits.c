@@ -1,8 +1,8 @@
 #include "intake/limits.h"
 
-#include "intake/input.h"
 #include "intake/intake.h"
 #include "intake/paths.h"
+#include "lists/input.h"
 
 /* Each is its key in the contract, with dashes. */
 static const char *const OPTIONS[] = {

@@ -1,6 +1,6 @@
 /* The limit options, and the contract files that they may override. */
 #pragma once
-#include "core/contract.h"
+#include "contract/contract.h"
 
 /* Sets in `limits` each limit that `args` give. */
 void limits_apply(json_t *limits, const json_t *args);

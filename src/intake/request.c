@@ -8,10 +8,10 @@
 #include "intake/checks.h"
 #include "intake/from.h"
 #include "intake/frozen.h"
-#include "intake/input.h"
 #include "intake/limits.h"
 #include "intake/paths.h"
-#include "intake/words.h"
+#include "lists/input.h"
+#include "lists/words.h"
 #include "tree/tree.h"
 
 /* What a contract file says for itself. */

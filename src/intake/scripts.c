@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "intake/detect.h"
-#include "intake/input.h"
+#include "lists/input.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

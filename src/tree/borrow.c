@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "tree/copy.h"
-#include "tree/crew.h"
+#include "tree/pool.h"
 
 #include <fcntl.h>
 #include <nettle/base16.h>

@@ -4,12 +4,12 @@
 #include "base/path.h"
 #include "base/text.h"
 
-char *checkout_shelf(const char *sort, const char *owner)
+char *checkout_parent(const char *sort, const char *owner)
 {
 	g_autofree char *name = g_path_get_basename(owner);
 	g_autofree char *hash = hash_bytes(owner, strlen(owner));
-	g_autofree char *shelf = g_strdup_printf("raphael/%s/%s-%.12s", sort, name, hash);
-	return path_resolve(shelf, g_get_user_data_dir());
+	g_autofree char *parent = g_strdup_printf("raphael/%s/%s-%.12s", sort, name, hash);
+	return path_resolve(parent, g_get_user_data_dir());
 }
 
 char *checkout_project(const char *root, const char *top)
@@ -62,12 +62,12 @@ void checkout_remove(const char *root, const char *top)
 	        git_do(&(GitCall){ root }, GIT_ARGS("worktree", "remove", "--force", "--force", top), NULL);
 }
 
-GStrv checkout_list(const char *root, const char *shelf)
+GStrv checkout_list(const char *root, const char *parent)
 {
 	GStrv tops = g_new0(char *, 1);
-	g_auto(GStrv) names = folder_list(shelf);
+	g_auto(GStrv) names = folder_list(parent);
 	EACH_STRING (name, names) {
-		g_autofree char *top = g_build_filename(shelf, name, NULL);
+		g_autofree char *top = g_build_filename(parent, name, NULL);
 		if (g_file_test(top, G_FILE_TEST_IS_DIR))
 			strings_add(&tops, top);
 	}
@@ -75,7 +75,7 @@ GStrv checkout_list(const char *root, const char *shelf)
 	g_auto(GStrv) lines = listing ? g_strsplit(listing, "\n", -1) : NULL;
 	EACH_STRING (line, lines) {
 		const char *top = g_str_has_prefix(line, "worktree ") ? line + strlen("worktree ") : "";
-		if (path_within(top, shelf) && !strings_contain(tops, top))
+		if (path_within(top, parent) && !strings_contain(tops, top))
 			strings_add(&tops, top);
 	}
 	return tops;

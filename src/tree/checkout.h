@@ -3,7 +3,7 @@
 #include "tree/internal.h"
 
 /* Where the worktrees of `sort` that belong to the absolute path `owner` go. */
-char *checkout_shelf(const char *sort, const char *owner);
+char *checkout_parent(const char *sort, const char *owner);
 
 /*
  * Makes a detached worktree at `top` in which the project is `snapshot` of `tree`. Returns its Tree.
@@ -17,5 +17,5 @@ char *checkout_project(const char *root, const char *top);
 /* Removes it, and git's record of it, in whatever state a kill left them. */
 void checkout_remove(const char *root, const char *top);
 
-/* The worktrees directly in `shelf` that git or the file system knows. */
-GStrv checkout_list(const char *root, const char *shelf);
+/* The worktrees directly in `parent` that git or the file system knows. */
+GStrv checkout_list(const char *root, const char *parent);

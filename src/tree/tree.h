@@ -81,13 +81,13 @@ typedef enum {
 	TREE_HELD,     /* by the baseline; or that cannot be read */
 	TREE_NEW,      /* writing it would add it to the changes */
 	TREE_LEFT_OUT, /* ignored, or a by-product */
-} TreeStanding;
+} PathState;
 
 /*
  * What a file at `path` is or would be, under `root`: the tree's own, or a worktree's. It reads the baseline's
  * listings and the ignore files along the path, lists no folder and starts no process.
  */
-TreeStanding tree_standing(Tree *tree, const char *baseline, const char *root, const char *path);
+PathState tree_path_state(Tree *tree, const char *baseline, const char *root, const char *path);
 
 /* Whether two scans with one baseline have different fingerprints, because of by-products alone. */
 bool tree_scans_differ_in_by_products_alone(const TreeScan *before, const TreeScan *after);

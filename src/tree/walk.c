@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "tree/crew.h"
+#include "tree/pool.h"
 
 #include <errno.h>
 #include <fcntl.h>

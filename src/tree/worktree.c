@@ -41,10 +41,10 @@ static char *read_start(const char *top)
 static void discard(const char *root, const char *top)
 {
 	g_autofree char *start = g_strconcat(top, START_SUFFIX, NULL);
-	g_autofree char *shelf = g_path_get_dirname(top);
+	g_autofree char *parent = g_path_get_dirname(top);
 	unlink(start);
 	checkout_remove(root, top);
-	rmdir(shelf);
+	rmdir(parent);
 }
 
 bool worktree_check_possible(const char *root, GError **error)
@@ -56,8 +56,8 @@ bool worktree_check_possible(const char *root, GError **error)
 Worktree *worktree_new(Tree *tree, const TreeScan *scan, const char *name, GError **error)
 {
 	g_autoptr(Repository) repository = repository_require(tree->project_root, error);
-	g_autofree char *shelf = checkout_shelf("workers", tree->goal_folder);
-	g_autofree char *top = g_strdup_printf("%s/%s-%08x", shelf, name, g_random_int());
+	g_autofree char *parent = checkout_parent("workers", tree->goal_folder);
+	g_autofree char *top = g_strdup_printf("%s/%s-%08x", parent, name, g_random_int());
 	g_autofree char *start = repository ? tree_snapshot(tree, scan, error) : NULL;
 	Tree *copy = start ? checkout_make(tree, start, top, error) : NULL;
 	if (!copy)
@@ -178,15 +178,15 @@ static bool rescue(const Tree *tree, const char *top, const char *patch_folder, 
 
 GStrv worktrees_prune(Tree *tree, const char *patch_folder, GError **error)
 {
-	g_autofree char *shelf = checkout_shelf("workers", tree->goal_folder);
+	g_autofree char *parent = checkout_parent("workers", tree->goal_folder);
 	g_auto(GStrv) patches = g_new0(char *, 1);
-	g_auto(GStrv) tops = g_file_test(shelf, G_FILE_TEST_IS_DIR) ? checkout_list(tree->project_root, shelf) : NULL;
+	g_auto(GStrv) tops = g_file_test(parent, G_FILE_TEST_IS_DIR) ? checkout_list(tree->project_root, parent) : NULL;
 	EACH_STRING (top, tops) {
 		if (!rescue(tree, top, patch_folder, &patches, error))
 			return NULL;
 		discard(tree->project_root, top);
 	}
-	folder_remove(shelf); /* with any start that a kill left half written */
+	folder_remove(parent); /* with any start that a kill left half written */
 	return g_steal_pointer(&patches);
 }
 
@@ -220,8 +220,8 @@ static bool make_goal_worktree(const char *root, const char *top, const char *na
 char *worktree_for_goal(const char *root, const char *name, char **branch, GError **error)
 {
 	g_autoptr(Repository) repository = repository_require(root, error);
-	g_autofree char *shelf = checkout_shelf("worktrees", root);
-	g_autofree char *top = g_build_filename(shelf, name, NULL);
+	g_autofree char *parent = checkout_parent("worktrees", root);
+	g_autofree char *top = g_build_filename(parent, name, NULL);
 	g_autofree char *marker = g_strconcat(top, START_SUFFIX, NULL);
 	/* One that git no longer knows may still hold work: git's complaint is then the answer. */
 	bool exists = g_file_test(marker, G_FILE_TEST_EXISTS) && g_file_test(top, G_FILE_TEST_IS_DIR);
@@ -234,10 +234,10 @@ char *worktree_for_goal(const char *root, const char *name, char **branch, GErro
 GStrv worktrees_for_goals(const char *root)
 {
 	GStrv projects = NULL;
-	g_autofree char *shelf = checkout_shelf("worktrees", root);
-	g_auto(GStrv) names = folder_list(shelf);
+	g_autofree char *parent = checkout_parent("worktrees", root);
+	g_auto(GStrv) names = folder_list(parent);
 	EACH_STRING (name, names) {
-		g_autofree char *top = g_build_filename(shelf, name, NULL);
+		g_autofree char *top = g_build_filename(parent, name, NULL);
 		g_autofree char *project = checkout_project(root, top);
 		if (g_file_test(project, G_FILE_TEST_IS_DIR))
 			strings_add(&projects, project);
@@ -247,7 +247,7 @@ GStrv worktrees_for_goals(const char *root)
 
 bool worktree_holds(const char *root)
 {
-	g_autofree char *shelf = checkout_shelf("worktrees", root);
-	g_autofree char *shelves = g_path_get_dirname(shelf);
-	return path_within(root, shelves);
+	g_autofree char *parent = checkout_parent("worktrees", root);
+	g_autofree char *all_parents = g_path_get_dirname(parent);
+	return path_within(root, all_parents);
 }

@@ -1,7 +1,7 @@
 #include "base/assets.h"
 #include "base/text.h"
+#include "view/assurance.h"
 #include "view/graph.h"
-#include "view/grounds.h"
 #include "view/markup.h"
 #include "view/page_diff.h"
 #include "view/page_history.h"

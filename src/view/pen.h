@@ -5,11 +5,6 @@
 #pragma once
 #include "base/json.h"
 
-/* Loops over a JSON array. Anything else is an empty one. */
-#define EACH_JSON(item, array)                                                                                         \
-	for (size_t item##_at = 0, item##_done = 0; !item##_done; item##_done = 1)                                     \
-		for (const json_t *item = NULL; (item = json_array_get(array, item##_at)); item##_at++)
-
 typedef enum {
 	TONE_PLAIN,
 	TONE_STRONG,

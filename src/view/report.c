@@ -1,7 +1,7 @@
 #include "view/report.h"
 
 #include "base/assets.h"
-#include "view/grounds.h"
+#include "view/assurance.h"
 #include "view/patch.h"
 #include "view/timeline.h"
 

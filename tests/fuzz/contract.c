@@ -1,8 +1,8 @@
 /* A contract file. One that is accepted reads back from its canonical form with the same hash. */
 #include "target.h"
 
-#include "intake/input.h"
 #include "intake/intake.h"
+#include "lists/input.h"
 
 void feed_contract(const GString *input)
 {

@@ -2,8 +2,8 @@
 #include "target.h"
 
 #include "goal/project.h"
-#include "host/guard.h"
-#include "host/shell.h"
+#include "hooks/guard.h"
+#include "hooks/shell_calls.h"
 
 static const char CONTRACT[] =
         "{\"schema_version\":1,\"goal_id\":\"g\",\"objective\":\"o\","

@@ -1,8 +1,8 @@
 /* A task list in JSON, YAML or Markdown, as its content shows. Every open entry is planned, or the list is refused. */
 #include "target.h"
 
-#include "core/contract.h"
-#include "intake/list_order.h"
+#include "contract/contract.h"
+#include "lists/list_order.h"
 
 void feed_list(const GString *input)
 {

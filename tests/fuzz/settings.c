@@ -1,9 +1,9 @@
 /* A host's settings, in TOML or JSON. The installer's edit adds its key, and changes no other value. */
 #include "target.h"
 
-#include "host/json_edit.h"
-#include "host/toml.h"
-#include "host/toml_edit.h"
+#include "install/json_edit.h"
+#include "install/toml.h"
+#include "install/toml_edit.h"
 
 #define NAME "settings"
 

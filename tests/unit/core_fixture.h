@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "core/budget.h"
-#include "core/course.h"
 #include "core/evidence.h"
 #include "core/gates.h"
 #include "core/holds.h"
+#include "core/lifecycle.h"
 #include "core/next.h"
 #include "core/scope.h"
 #include "core/work.h"
@@ -58,7 +58,7 @@ static inline void world_look(World *world)
 	facts->added = world->added;
 	facts->altered = world->altered;
 	facts->trusted = world->trusted;
-	course_upkeep(&world->now);
+	lifecycle_upkeep(&world->now);
 }
 
 static inline World *world_new(const char *changes)

@@ -387,14 +387,14 @@ static bool decide(Trial *trial, G_GNUC_UNUSED const Task *task)
 	g_autofree char *reason = NULL;
 	Outcome outcome = next_outcome(world->state, &world->now.facts, &reason);
 	if (outcome != world->state->outcome)
-		course_end(&world->now, outcome, reason, NULL);
+		lifecycle_end(&world->now, outcome, reason, NULL);
 	return outcome != OUTCOME_RUNNING;
 }
 
 static bool cancel(Trial *trial, G_GNUC_UNUSED const Task *task)
 {
 	if (trial->outcome == OUTCOME_RUNNING && one_in(trial, 5))
-		course_end(&trial->world->now, OUTCOME_CANCELLED, "enough", "cancel");
+		lifecycle_end(&trial->world->now, OUTCOME_CANCELLED, "enough", "cancel");
 	return true;
 }
 
@@ -404,7 +404,7 @@ static bool amend(Trial *trial, G_GNUC_UNUSED const Task *task)
 	g_autofree char *changes = random_contract(trial, world->state->iterations + MAX_TASKS);
 	g_autoptr(Contract) contract = contract_with(changes);
 	int64_t iterations = world->state->iterations, tokens = world->state->usage.tokens;
-	if (!course_amend(&world->now, contract, "go on", refusal(world)))
+	if (!lifecycle_amend(&world->now, contract, "go on", refusal(world)))
 		return false;
 	g_assert_true(trial->outcome != OUTCOME_SUCCEEDED && trial->outcome != OUTCOME_CANCELLED);
 	g_assert_true(world->state->iterations == iterations && world->state->usage.tokens == tokens);

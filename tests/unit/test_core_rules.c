@@ -43,7 +43,7 @@ static void resume(World *world, const char *answer)
 static void amend(World *world, const char *changes)
 {
 	g_autoptr(Contract) contract = contract_with(changes);
-	g_assert_true(course_amend(&world->now, contract, "go on", refusal(world)));
+	g_assert_true(lifecycle_amend(&world->now, contract, "go on", refusal(world)));
 	world_look(world);
 }
 
@@ -132,7 +132,7 @@ static void test_clock_stands_between_an_outcome_and_an_amendment(void)
 {
 	g_autoptr(World) world = world_new("'limits':{'max_minutes':10}");
 	pass_time(world, 10 * MINUTE_MS);
-	course_end(&world->now, OUTCOME_EXHAUSTED, "time", NULL);
+	lifecycle_end(&world->now, OUTCOME_EXHAUSTED, "time", NULL);
 	pass_time(world, 8 * HOUR_MS);
 	amend(world, "'limits':{'max_minutes':20}");
 	g_assert_cmpint(budget_time_left_ms(world->state, &world->now.facts), ==, 10 * MINUTE_MS);
@@ -276,7 +276,7 @@ static void test_an_amendment_opens_a_spent_window(void)
 {
 	g_autoptr(World) world = world_new(WINDOWED);
 	iterate(world, 0);
-	course_end(&world->now, OUTCOME_EXHAUSTED, "window", NULL);
+	lifecycle_end(&world->now, OUTCOME_EXHAUSTED, "window", NULL);
 	amend(world, WINDOWED);
 	iterate(world, 0);
 	g_assert_cmpint(world->state->iterations, ==, 22);

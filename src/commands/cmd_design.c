@@ -1,0 +1,111 @@
+/* Contracts before there is a goal. Nothing here writes a file or runs a check. */
+#include "base/assets.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "commands/open.h"
+#include "commands/params.h"
+#include "intake/intake.h"
+#include "lists/input.h"
+#include "steps/plan.h"
+
+static json_t *plan(Invocation *invocation, const char *root, const Contract *contract, const BaselineFacts *assumed,
+                    GError **error)
+{
+	g_autoptr(RunOptions) options = run_options_new(invocation->args, NULL, root, error);
+	signals_catch();
+	g_autoptr(Contract) planned = options ? plan_without_goal(contract, root, assumed, options, error) : NULL;
+	command_blame_signal(planned ? NULL : error);
+	return planned ? intake_plan_as_approved(planned, contract) : NULL;
+}
+
+static json_t *design_run(Invocation *invocation, GError **error)
+{
+	g_autoptr(Request) request = params_request(invocation, REQUEST_RUN, error);
+	if (!request)
+		return NULL;
+	const char *id = request_chosen_id(request) ? request_chosen_id(request) : request_suggested_id(request);
+	const BaselineFacts *assumed = json_object_get(invocation->args, "from") ? &(BaselineFacts){ 0 } : NULL;
+	g_autoptr(Contract) contract = request_contract(request, id, assumed, error);
+	if (!contract)
+		return NULL;
+	g_auto(GStrv) messages = request_messages(request, contract);
+	EACH_STRING (message, messages)
+		invocation->say(invocation, message);
+	if (json_get_bool(invocation->args, "plan"))
+		return plan(invocation, request_root(request), contract, assumed, error);
+	return json_incref(contract->canonical);
+}
+
+static json_t *validate_run(Invocation *invocation, GError **error)
+{
+	json_auto_t *document = input_read_json(json_get_string(invocation->args, "contract"), error);
+	g_autoptr(Contract) contract = document ? contract_from_json(document, error) : NULL;
+	if (!contract)
+		return NULL;
+	g_auto(GStrv) warnings = contract_warnings(contract);
+	return json_pack("{sb ss ss sI sI sO so}", "valid", true, "goal_id", contract->goal_id, "contract_hash",
+	                 contract->hash, "task_count", (json_int_t)contract->tasks->len, "predicate_count",
+	                 (json_int_t)contract->predicates->len, "limits",
+	                 json_object_get(contract->canonical, "limits"), "warnings", json_strings(warnings));
+}
+
+static json_t *schema_run(G_GNUC_UNUSED Invocation *invocation, GError **error)
+{
+	const char *path = "assets/contract.schema.json", *text = asset_text(path);
+	return json_parse(text, strlen(text), path, error);
+}
+
+static void append_count(GString *out, int64_t count, const char *noun, const char *after)
+{
+	g_string_append_printf(out, "%" G_GINT64_FORMAT " %s%s%s", count, noun, count == 1 ? "" : "s", after);
+}
+
+static void validate_render(G_GNUC_UNUSED const Invocation *invocation, const json_t *result, GString *out)
+{
+	g_string_append_printf(out, "%s is valid: ", json_get_string(result, "goal_id"));
+	append_count(out, json_get_integer(result, "task_count"), "task", ", ");
+	append_count(out, json_get_integer(result, "predicate_count"), "check", ", at most ");
+	append_count(out, json_get_integer(json_object_get(result, "limits"), "max_iterations"), "iteration", ".\n");
+	g_auto(GStrv) warnings = json_to_strings(json_object_get(result, "warnings"));
+	EACH_STRING (warning, warnings)
+		g_string_append_printf(out, "warning: %s\n", warning);
+}
+
+static const Param VALIDATE_PARAMS[] = {
+	{ "contract", PARAM_PATH, PARAM_REQUIRED, "FILE", "The contract (- is stdin)" },
+	{ 0 },
+};
+
+const Command DESIGN_COMMANDS[] = {
+	{
+	        .name = "design",
+	        .section = SECTION_RUN,
+	        .flags = COMMAND_READ_ONLY | COMMAND_PRINTS_JSON,
+	        .summary = "Print the contract that these goal options make",
+	        .description =
+	                "It writes nothing and runs no check, so it assumes that the tests fail, unless --feature "
+	                "or --from is given. Save the contract, edit it, and pass it to `raphael run --contract`.",
+	        .params = { REQUEST_PARAMS, LIMIT_PARAMS, AGENT_PARAMS },
+	        .run = design_run,
+	},
+	{
+	        .name = "validate",
+	        .section = SECTION_KERNEL,
+	        .flags = COMMAND_READ_ONLY | COMMAND_MCP_TOOL,
+	        .summary = "Check a contract, and list every fault with its place",
+	        .description = "It writes nothing. A faulty contract is exit 2.",
+	        .params = { VALIDATE_PARAMS },
+	        .run = validate_run,
+	        .render = validate_render,
+	},
+	{
+	        .name = "schema",
+	        .section = SECTION_ABOUT,
+	        .flags = COMMAND_READ_ONLY | COMMAND_PRINTS_JSON,
+	        .summary = "Print the JSON Schema of a contract, for editors",
+	        .description = "Save it, and name the file in a contract's \"$schema\". It checks the shape alone: "
+	                       "`raphael validate` also checks ids, scopes and cycles.",
+	        .run = schema_run,
+	},
+	{ 0 },
+};

@@ -1,0 +1,179 @@
+/* Mending a goal's scope or its contract: restore, approve and amend. */
+#include "base/path.h"
+#include "base/text.h"
+#include "commands/change.h"
+#include "commands/open.h"
+#include "commands/params.h"
+#include "core/holds.h"
+#include "goal/actions.h"
+#include "goal/advice.h"
+#include "goal/project.h"
+#include "intake/intake.h"
+#include "steps/baseline.h"
+
+/* The last component is not resolved: it may be a symlink that is to be put back. */
+static char *from_current_folder(const Goal *goal, const char *given)
+{
+	g_autofree char *absolute = g_canonicalize_filename(given, NULL);
+	g_autofree char *parent = g_path_get_dirname(absolute);
+	g_autofree char *name = g_path_get_basename(absolute);
+	g_autofree char *real_parent = path_resolve(parent, "/");
+	g_autofree char *path = g_build_filename(real_parent, name, NULL);
+	return path_relative_to(path, goal->root);
+}
+
+/* A path is taken from the current folder, else from the project's root, as messages print it. */
+static bool add_changes_at(const Goal *goal, const char *given, GPtrArray *changes, GError **error)
+{
+	g_autofree char *from_here = *given ? from_current_folder(goal, given) : NULL;
+	g_autofree char *from_root = path_normalize(given);
+	bool exists_here = from_here && g_file_test(given, G_FILE_TEST_EXISTS);
+	g_auto(GStrv) found = goal_changes_under(goal, (char *[]){ from_here, NULL });
+	if (!*found && !exists_here) {
+		g_strfreev(found);
+		found = goal_changes_under(goal, (char *[]){ from_root, NULL });
+	}
+	EACH_STRING (path, found)
+		g_ptr_array_add(changes, g_strdup(path));
+	return *found || exists_here ||
+	       fail(error, EXIT_USAGE, "no-such-change",
+	            "%s is no path in the project that has changed. `raphael diff --stat` lists those.", given);
+}
+
+static GStrv named_changes(const Goal *goal, const json_t *given, GError **error)
+{
+	g_auto(GStrv) paths = json_to_strings(given);
+	g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+	EACH_STRING (path, paths)
+		if (!add_changes_at(goal, path, found, error))
+			return NULL;
+	g_ptr_array_add(found, NULL);
+	return goal_changes_under(goal, (char *const *)found->pdata);
+}
+
+static json_t *with_paths(json_t *answer, char *const *paths)
+{
+	json_object_set_new(answer, "paths", json_strings(paths));
+	return answer;
+}
+
+static json_t *restore_change(Goal *goal, Invocation *invocation, GError **error)
+{
+	g_auto(GStrv) paths = named_changes(goal, json_object_get(invocation->args, "path"), error);
+	g_autofree char *kept_in = NULL;
+	if (!paths || (*paths && !goal_restore(goal, paths, &kept_in, error)))
+		return NULL;
+	g_autofree char *named = strings_summary(paths, SHOWN_PATHS);
+	json_t *answer = *paths ? change_answer("Put back: %s. What was there is kept in %s.", named, kept_in)
+	                        : change_answer("That is as the baseline has it already.");
+	json_set_text(answer, "kept_in", kept_in);
+	return with_paths(answer, paths);
+}
+CHANGE_COMMAND(restore, CHANGE_LOOKS)
+
+static json_t *approve_change(Goal *goal, Invocation *invocation, GError **error)
+{
+	const char *gate = json_get_string(invocation->args, "gate");
+	const json_t *changes = json_object_get(invocation->args, "change");
+	if (!gate == !changes) {
+		error_set(error, EXIT_USAGE, "missing-option",
+		          "say what you approve: either --change PATH or --gate ID.");
+		return NULL;
+	}
+	if (gate)
+		return holds_approve_gate(&goal->transition, gate, error) ? change_answer("The gate %s is open.", gate)
+		                                                          : NULL;
+	g_auto(GStrv) paths = named_changes(goal, changes, error);
+	if (!paths || (*paths && !goal_adopt(goal, paths, "approve --change", error)))
+		return NULL;
+	g_autofree char *named = strings_summary(paths, SHOWN_PATHS);
+	return with_paths(*paths ? change_answer("Adopted into the baseline: %s.", named)
+	                         : change_answer("That is as the baseline has it already."),
+	                  paths);
+}
+CHANGE_COMMAND(approve, CHANGE_LOOKS)
+
+static bool require_no_other_open(const Goal *goal, GError **error)
+{
+	g_autofree char *folder = project_latest_folder(goal->root);
+	if (!folder || text_equal(folder, goal->store->folder))
+		return true;
+	g_autoptr(Goal) other = goal_new(folder);
+	return !goal_read(other, NULL) || other->state->outcome != OUTCOME_RUNNING ||
+	       fail(error, EXIT_REFUSED, "goal-open",
+	            "goal %s is open in this work tree, which has room for one. Finish or cancel it first.",
+	            other->state->contract->goal_id);
+}
+
+static json_t *amend_change(Goal *goal, Invocation *invocation, GError **error)
+{
+	const State *state = goal->state;
+	g_autoptr(Contract) contract = params_amended_contract(invocation, state->contract, goal->root, error);
+	if (!contract || !require_no_other_open(goal, error) ||
+	    !goal_amend(goal, contract, json_get_string(invocation->args, "reason"), error) ||
+	    !project_set_latest(goal, error) || !baseline_write_prd(goal, error))
+		return NULL;
+	g_autofree char *reason = NULL;
+	g_autofree char *warning = next_outcome(state, &goal->transition.facts, &reason) == OUTCOME_EXHAUSTED
+	                                   ? g_strdup_printf(" But %s, so amend that limit too.", reason)
+	                                   : g_strdup("");
+	json_t *answer = change_answer("Goal %s is at revision %" G_GINT64_FORMAT ", and keeps what it has spent.%s",
+	                               contract->goal_id, state->revision, warning);
+	json_set_integer(answer, "revision", state->revision);
+	json_set_text(answer, "contract_hash", contract->hash);
+	return answer;
+}
+
+/* It may reopen a goal, so it takes the project's lock, as making a goal does. */
+static json_t *amend_run(Invocation *invocation, GError **error)
+{
+	g_autoptr(Goal) goal = command_read_goal(invocation, error);
+	g_auto(Fd) lock = goal ? project_lock(goal->root, error) : -1;
+	return lock >= 0 ? change_goal(invocation, "amend", CHANGE_NEEDS_NO_RUNNER, amend_change, error) : NULL;
+}
+
+static const Param RESTORE[] = {
+	{ "path", PARAM_PATH, PARAM_REQUIRED | PARAM_POSITIONAL | PARAM_REPEATED, "PATH", "A file or folder" },
+	{ 0 },
+};
+
+static const Param APPROVE[] = {
+	{ "change", PARAM_PATH, PARAM_REPEATED, "PATH", "Adopt the change to this file or folder into the baseline" },
+	{ "gate", PARAM_TEXT, 0, "ID", "Open this approval gate" },
+	{ 0 },
+};
+
+static const Param AMEND[] = {
+	{ "reason", PARAM_TEXT, PARAM_REQUIRED, "TEXT", "Why, for the journal" },
+	{ "contract", PARAM_PATH, 0, "FILE", "The whole new contract (- for stdin)" },
+	{ 0 },
+};
+
+const Command REVISE_COMMANDS[] = {
+	{ "approve",
+	  SECTION_RUN,
+	  COMMAND_ON_GOAL | COMMAND_FOR_PEOPLE,
+	  "Adopt a change, or open an approval gate",
+	  NULL,
+	  { APPROVE },
+	  approve_run,
+	  change_render },
+	{ "restore",
+	  SECTION_RUN,
+	  COMMAND_ON_GOAL | COMMAND_MCP_TOOL,
+	  "Put files back as the baseline has them",
+	  "What it replaces is kept in the goal's folder.",
+	  { RESTORE },
+	  restore_run,
+	  change_render },
+	{ "amend",
+	  SECTION_RUN,
+	  COMMAND_ON_GOAL | COMMAND_FOR_PEOPLE,
+	  "Change a goal's limits or its contract",
+	  "It reopens an exhausted or blocked goal, as a journaled new revision. What was spent is kept, and so are "
+	  "the verified tasks that it does not alter; stalls and blocks are cleared.",
+	  { AMEND, LIMIT_PARAMS },
+	  amend_run,
+	  change_render },
+	{ 0 },
+};

@@ -1,0 +1,184 @@
+/* The main job: run, and resume. */
+#include "base/signals.h"
+#include "base/text.h"
+#include "commands/change.h"
+#include "commands/open.h"
+#include "commands/params.h"
+#include "goal/actions.h"
+#include "goal/project.h"
+#include "goal/status.h"
+#include "runner/runner.h"
+#include "steps/recover.h"
+#include "steps/start.h"
+#include "steps/user_commands.h"
+#include "tree/worktree.h"
+
+/* Takes the goal, and frees it before --notify runs, which may then resume it. */
+static json_t *run_goal(Invocation *invocation, Goal *goal, const RunOptions *options, Lift lift, GError **error)
+{
+	json_t *status = runner_run(goal, options, lift, json_get_string(invocation->args, "answer"), error);
+	Outcome outcome = goal->state->outcome;
+	Observer observer = goal->observer;
+	goal_free(goal);
+	invocation->exit_status = command_driver_exit(outcome, signals_caught());
+	if (status && options->notify && !signals_caught())
+		shell_notify(options->notify, status, &observer);
+	return status;
+}
+
+static void announce(const Goal *goal, const RunOptions *options, bool resumed)
+{
+	command_announce(goal, resumed);
+	run_options_announce(options, goal);
+}
+
+/* Named after the request, so that the same command again finds it. */
+static char *enter_worktree(const Request *request, const RunOptions *options, const Observer *observer, GError **error)
+{
+	const char *chosen = request_chosen_id(request);
+	g_autofree char *name =
+	        chosen ? g_strdup(chosen)
+	               : g_strdup_printf("%s-%.6s", request_suggested_id(request), request_key(request));
+	g_autofree char *branch = NULL;
+	g_autofree char *root = worktree_for_goal(request_root(request), name, &branch, error);
+	if (!root)
+		return NULL;
+	g_autofree char *line = g_strdup_printf("working in %s, on the branch %s", root, branch);
+	g_autofree char *earlier_goal = project_latest_folder(root);
+	observer->say(line, observer->data);
+	return !options->setup || earlier_goal || shell_set_up(options->setup, root, NULL, observer, error)
+	               ? g_steal_pointer(&root)
+	               : NULL;
+}
+
+static Goal *open_goal(Invocation *invocation, const Request *request, const RunOptions *options, bool *resumed,
+                       GError **error)
+{
+	bool in_worktree = json_get_bool(invocation->args, "worktree");
+	StartOptions start = command_start_options(invocation);
+	g_autofree char *root = in_worktree ? enter_worktree(request, options, &start.observer, error) : NULL;
+	if (in_worktree && !root)
+		return NULL;
+	start.root = root;
+	start.runs_baseline = true;
+	Goal *goal = start_goal(request, &start, resumed, error);
+	if (goal)
+		goal->named_explicitly |= in_worktree || json_object_get(invocation->args, "project");
+	return goal;
+}
+
+static json_t *run_run(Invocation *invocation, GError **error)
+{
+	g_autoptr(Request) request = params_request(invocation, REQUEST_RUN, error);
+	g_autoptr(RunOptions) options =
+	        request ? run_options_new(invocation->args, NULL, request_root(request), error) : NULL;
+	if (!options)
+		return NULL;
+	if (request_list_path(request))
+		json_set_text(options->stored, "list", request_list_path(request));
+	signals_catch();
+	bool resumed = false;
+	g_autoptr(Goal) goal = open_goal(invocation, request, options, &resumed, error);
+	if (!goal) {
+		command_blame_signal(error);
+		return NULL;
+	}
+	if (resumed && request_departs_from(request, goal->state->contract))
+		goal_say(goal, "warning: the limits or the scope given here are not the goal's, and are not applied. "
+		               "`raphael amend` changes them; --fresh starts anew with them.");
+	if (goal->state->outcome != OUTCOME_RUNNING)
+		return command_repeat_outcome(invocation, goal, error);
+	if (!goal->runner_alive)
+		announce(goal, options, resumed);
+	return run_goal(invocation, g_steal_pointer(&goal), options,
+	                recover_caller_is_agent() ? LIFT_NOTHING : LIFT_PAUSE, error);
+}
+
+static json_t *lift_change(Goal *goal, Invocation *invocation, GError **error)
+{
+	const char *what = goal->state->hold.kind == HOLD_NONE ? "The goal was not on hold" : "The hold is lifted";
+	if (!goal_resume(goal, json_get_string(invocation->args, "answer"), error))
+		return NULL;
+	json_t *status = goal_status(goal);
+	json_object_set_new(status, "message",
+	                    json_sprintf("%s%s.", what, goal->runner_alive ? "; its runner goes on" : ""));
+	invocation->exit_status = EXIT_REFUSED;
+	return status;
+}
+
+static json_t *resume_run(Invocation *invocation, GError **error)
+{
+	const json_t *args = invocation->args;
+	g_autoptr(Goal) goal = command_read_goal(invocation, error);
+	if (!goal)
+		return NULL;
+	if (goal->state->outcome != OUTCOME_RUNNING)
+		return command_repeat_outcome(invocation, goal, error);
+	bool has_agent =
+	        goal->state->run_options || json_object_get(args, "agent") || json_object_get(args, "agent-cmd");
+	if (!has_agent || goal->runner_alive || json_get_bool(args, "no-run"))
+		return change_goal(invocation, "resume", CHANGE_LOOKS, lift_change, error);
+	g_autoptr(RunOptions) options = run_options_new(args, goal->state->run_options, goal->root, error);
+	if (!options)
+		return NULL;
+	signals_catch();
+	announce(goal, options, true);
+	return run_goal(invocation, g_steal_pointer(&goal), options, LIFT_ANY_HOLD, error);
+}
+
+static void run_render(const Invocation *invocation, const json_t *status, GString *out)
+{
+	if (json_object_get(status, "message"))
+		change_render(invocation, status, out);
+	else
+		command_render_summary(invocation, status, out);
+}
+
+static const Param RUNNER[] = {
+	{ "review-agent", PARAM_TEXT, 0, "NAME", "The agent that reviews (default: the worker's)", AGENT_NAMES },
+	{ "review-agent-cmd", PARAM_TEXT, 0, "CMD", "Any other program that reviews" },
+	{ "review-model", PARAM_TEXT, 0, "MODEL", "The model that reviews" },
+	{ "price", PARAM_TEXT, 0, "IN,OUT", "The prices of a million tokens, for an agent that reports no cost" },
+	{ "on-violation", PARAM_TEXT, 0, "ACTION", "Ask the agent for the files back (the default), or restore them",
+	  (const char *const[]){ "ask", "restore", NULL } },
+	{ "parallel", PARAM_COUNT, 0, "N", "Run up to N tasks with disjoint scopes at once, each in a git worktree" },
+	{ "commit", PARAM_FLAG, 0, NULL, "Commit each checkpoint; nothing is pushed" },
+	{ "notify", PARAM_TEXT, 0, "CMD",
+	  "A shell line to run at an outcome, or when a person is needed; the status JSON is on its stdin" },
+	{ "quiet", PARAM_FLAG, 0, NULL, "Do not show what the agent is doing", .letter = 'q' },
+	{ 0 },
+};
+
+static const Param RUN[] = {
+	{ "worktree", PARAM_FLAG, 0, NULL, "Work in a new git worktree and branch, and leave this checkout alone" },
+	{ 0 },
+};
+
+static const Param RESUME[] = {
+	{ "answer", PARAM_TEXT, 0, "TEXT", "The answer to the open question" },
+	{ "no-run", PARAM_FLAG, 0, NULL, "Only lift the hold" },
+	{ "setup", PARAM_TEXT, 0, "CMD", "A shell line that prepares each new worktree" },
+	{ 0 },
+};
+
+const Command RUN_COMMANDS[] = {
+	{ "run",
+	  SECTION_RUN,
+	  0,
+	  "Drive an agent until the checks pass, or the goal stops for a stated reason",
+	  "The same command again resumes its open goal. Exit 0 only if the goal succeeded; 10 exhausted, 11 blocked, "
+	  "12 cancelled, 13 a person is needed.",
+	  { REQUEST_PARAMS, LIMIT_PARAMS, START_PARAMS, RUN, RUNNER, AGENT_PARAMS },
+	  run_run,
+	  run_render },
+	{ "resume",
+	  SECTION_RUN,
+	  COMMAND_ON_GOAL | COMMAND_FOR_PEOPLE,
+	  "Lift any hold, and go on with the stored options",
+	  "An option given here replaces the stored one. What you changed during a pause is adopted as your own. "
+	  "It exits as `run` does; where it only lifts the hold (--no-run, a goal never run, a live runner), with 1.",
+	  { RESUME, RUNNER, AGENT_PARAMS },
+	  resume_run,
+	  run_render },
+	{ 0 },
+};

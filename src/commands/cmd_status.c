@@ -1,0 +1,99 @@
+#include "commands/open.h"
+#include "goal/status.h"
+#include "view/patch.h"
+#include "view/summary.h"
+
+static json_t *status_run(Invocation *invocation, GError **error)
+{
+	g_autoptr(Goal) goal = command_read_goal(invocation, error);
+	bool known = goal && (json_get_bool(invocation->args, "line") || goal_look(goal, TREE_CACHED, error));
+	return known ? goal_status(goal) : NULL;
+}
+
+static void status_render(const Invocation *invocation, const json_t *result, GString *out)
+{
+	if (json_get_bool(invocation->args, "line"))
+		view_status_line(result, invocation->colour, invocation->columns, out);
+	else
+		view_status(result, invocation->colour, invocation->columns, out);
+}
+
+static GPtrArray *checkpoint_diffs(Goal *goal, const char *id, GError **error)
+{
+	const Task *task = state_find_task(goal->state, id, error);
+	const TaskState *standing = task ? state_task(goal->state, task) : NULL;
+	if (standing && standing->snapshot)
+		return tree_diff_snapshots(goal_tree(goal), standing->previous_snapshot, standing->snapshot, NULL,
+		                           error);
+	if (standing)
+		error_set(error, EXIT_REFUSED, "no-checkpoint",
+		          "task %s has no checkpoint yet. Without --task, `raphael diff` shows all changes so far.",
+		          id);
+	return NULL;
+}
+
+static json_t *diff_run(Invocation *invocation, GError **error)
+{
+	const char *task = json_get_string(invocation->args, "task");
+	g_autoptr(Goal) goal = command_read_goal(invocation, error);
+	if (!goal || (!task && !goal_look(goal, TREE_CACHED, error)))
+		return NULL;
+	g_autoptr(GPtrArray) diffs = task ? checkpoint_diffs(goal, task, error)
+	                                  : tree_diff(goal_tree(goal), goal->state->baseline, goal->scan, NULL, error);
+	if (!diffs)
+		return NULL;
+	return json_pack("{ss? so}", "task", task, "files",
+	                 status_of_diffs(diffs, !json_get_bool(invocation->args, "stat")));
+}
+
+static void diff_render(const Invocation *invocation, const json_t *result, GString *out)
+{
+	const json_t *files = json_object_get(result, "files");
+	Pen pen = { out, invocation->colour };
+	if (!json_array_size(files))
+		pen_whole(&pen, TONE_PLAIN,
+		          json_get_string(result, "task") ? "This checkpoint changed nothing."
+		                                          : "Nothing differs from the baseline.");
+	else if (json_get_bool(invocation->args, "stat"))
+		view_patch_counts(&pen, files);
+	else
+		EACH_JSON (file, files)
+			view_patch(&pen, json_get_string(file, "patch"));
+}
+
+static const Param STATUS_PARAMS[] = {
+	{ "line", PARAM_FLAG, 0, NULL, "One line, for a prompt or a status line; it reads no tree" },
+	{ 0 },
+};
+
+static const Param DIFF_PARAMS[] = {
+	{ "stat", PARAM_FLAG, 0, NULL, "Only the files, with their counts of lines" },
+	{ "task", PARAM_TEXT, 0, "TASK", "The task's checkpoint, against the checkpoint before it" },
+	{ 0 },
+};
+
+const Command STATUS_COMMANDS[] = {
+	{
+	        .name = "status",
+	        .section = SECTION_VIEW,
+	        .flags = COMMAND_ON_GOAL | COMMAND_READ_ONLY | COMMAND_MCP_TOOL,
+	        .summary = "Show where the goal stands, why, and what to do next",
+	        .description = "A check counts as passed or failed only on intact evidence for the present tree. The "
+	                       "exit status is 0 whatever the outcome; `decide` gives the outcome's own.",
+	        .params = { STATUS_PARAMS },
+	        .run = status_run,
+	        .render = status_render,
+	},
+	{
+	        .name = "diff",
+	        .section = SECTION_VIEW,
+	        .flags = COMMAND_ON_GOAL | COMMAND_READ_ONLY | COMMAND_MCP_TOOL,
+	        .summary = "Show the goal's changes against its baseline",
+	        .description = "Work that was uncommitted when the goal began, and files that checks leave behind, are "
+	                       "not among them.",
+	        .params = { DIFF_PARAMS },
+	        .run = diff_run,
+	        .render = diff_render,
+	},
+	{ 0 },
+};

@@ -1,0 +1,6 @@
+sources += files(
+  'contract.c',
+  'contract_links.c',
+  'contract_shape.c',
+  'contract_warnings.c',
+)

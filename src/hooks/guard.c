@@ -1,0 +1,138 @@
+#include "hooks/guard.h"
+
+#include "agents/roles.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "core/scope.h"
+#include "hooks/shell_calls.h"
+
+static json_t *answer(const Guard *guard, const char *decision, const char *reason)
+{
+	g_autofree char *signed_reason = g_strconcat("RaphaelLoop: ", reason, NULL);
+	json_t *reply = hook_event_answer(guard->event, "permissionDecisionReason", signed_reason);
+	json_set_text(json_object_get(reply, "hookSpecificOutput"), "permissionDecision", decision);
+	return reply;
+}
+
+static const char *read_only_role(const Guard *guard)
+{
+	const char *role = role_find(guard->event->agent_type);
+	if (text_equal(guard->role, ROLE_NAMES[ROLE_REVIEWER]) || text_equal(guard->role, ROLE_NAMES[ROLE_PLANNER]))
+		return guard->role;
+	return role && role_is_read_only(role) ? role : NULL;
+}
+
+static const char *objection(const Guard *guard, const char *path, bool is_new)
+{
+	const State *state = guard->goal->state;
+	const Task *own = guard->worktree ? contract_task(state->contract, guard->task) : NULL;
+	const char *why = scope_objection(state, path, is_new);
+	return why || !own || path_within_any(path, own->scope) ? why : "outside the scope of your task";
+}
+
+/* The baseline is asked only about a path that the scope objects to. Where it cannot say, the objection stands. */
+static const char *objection_to_path(const Guard *guard, const char *root, const char *path)
+{
+	const State *state = guard->goal->state;
+	const char *why = objection(guard, path, false);
+	if (!why || path_is_reserved(path) || path_within_any(path, state->contract->scope.prohibited))
+		return why;
+	PathState path_state = tree_path_state(goal_tree(guard->goal), state->baseline, root, path);
+	return path_state == TREE_HELD ? why : path_state == TREE_NEW ? objection(guard, path, true) : NULL;
+}
+
+static char *refuse_path(const Guard *guard, const char *root, const char *written)
+{
+	const Goal *goal = guard->goal;
+	g_autofree char *absolute = path_resolve(written, guard->event->cwd);
+	g_autofree char *path = path_relative_to(absolute, root);
+	if (!path && path_within(absolute, goal->root))
+		return g_strdup_printf("%s is outside your worktree. Edit the copy under %s.", absolute, root);
+	if (!path)
+		return NULL;
+	g_autofree char *folded = path_fold(path);
+	if (path_within(folded, STATE_FOLDER))
+		return g_strdup_printf("%s is the goal's own record, which only `raphael` writes. Leave it alone.",
+		                       path);
+	const char *why = objection_to_path(guard, root, path);
+	if (!why)
+		return NULL;
+	const State *state = goal->state;
+	const Task *own = contract_task(state->contract, guard->task);
+	g_autofree char *scope = strings_summary(own                    ? own->scope
+	                                         : state->claimed_scope ? state->claimed_scope
+	                                                                : state->contract->scope.allowed,
+	                                         SHOWN_PATHS);
+	return g_strdup_printf(
+	        "%s is %s, so this edit would be a violation of goal %s. The scope is: %s. If the task "
+	        "cannot be done without it, run `raphael block --task %s --reason TEXT --needs-scope PATH`.",
+	        path, why, state->contract->goal_id, scope, own ? own->id : "TASK");
+}
+
+static char *refuse_edit(const Guard *guard)
+{
+	g_auto(GStrv) paths = hook_event_edits(guard->event);
+	const char *role = paths ? read_only_role(guard) : NULL;
+	if (role)
+		return g_strdup_printf("the role %s is read-only. Report what should change, and edit nothing.", role);
+	g_autofree char *worktree = paths && guard->worktree ? path_resolve(guard->worktree, "/") : NULL;
+	EACH_STRING (path, paths) {
+		char *reason = refuse_path(guard, worktree ? worktree : guard->goal->root, path);
+		if (reason)
+			return reason;
+	}
+	return NULL;
+}
+
+static bool asks_for_help(char *const *words)
+{
+	return shell_gives_option(words, "--help", NULL) || shell_gives_option(words, "-h", NULL);
+}
+
+static char *refuse_signoff(const HookEvent *event, const GPtrArray *calls)
+{
+	bool reviews =
+	        hook_event_calls(event, "signoff") && text_equal(json_get_string(event->input, "gate"), GATE_REVIEW);
+	EACH (ShellWord, words, calls)
+		reviews |= text_equal(*words, "signoff") && shell_gives_option(words, "--gate", GATE_REVIEW) &&
+		           !asks_for_help(words);
+	if (!reviews || (event->agent_id && text_equal(role_find(event->agent_type), ROLE_VERIFIER)))
+		return NULL;
+	return g_strdup("only a " ROLE_VERIFIER
+	                " sub-agent signs a review off. Start one, and have it give the signoff "
+	                "itself. If you cannot, run `raphael ask` for a person's review.");
+}
+
+/* Codex and dsh would run a tool that a hook wants asked about, and two of Claude Code's modes ask nobody. */
+static bool can_ask(const Guard *guard)
+{
+	const char *mode = json_get_string(guard->event->json, "permission_mode");
+	return guard->event->from_claude && !guard->role && !text_equal(mode, "bypassPermissions") &&
+	       !text_equal(mode, "dontAsk");
+}
+
+static json_t *guard_people(const Guard *guard, const GPtrArray *calls)
+{
+	EACH (ShellWord, words, calls) {
+		g_autofree char *use = asks_for_help(words) ? NULL : guard->for_people(words);
+		if (!use)
+			continue;
+		g_autofree char *reason = g_strdup_printf(
+		        "`raphael %s` is for people. %s", use,
+		        can_ask(guard) ? "Allow it only if it is your own decision."
+		        : guard->role  ? "Put it to a person with `raphael ask QUESTION`."
+		                       : "Show the user the command, to run in a terminal of their own.");
+		return answer(guard, can_ask(guard) ? "ask" : "deny", reason);
+	}
+	return NULL;
+}
+
+json_t *guard_answer(const Guard *guard)
+{
+	g_autoptr(GPtrArray) calls = shell_raphael_calls(hook_event_shell(guard->event));
+	if (guard->goal->state->outcome != OUTCOME_RUNNING)
+		return guard_people(guard, calls);
+	g_autofree char *reason = refuse_edit(guard);
+	reason = reason ? reason : refuse_signoff(guard->event, calls);
+	return reason ? answer(guard, "deny", reason) : guard_people(guard, calls);
+}

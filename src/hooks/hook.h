@@ -1,0 +1,11 @@
+/*
+ * One event from a host: finds its goal, and hands it to the guard, the sub-agents' books or the Stop.
+ *
+ * Only the session that owns an open goal is heard, and an agent that a runner called only by the guard.
+ * An event that fails has changed nothing, but for the steps that a Stop had already committed.
+ */
+#pragma once
+#include "hooks/guard.h"
+
+/* `*answer` is what to print, or NULL. `error` is needed. */
+MUST_CHECK bool hook_handle(const HookEvent *event, ForPeople *for_people, json_t **answer, GError **error);

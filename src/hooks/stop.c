@@ -1,0 +1,260 @@
+#include "hooks/stop.h"
+
+#include "agents/agent.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "core/budget.h"
+#include "core/gates.h"
+#include "core/session.h"
+#include "core/work.h"
+#include "goal/activity.h"
+#include "goal/check.h"
+#include "hooks/stop_answer.h"
+#include "hooks/turns.h"
+#include "steps/call.h"
+#include "steps/recover.h"
+#include "steps/settle.h"
+
+#include <inttypes.h>
+
+#define STOP_LOCK "stop.lock"
+#define CAP_VARIABLE "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP"
+
+enum {
+	CLAUDE_BLOCK_CAP = 8,
+};
+
+typedef struct {
+	Goal *goal;
+	const HookEvent *event;
+	Usage usage;  /* of the turn, until it is charged */
+	bool settles; /* it is no duplicate, and no sub-agent is active */
+	bool capped;  /* the host will override a block */
+} Stop;
+
+/* Asked again whenever the state was unlocked. */
+static bool is_ours(const Stop *stop)
+{
+	return session_owns(stop->goal->state, stop->event->session) && !stop->goal->runner_alive;
+}
+
+static bool is_open(const Stop *stop)
+{
+	return stop->goal->state->outcome == OUTCOME_RUNNING;
+}
+
+/*
+ * A turn has one `notify`, but a Stop for each time that it is sent back, and those can be alike to the byte.
+ * Only the transcript tells a further Stop from the same one, heard through a second registration.
+ */
+static bool is_duplicate(Turns *turns, const HookEvent *event, const AgentUsage *total)
+{
+	bool turn_was_seen = turns_see(turns, event->session, event->turn, "turn");
+	if (event->kind == HOOK_NOTIFY || !total->tokens)
+		return event->kind == HOOK_NOTIFY && turn_was_seen;
+	g_autofree char *payload = json_format(event->json, JSON_COMPACT);
+	g_autofree char *identity = g_strdup_printf("%" PRId64 " %s", total->tokens, payload);
+	return turns_see(turns, event->session, event->turn, identity);
+}
+
+static int64_t last_activity_ms(const Goal *goal)
+{
+	json_auto_t *activity = activity_read(goal);
+	return json_get_integer(activity, "at_ms");
+}
+
+static int64_t block_cap(void)
+{
+	const char *given = g_getenv(CAP_VARIABLE);
+	int64_t cap = given ? g_ascii_strtoll(given, NULL, 10) : 0;
+	return cap > 0 ? cap : CLAUDE_BLOCK_CAP;
+}
+
+/* Claude Code counts the Stops that are blocked with no tool call between them. A tool call leaves an activity. */
+static void note_stop(Stop *stop, Turns *turns, const json_t *quota)
+{
+	const HookEvent *event = stop->event;
+	bool in_a_row =
+	        json_get_bool(event->json, "stop_hook_active") && last_activity_ms(stop->goal) == turns->stopped_ms;
+	turns->blocks = in_a_row ? turns->blocks + 1 : 0;
+	stop->capped = event->from_claude && turns->blocks >= block_cap();
+	g_autofree char *text = g_strjoin(": ", "turn ended", event->message, NULL);
+	activity_note(stop->goal, text, quota);
+	turns->stopped_ms = last_activity_ms(stop->goal);
+}
+
+static bool subagents_are_active(const Stop *stop)
+{
+	size_t index = 0;
+	const json_t *task = NULL;
+	json_array_foreach (json_object_get(stop->event->json, "background_tasks"), index, task)
+		if (text_equal(json_get_string(task, "type"), "subagent") &&
+		    text_equal(json_get_string(task, "status"), "running"))
+			return true;
+	return next_subagents_active(stop->goal->state, stop->goal->transition.facts.now_ms);
+}
+
+/* A turn that was asked for a signoff is no attempt at a task, unless it changed the tree. */
+static bool was_an_attempt(const Goal *goal)
+{
+	const Turn *turn = &goal->state->turn;
+	return !session_turn_is_charged(goal->state) &&
+	       (!turn->gate || !text_equal(turn->fingerprint, goal->transition.facts.fingerprint));
+}
+
+static bool record_attempts(Stop *stop, const char *summary, GError **error)
+{
+	Goal *goal = stop->goal;
+	const State *state = goal->state;
+	const Task *asked = contract_task(state->contract, state->turn.task);
+	if (asked && state_task(state, asked)->status == TASK_BLOCKED && !budget_in_hand(state)) {
+		work_record_interrupted(&goal->transition, asked, summary);
+		return true;
+	}
+	session_claim_afterwards(&goal->transition);
+	EACH (Task, task, state->contract->tasks) {
+		if (!budget_task_in_hand(state, task))
+			continue;
+		if (state->hold.kind != HOLD_NONE) {
+			work_record_interrupted(&goal->transition, task, summary);
+			continue;
+		}
+		if (!settle_attempt(goal, &(Attempt){ task, stop->usage, summary }, error))
+			return false;
+		stop->usage = (Usage){ 0 };
+	}
+	return true;
+}
+
+/* All that a turn costs is stored before any check runs, so that a hook which is killed has still charged it. */
+static bool charge_turn(Stop *stop, GError **error)
+{
+	Goal *goal = stop->goal;
+	const HookEvent *event = stop->event;
+	json_auto_t *quota = NULL;
+	AgentUsage total = agent_transcript_usage(event->transcript, &quota);
+	if (!recover_and_begin(goal, error))
+		return false;
+	g_auto(Turns) turns = turns_load(goal);
+	if (!is_open(stop) || !is_ours(stop) || is_duplicate(&turns, event, &total))
+		return true;
+	note_stop(stop, &turns, quota);
+	AgentUsage spent = turns_take_usage(&turns, event->transcript, &total);
+	stop->usage = call_usage(&spent, goal->state->run_options);
+	stop->settles = !subagents_are_active(stop);
+	g_autofree char *preview = event->message ? text_preview(event->message, LINE_MAX_BYTES) : NULL;
+	if (stop->settles &&
+	    (!goal_look(goal, TREE_CACHED, error) || (was_an_attempt(goal) && !record_attempts(stop, preview, error))))
+		return false;
+	session_turn_ended(&goal->transition, preview, &stop->usage);
+	session_renew_leases(&goal->transition);
+	turns_save(&turns, goal);
+	return true;
+}
+
+/* The session can make no tool call while a check runs, and a check may outlast a lease. */
+static bool attend_check(void *data)
+{
+	const Stop *stop = data;
+	Goal *goal = stop->goal;
+	Facts facts = { .now_ms = clock_now_ms() };
+	if (!session_leases_are_due(goal->state, &facts) || !goal_begin(goal, NULL))
+		return is_ours(stop);
+	session_renew_leases(&goal->transition);
+	G_GNUC_UNUSED bool renewed = goal_commit(goal, NULL); /* the commit after the check reports a failure */
+	return is_ours(stop);
+}
+
+/* A check that a cancel, an amendment or a new owner has interrupted is no fault: the goal has only moved on. */
+static bool advance(Stop *stop, Step *step, GError **error)
+{
+	while (goal_begin_looking(stop->goal, error)) {
+		g_autoptr(GError) fault = NULL;
+		if (!is_ours(stop) || settle_advance(stop->goal, &(Settling){ 0 }, step, &fault))
+			return true;
+		if (!check_was_interrupted(fault) || signals_caught()) {
+			g_propagate_error(error, g_steal_pointer(&fault));
+			break;
+		}
+	}
+	return false;
+}
+
+static bool gate_was_left_undone(const State *state, const Step *step)
+{
+	return (step->kind == STEP_REVIEW || step->kind == STEP_CLEANUP) && !session_turn_is_charged(state) &&
+	       text_equal(state->turn.gate, reply_gate(step)) &&
+	       text_equal(state->turn.task, step->task ? step->task->id : NULL);
+}
+
+static bool settle_turn(Stop *stop, Step *step, GError **error)
+{
+	if (!advance(stop, step, error))
+		return false;
+	if (!is_ours(stop) || !gate_was_left_undone(stop->goal->state, step))
+		return true;
+	gates_skipped(&stop->goal->transition, reply_gate(step), &(Usage){ 0 });
+	return advance(stop, step, error);
+}
+
+static bool is_for_the_session(const Step *step)
+{
+	return step->kind == STEP_CLAIM || step->kind == STEP_WORK || step->kind == STEP_RESTORE ||
+	       step->kind == STEP_REVIEW || step->kind == STEP_CLEANUP;
+}
+
+/* A block that Claude Code will override is given all the same: its result then does not read as an answer. */
+static json_t *answer_stop(const Stop *stop, const Step *step, GError **error)
+{
+	Goal *goal = stop->goal;
+	if (!is_for_the_session(step)) {
+		g_autofree char *summary = reply_goal_summary(goal);
+		return json_pack("{so}", "systemMessage", json_text(summary));
+	}
+	g_autofree char *prompt = reply_prompt(goal, step, !stop->capped, error);
+	g_autofree char *warning = g_strdup_printf(
+	        "RaphaelLoop: goal %s is not finished, but Claude Code sends a session back only %" PRId64
+	        " times in a row. Nothing is lost: tell it to continue.",
+	        goal->state->contract->goal_id, block_cap());
+	return prompt ? json_pack("{ss so ss*}", "decision", "block", "reason", json_text(prompt), "systemMessage",
+	                          stop->capped ? warning : NULL)
+	              : NULL;
+}
+
+static bool end_turn(Stop *stop, json_t **answer, GError **error)
+{
+	Goal *goal = stop->goal;
+	g_auto(Step) step = { 0 };
+	if (!charge_turn(stop, error) || (stop->settles && !settle_turn(stop, &step, error)))
+		return false;
+	if (!stop->settles || !is_ours(stop))
+		return goal_commit(goal, error);
+	json_auto_t *reply = NULL;
+	if (stop->event->kind == HOOK_STOP && !(reply = answer_stop(stop, &step, error)))
+		return false;
+	if (is_open(stop))
+		session_settled(&goal->transition, reply_gate(&step), step.task);
+	if (!goal_commit(goal, error))
+		return false;
+	*answer = json_incref(reply);
+	return true;
+}
+
+bool stop_handle(Goal *goal, const HookEvent *event, json_t **answer, GError **error)
+{
+	g_autofree char *path = goal_path(goal, STOP_LOCK);
+	g_autoptr(GError) fault = NULL;
+	g_auto(Fd) lock = file_lock(path, LOCK_EXCLUSIVE, 0, &fault);
+	if (lock < 0 && error_status(fault) == EXIT_REFUSED) /* the same Stop, through another registration */
+		return true;
+	if (lock < 0) {
+		g_propagate_error(error, g_steal_pointer(&fault));
+		return false;
+	}
+	signals_catch();
+	Stop stop = { goal, event };
+	goal->observer = (Observer){ .keep_going = attend_check, .data = &stop };
+	bool ended = end_turn(&stop, answer, error);
+	goal->observer = (Observer){ 0 };
+	return ended;
+}

@@ -1,0 +1,94 @@
+#include "hooks/turns.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+
+#define TURNS_FILE "turns.json"
+#define TURNS_MAX_BYTES (4 * MIB)
+#define REMEMBERED_MS (24 * HOUR_MS)
+
+enum {
+	KEPT_EVENTS = 2000,
+	KEPT_TRANSCRIPTS = 200,
+	KEY_LENGTH = 24,
+};
+
+static json_t *object_at(const json_t *document, const char *key)
+{
+	json_t *object = json_object_get(document, key);
+	return json_is_object(object) ? json_incref(object) : json_object();
+}
+
+Turns turns_load(const Goal *goal)
+{
+	g_autofree char *path = goal_path(goal, TURNS_FILE);
+	g_autoptr(GString) text = file_read_input(path, TURNS_MAX_BYTES, NULL);
+	json_auto_t *document = text ? json_parse(text->str, text->len, path, NULL) : NULL;
+	return (Turns){ object_at(document, "seen"), object_at(document, "transcripts"),
+		        agent_usage_count(document, "blocks"), json_get_integer(document, "stopped_ms") };
+}
+
+void turns_save(const Turns *turns, const Goal *goal)
+{
+	json_auto_t *document =
+	        json_pack("{sO sO sI sI}", "seen", turns->seen, "transcripts", turns->transcripts, "blocks",
+	                  (json_int_t)turns->blocks, "stopped_ms", (json_int_t)turns->stopped_ms);
+	g_autofree char *line = json_line(document);
+	g_autofree char *path = goal_path(goal, TURNS_FILE);
+	G_GNUC_UNUSED bool written = file_replace(path, line, strlen(line), 0666, NULL);
+}
+
+void turns_clear(Turns *turns)
+{
+	json_decref(turns->seen);
+	json_decref(turns->transcripts);
+}
+
+/* Of one length, whatever a host puts in its ids. */
+static char *key_of(const char *first, const char *second, const char *third)
+{
+	g_autofree char *whole = g_strjoin("\n", first, second, third, NULL);
+	g_autofree char *hash = hash_bytes(whole, strlen(whole));
+	return g_strndup(hash, KEY_LENGTH);
+}
+
+/* Makes `value` the newest member, and drops the oldest beyond `limit`. */
+static void keep(json_t *object, const char *key, json_t *value, size_t limit)
+{
+	json_object_del(object, key);
+	json_object_set_new(object, key, value);
+	while (json_object_size(object) > limit)
+		json_object_del(object, json_object_iter_key(json_object_iter(object)));
+}
+
+bool turns_see(Turns *turns, const char *thread, const char *turn, const char *event)
+{
+	g_autofree char *key = key_of(thread, event, turn);
+	int64_t now_ms = clock_now_ms();
+	bool remembered = json_get_integer(turns->seen, key) > now_ms - REMEMBERED_MS;
+	keep(turns->seen, key, json_integer(now_ms), KEPT_EVENTS);
+	return remembered;
+}
+
+/* A total that has shrunk belongs to a transcript that was begun anew. */
+static int64_t gained(const json_t *before, const char *name, int64_t total)
+{
+	int64_t taken = agent_usage_count(before, name);
+	return total < taken ? total : total - taken;
+}
+
+AgentUsage turns_take_usage(Turns *turns, const char *path, const AgentUsage *total)
+{
+	if (!total->has_tokens)
+		return (AgentUsage){ 0 };
+	g_autofree char *key = key_of(path, NULL, NULL);
+	const json_t *before = json_object_get(turns->transcripts, key);
+	AgentUsage gain = agent_usage_of_tokens(gained(before, "input", total->input_tokens),
+	                                        gained(before, "output", total->output_tokens),
+	                                        gained(before, "cache_read", total->cache_read_tokens));
+	keep(turns->transcripts, key,
+	     json_pack("{sI sI sI}", "input", (json_int_t)total->input_tokens, "output",
+	               (json_int_t)total->output_tokens, "cache_read", (json_int_t)total->cache_read_tokens),
+	     KEPT_TRANSCRIPTS);
+	return gain;
+}

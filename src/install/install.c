@@ -1,0 +1,238 @@
+#include "install/install.h"
+
+#include "base/child.h"
+#include "base/record.h"
+#include "base/text.h"
+#include "install/install_assets.h"
+#include "install/install_manifest.h"
+
+const char *const HARNESS_NAMES[] = { "claude", "codex", "dsh", NULL };
+static const Harness *const HARNESSES[] = { &CLAUDE_HARNESS, &CODEX_HARNESS, &DSH_HARNESS };
+static const char *const PART_NAMES[] = { "roles", "skill", "hooks", "mcp" };
+static const char *const STATE_NAMES[] = { "current", "missing", "outdated", "modified", "untrusted" };
+
+/* One host's plan, and what was found there. */
+typedef struct {
+	Plan *plan;
+	bool covers[PART_COUNT];
+	bool has_problem[PART_COUNT];
+	const PlannedFile *manifest;
+} Host;
+
+static void host_free(void *data)
+{
+	Host *host = data;
+	plan_free(host->plan);
+	g_free(host);
+}
+
+static Host *host_new(const InstallRequest *request, const char *name)
+{
+	Host *host = g_new0(Host, 1);
+	host->plan = plan_new(name, HARNESSES[record_enum_value(HARNESS_NAMES, name)], request->project,
+	                      request->mode == INSTALL_REMOVE);
+	return host;
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Host, host_free)
+
+static json_t *part_record(const json_t *manifest, InstallPart part)
+{
+	json_t *record = json_object_get(json_object_get(manifest, "parts"), PART_NAMES[part]);
+	return json_is_object(record) ? record : NULL;
+}
+
+static bool plan_part(Plan *plan, InstallPart part, GError **error)
+{
+	json_auto_t *written =
+	        part_record(plan->recorded, part) ? json_copy(part_record(plan->recorded, part)) : json_object();
+	json_t *parts = json_object_get(plan->manifest, "parts");
+	guint earlier_targets = plan->targets->len;
+	plan->part = part;
+	bool planned = part == PART_ROLES   ? plan_roles(plan, written, error)
+	               : part == PART_SKILL ? plan_skill(plan, written, error)
+	               : part == PART_HOOKS ? plan->harness->plan_hooks(plan, error)
+	                                    : plan->harness->plan_mcp(plan, error);
+	if (plan->removing || plan->targets->len == earlier_targets)
+		json_object_del(parts, PART_NAMES[part]);
+	else
+		json_object_set(parts, PART_NAMES[part], written);
+	return planned;
+}
+
+static bool refuse_modified(const Plan *plan, GError **error)
+{
+	g_auto(GStrv) paths = NULL;
+	EACH (Target, target, plan->targets)
+		if (target->state == TARGET_MODIFIED)
+			strings_add(&paths, target->file->path);
+	g_autofree char *list = paths ? strings_summary(paths, 6) : NULL;
+	return !paths || fail(error, EXIT_REFUSED, "modified",
+	                      "these files are not as they were installed: %s. Move them away, or install again, "
+	                      "which backs them up; then uninstall.",
+	                      list);
+}
+
+static void choose_parts(Host *host, const InstallRequest *request)
+{
+	bool only_named = host->plan->removing && memchr(request->parts, true, sizeof request->parts);
+	host->covers[PART_ROLES] = true;
+	for (InstallPart part = PART_ROLES + 1; part < PART_COUNT; part++) {
+		bool installed = part_record(host->plan->recorded, part);
+		host->covers[part] = request->parts[part] || (installed && !only_named);
+		if (installed && !host->covers[part])
+			host->covers[PART_ROLES] = false;
+	}
+}
+
+static bool plan_host(Host *host, const InstallRequest *request, GError **error)
+{
+	Plan *plan = host->plan;
+	if (!manifest_load(plan, error))
+		return false;
+	choose_parts(host, request);
+	for (InstallPart part = 0; part < PART_COUNT; part++) {
+		size_t earlier_problems = strings_count(plan->problems);
+		g_autoptr(GError) fault = NULL;
+		if (host->covers[part] && !plan_part(plan, part, &fault)) {
+			/* To a check, settings that cannot be read are a finding. */
+			if (request->mode != INSTALL_CHECK || (int)error_status(fault) == INSTALL_INCOMPLETE) {
+				g_propagate_error(error, g_steal_pointer(&fault));
+				return false;
+			}
+			plan_say(&plan->problems, "%s", fault->message);
+		}
+		host->has_problem[part] = fault || strings_count(plan->problems) > earlier_problems;
+	}
+	g_autofree char *on_path = child_find_program("raphael", NULL, NULL);
+	if (!on_path && request->mode == INSTALL_ADD)
+		plan_say(&plan->notes, "raphael is not on PATH. Put it there, so that the agent can run it.");
+	host->manifest = manifest_plan(plan);
+	return !plan->removing || refuse_modified(plan, error);
+}
+
+static InstallStatus part_status(const Host *host, InstallPart part)
+{
+	bool all_current = true;
+	bool any_there = false;
+	EACH (Target, target, host->plan->targets) {
+		if (target->part != part)
+			continue;
+		all_current &= target->state == TARGET_CURRENT;
+		any_there |= target->state != TARGET_MISSING && target->state != TARGET_UNTRUSTED;
+	}
+	if (host->has_problem[part])
+		return INSTALL_MODIFIED;
+	if (host->plan->removing)
+		return any_there ? INSTALL_HEALTHY : INSTALL_ABSENT;
+	if (all_current)
+		return INSTALL_HEALTHY;
+	bool went_missing = part != PART_ROLES && part_record(host->plan->recorded, part);
+	return any_there || went_missing ? INSTALL_MODIFIED : INSTALL_ABSENT;
+}
+
+static InstallStatus worse(InstallStatus a, InstallStatus b)
+{
+	return a == INSTALL_MODIFIED || b == INSTALL_HEALTHY ? a : b;
+}
+
+static const char *status_name(InstallStatus status)
+{
+	return status == INSTALL_HEALTHY ? "healthy" : status == INSTALL_ABSENT ? "not-installed" : "modified";
+}
+
+static const char *action_name(const Plan *plan, const Target *target)
+{
+	if (!target->changes)
+		return "keep";
+	if (plan->removing || !target->file->after)
+		return "remove";
+	return target->state == TARGET_MISSING || target->state == TARGET_UNTRUSTED ? "add" : "replace";
+}
+
+static json_t *report_part(const Host *host, InstallPart part)
+{
+	json_t *targets = json_array();
+	EACH (Target, target, host->plan->targets)
+		if (target->part == part)
+			json_array_append_new(targets, json_pack("{s:o, s:s?, s:s, s:s, s:o}", "path",
+			                                         json_text(target->file->path), "entry", target->entry,
+			                                         "state", STATE_NAMES[target->state], "action",
+			                                         action_name(host->plan, target), "backup",
+			                                         json_text(target->file->backup)));
+	return json_pack("{s:s, s:s, s:o}", "part", PART_NAMES[part], "status", status_name(part_status(host, part)),
+	                 "targets", targets);
+}
+
+static json_t *report_host(const Host *host, InstallStatus *worst)
+{
+	InstallStatus status = INSTALL_HEALTHY;
+	json_t *parts = json_array();
+	for (InstallPart part = 0; part < PART_COUNT; part++) {
+		if (host->covers[part]) {
+			json_array_append_new(parts, report_part(host, part));
+			status = worse(status, part_status(host, part));
+		}
+	}
+	*worst = worse(*worst, status);
+	const Plan *plan = host->plan;
+	return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:o}", "harness", plan->name, "status", status_name(status),
+	                 "project", json_text(plan->project), "manifest",
+	                 json_text(host->manifest->after ? host->manifest->path : NULL), "parts", parts, "notes",
+	                 json_strings(plan->notes), "problems", json_strings(plan->problems));
+}
+
+static bool is_in_use(const Plan *plan)
+{
+	g_autofree char *program = child_find_program(plan->name, NULL, NULL);
+	return program || g_file_test(plan->folder, G_FILE_TEST_IS_DIR) ||
+	       g_file_test(plan->user_folder, G_FILE_TEST_IS_DIR);
+}
+
+static bool plan_hosts(const InstallRequest *request, GPtrArray *hosts, GError **error)
+{
+	if (request->project && !g_file_test(request->project, G_FILE_TEST_IS_DIR))
+		return fail(error, EXIT_USAGE, "no-project", "%s is not a folder. Give --project the project's root.",
+		            request->project);
+	EACH_STRING (name, HARNESS_NAMES) {
+		g_autoptr(Host) host = host_new(request, name);
+		if (request->harness ? !g_str_equal(request->harness, name) : !is_in_use(host->plan))
+			continue;
+		if (!plan_host(host, request, error)) {
+			g_prefix_error(error, "nothing was changed: ");
+			return false;
+		}
+		g_ptr_array_add(hosts, g_steal_pointer(&host));
+	}
+	return hosts->len || fail(error, EXIT_USAGE, "no-harness",
+	                          "none of claude, codex and dsh is on PATH or has a configuration folder. "
+	                          "Install one, or name it with --harness.");
+}
+
+json_t *install_run(const InstallRequest *request, InstallStatus *status, GError **error)
+{
+	g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func(host_free);
+	if (!plan_hosts(request, hosts, error))
+		return NULL;
+	InstallStatus worst = INSTALL_HEALTHY;
+	json_auto_t *reports = json_array();
+	EACH (Host, host, hosts) {
+		if (request->mode != INSTALL_CHECK && !request->dry_run && !plan_apply(host->plan, error)) {
+			g_prefix_error(error, "stopped part way, with every file whole: ");
+			return NULL;
+		}
+		json_array_append_new(reports, report_host(host, &worst));
+	}
+	if (status)
+		*status = worst;
+	return json_pack("{s:s, s:O}", "status", status_name(worst), "hosts", reports);
+}
+
+bool install_is_working(const char *harness, const char *project, InstallPart part)
+{
+	InstallRequest request = { harness, project, .mode = INSTALL_CHECK };
+	request.parts[part] = true;
+	g_autoptr(Host) host = host_new(&request, harness);
+	if (plan_host(host, &request, NULL) && part_status(host, part) == INSTALL_HEALTHY)
+		return true;
+	return project && install_is_working(harness, NULL, part);
+}

@@ -1,0 +1,92 @@
+/* What the installer means to do to one host: the files' contents before and after, and a report. */
+#pragma once
+#include "install/install.h"
+
+#define MCP_SERVER_NAME "raphael"
+
+enum {
+	/* The hosts' default of about a minute would cut `verify` short. */
+	MCP_TIMEOUT_SECONDS = 24 * 60 * 60,
+};
+
+typedef struct Plan Plan;
+
+typedef struct {
+	const char *folder_variable; /* moves the user's configuration folder */
+	const char *folder;          /* its name under the home folder or a project */
+	const char *skills;          /* under the home folder or a project; NULL: skills/ in the configuration folder */
+	const char *role_suffix;
+	bool has_role_registry;
+	bool (*plan_hooks)(Plan *plan, GError **error);
+	bool (*plan_mcp)(Plan *plan, GError **error);
+} Harness;
+
+extern const Harness CLAUDE_HARNESS, CODEX_HARNESS, DSH_HARNESS;
+
+typedef struct {
+	char *path;
+	GString *before; /* NULL: there is no such file */
+	GString *after;  /* NULL: there will be none */
+	int mode;
+	bool disposable; /* all of `before` is ours, and needs no backup */
+	char *backup;    /* once it is made */
+} PlannedFile;
+
+typedef enum {
+	TARGET_CURRENT,
+	TARGET_MISSING,
+	TARGET_OUTDATED, /* as another version wrote it */
+	TARGET_MODIFIED,
+	TARGET_UNTRUSTED,
+} TargetState;
+
+/* A whole file of ours, or an entry of ours in one of the user's. */
+typedef struct {
+	InstallPart part;
+	PlannedFile *file;
+	const char *entry; /* NULL for a whole file */
+	TargetState state;
+	bool changes;
+} Target;
+
+struct Plan {
+	const char *name;
+	const Harness *harness;
+	bool removing;
+	char *project;     /* NULL at user level */
+	char *base;        /* the project, or the home folder */
+	char *folder;      /* the configuration folder at this level */
+	char *user_folder; /* and at user level */
+	char *program;     /* how the host is to start raphael */
+	json_t *recorded;  /* the manifest as found; NULL if there is none */
+	json_t *manifest;  /* as it will be */
+	InstallPart part;  /* the one being planned */
+	GPtrArray *files;  /* of PlannedFile, in the order of writing */
+	GPtrArray *targets;
+	GStrv notes;
+	GStrv problems; /* what stops a part from working, and only the user can mend */
+};
+
+Plan *plan_new(const char *name, const Harness *harness, const char *project, bool removing);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* The installer's own folder, for the manifest and the backups, within a configuration folder. */
+#define PLAN_RECORDS "raphael-loop"
+
+/* The file `name` in `folder`, read on first use and at first unchanged. `mode` is for a new file. */
+PlannedFile *plan_file(Plan *plan, const char *folder, const char *name, int mode, GError **error);
+
+/* Sets what the file will hold; NULL removes it. */
+void plan_content(PlannedFile *file, const char *content, size_t size);
+
+Target *plan_target(Plan *plan, PlannedFile *file, const char *entry, TargetState state, bool changes);
+
+/* Adds a sentence to plan->notes or plan->problems. */
+void plan_say(GStrv *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Whether a settings file's `program` means raphael, wherever it was installed at the time. */
+bool plan_is_our_program(const Plan *plan, const char *program);
+
+/* Makes every backup, then every change. */
+MUST_CHECK bool plan_apply(Plan *plan, GError **error);

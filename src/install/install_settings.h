@@ -1,0 +1,35 @@
+/* Plans our entries in the settings files of the user's, keeping all else that is in them. */
+#pragma once
+#include "install/install_plan.h"
+
+/* What an entry's edit works on. An edit that finds its work done must leave the text exactly as it is. */
+typedef struct {
+	const Plan *plan;
+	const char *path;
+	GString *text;
+	bool removing;
+} Settings;
+
+typedef struct {
+	const char *name; /* for people: "hooks" */
+	/* One of the two: */
+	bool (*edit_text)(const Settings *settings, GError **error);
+	bool (*edit_json)(const Settings *settings, json_t *root, GError **error);
+} Entry;
+
+/* Adds or removes the entry, as the plan does, in the file `name` of `folder`. */
+Target *plan_entry(Plan *plan, const char *folder, const char *name, const Entry *entry, GError **error);
+
+/* The JSON object in a settings file; an empty one if `text` is NULL or blank. */
+json_t *settings_parse(const GString *text, const char *path, GError **error);
+
+/* The object or array (as `type` says) at `key`, added if it is absent. Another type there is an error. */
+json_t *settings_member(const Settings *settings, json_t *object, const char *key, json_type type, GError **error);
+
+/* Drops the object or array at `key` if it is empty. */
+void settings_prune(json_t *object, const char *key);
+
+/* The table of registrations, in the shape that all three hosts read. */
+extern const Entry HOOKS_ENTRY;
+
+bool settings_is_our_hook(const Plan *plan, const json_t *handler);

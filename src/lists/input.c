@@ -1,0 +1,78 @@
+#include "lists/input.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "contract/contract.h"
+
+const char *input_name(const char *path)
+{
+	return g_str_equal(path, "-") ? "stdin" : path;
+}
+
+/* Windows PowerShell writes UTF-16 unless it is told otherwise. */
+static void convert_utf16(GString *bytes)
+{
+	if (!g_str_has_prefix(bytes->str, "\xff\xfe") && !g_str_has_prefix(bytes->str, "\xfe\xff"))
+		return;
+	size_t length = 0;
+	g_autofree char *text = g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", NULL, &length, NULL);
+	if (text)
+		g_string_append_len(g_string_truncate(bytes, 0), text, (gssize)length);
+}
+
+char *input_read_text(const char *path, GError **error)
+{
+	g_autoptr(GString) bytes = file_read_input(path, CONTRACT_MAX_BYTES, error);
+	if (!bytes)
+		return NULL;
+	convert_utf16(bytes);
+	const char *fault = NULL;
+	if (g_utf8_validate_len(bytes->str, bytes->len, &fault))
+		return g_strdup(text_skip_bom(bytes->str, bytes->len));
+	size_t line = 1;
+	for (const char *at = bytes->str; at < fault; at++)
+		line += *at == '\n';
+	error_set(error, EXIT_USAGE, "bad-encoding", "%s:%zu: byte 0x%02x is not UTF-8 text. Save the file as UTF-8.",
+	          input_name(path), line, (unsigned char)*fault);
+	return NULL;
+}
+
+bool input_check_parts(size_t count, const char *parts, const char *name, GError **error)
+{
+	return count <= INPUT_MAX_PARTS ||
+	       fail(error, EXIT_USAGE, "too-large", "%s has over %d %s, and a goal at most %d tasks. Split it.", name,
+	            INPUT_MAX_PARTS, parts, CONTRACT_MAX_TASKS);
+}
+
+json_t *input_parse_json(const char *text, const char *name, GError **error)
+{
+	size_t count = 0;
+	bool in_string = false;
+	for (const char *at = text; *at; at++) {
+		if (in_string && *at == '\\' && at[1])
+			at++;
+		else if (*at == '"')
+			in_string = !in_string;
+		else if (!in_string && (*at == '{' || *at == '['))
+			count++;
+	}
+	return input_check_parts(count, "objects and arrays", name, error) ? json_parse(text, strlen(text), name, error)
+	                                                                   : NULL;
+}
+
+json_t *input_read_json(const char *path, GError **error)
+{
+	g_autofree char *text = input_read_text(path, error);
+	return text ? input_parse_json(text, input_name(path), error) : NULL;
+}
+
+char *input_peek(const char *folder, const char *name)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	g_autoptr(GString) bytes =
+	        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read_input(path, CONTRACT_MAX_BYTES, NULL) : NULL;
+	if (!bytes)
+		return NULL;
+	convert_utf16(bytes);
+	return g_utf8_make_valid(text_skip_bom(bytes->str, bytes->len), -1);
+}

@@ -1,0 +1,7 @@
+sources += files(
+  'parts.c',
+  'prompt_gates.c',
+  'prompt_planner.c',
+  'prompt_worker.c',
+  'recall.c',
+)

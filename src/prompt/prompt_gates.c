@@ -1,0 +1,113 @@
+#include "prompt/prompt.h"
+
+#include "base/assets.h"
+#include "base/text.h"
+#include "core/evidence.h"
+#include "goal/actions.h"
+#include "goal/verify.h"
+#include "prompt/parts.h"
+
+#define PATCH_FILE_MAX_BYTES (4 * MIB)
+
+static void add_all_tasks(Parts *parts, const Contract *contract)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+	EACH (Task, task, contract->tasks) {
+		g_autofree char *deliverable = text_preview(task->deliverable, KIB);
+		g_string_append_printf(list, "- %s: %s\n", task->id, deliverable);
+		EACH_STRING (criterion, task->criteria)
+			g_string_append_printf(list, "  - %s\n", criterion);
+	}
+	parts_add(parts, "tasks", list->str, 8 * KIB);
+}
+
+static void add_evidence(Parts *parts, const Goal *goal, const GPtrArray *predicates)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+	EACH (Predicate, predicate, predicates) {
+		bool fresh = evidence_status(goal->state, &goal->transition.facts, predicate) != EVIDENCE_NONE;
+		g_autofree char *command = text_shell_line(predicate->command);
+		g_autofree char *result =
+		        fresh ? verify_describe(predicate, &state_predicate(goal->state, predicate)->evidence) : NULL;
+		g_string_append_printf(list, "- %s (%s): %s\n", predicate->id, command, fresh ? result : "not run");
+	}
+	parts_add(parts, "evidence", list->str, 2 * KIB);
+}
+
+static bool add_suspects(Parts *parts, Goal *goal, GError **error)
+{
+	const GPtrArray *suspects = goal_suspects(goal, error);
+	g_autoptr(GString) list = g_string_new(NULL);
+	EACH (Suspect, suspect, suspects)
+		g_string_append_printf(list, "- %s: %s\n", suspect->path, suspect->reason);
+	parts_add(parts, "suspects", list->str, 3 * KIB);
+	return suspects != NULL;
+}
+
+static bool add_diff_file(Parts *parts, Goal *goal, GError **error)
+{
+	g_autofree char *path = goal_path(goal, "review.patch");
+	g_autofree char *whole = goal_diff_text(goal, goal->state->baseline, NULL, PATCH_FILE_MAX_BYTES, error);
+	parts_add(parts, "diff_file", path, 2 * KIB);
+	return whole && file_write(path, whole, strlen(whole), error);
+}
+
+/* A task's review shows every change since the last checkpoint, in its scope or not, so that none goes unseen. */
+static bool add_diff(Parts *parts, Goal *goal, const Task *task, GError **error)
+{
+	const State *state = goal->state;
+	const char *since = task && !state_task(state, task)->ever_verified ? state->last_snapshot : NULL;
+	g_autofree char *diff = goal_diff_text(goal, since ? since : state->baseline, NULL, parts->room - KIB, error);
+	if (!diff)
+		return false;
+	g_autoptr(GString) fenced = g_string_new(*diff ? NULL : "Nothing has changed.");
+	if (*diff)
+		parts_fence(fenced, diff);
+	json_set_text(parts->values, "extent",
+	              since ? "the changes since the last verified task" : "the changes since the goal began");
+	parts_add(parts, "diff", fenced->str, parts->room);
+	return true;
+}
+
+static char *render_review(Parts *parts, Goal *goal, const Task *task, GError **error)
+{
+	const Contract *contract = goal->state->contract;
+	if (task) {
+		parts_add_task(parts, task, 8 * KIB);
+		parts_add_latest(parts, "findings", state_task(goal->state, task)->findings, 2 * KIB);
+	} else {
+		add_all_tasks(parts, contract);
+	}
+	add_evidence(parts, goal, task ? task->predicates : contract->predicates);
+	if (!add_suspects(parts, goal, error) || !add_diff_file(parts, goal, error) ||
+	    !add_diff(parts, goal, task, error))
+		return NULL;
+	return asset_render("assets/prompts/reviewer.md", parts->values);
+}
+
+char *prompt_for_reviewer(Goal *goal, const Task *task, const char *fault, GError **error)
+{
+	g_auto(Parts) parts = parts_begin(goal, "verifier");
+	parts_add(&parts, "fault", fault, KIB);
+	json_set_text(parts.values, "answers", "yes");
+	return render_review(&parts, goal, task, error);
+}
+
+char *prompt_for_verifier(Goal *goal, const Task *task, GError **error)
+{
+	g_auto(Parts) parts = parts_begin(goal, "verifier");
+	json_set_text(parts.values, "signs", "yes");
+	return render_review(&parts, goal, task, error);
+}
+
+char *prompt_for_cleanup(const Goal *goal)
+{
+	g_auto(Parts) parts = parts_begin(goal, NULL);
+	g_autoptr(GString) files = g_string_new(NULL);
+	EACH (TreeChange, change, goal->scan->changes)
+		if (change->kind != TREE_DELETED)
+			g_string_append_printf(files, "- %s\n", change->path);
+	parts_add_checks(&parts, goal->state->contract->predicates, 4 * KIB);
+	parts_add(&parts, "files", files->len ? files->str : "None.", parts.room);
+	return asset_render("assets/prompts/cleanup.md", parts.values);
+}

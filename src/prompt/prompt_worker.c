@@ -1,0 +1,168 @@
+#include "prompt/prompt.h"
+
+#include "base/assets.h"
+#include "base/text.h"
+#include "core/budget.h"
+#include "core/scope.h"
+#include "goal/verify.h"
+#include "output/output.h"
+#include "prompt/parts.h"
+#include "store/logs.h"
+
+#include <inttypes.h>
+
+#define INBOX_MAX_BYTES (10 * KIB)
+
+enum {
+	SHOWN_LOGS = 3,
+};
+
+static bool is_for(const Message *message, const Task *task)
+{
+	return !message->task || (task && text_equal(message->task, task->id));
+}
+
+/* Messages that do not fit wait for the next prompt. */
+char *prompt_inbox(const Goal *goal, const Task *task, int64_t *inbox_seq)
+{
+	GString *list = g_string_new(NULL);
+	*inbox_seq = 0;
+	EACH (Message, message, goal->state->inbox) {
+		if (!is_for(message, task))
+			continue;
+		if (list->len && list->len + strlen(message->text) + strlen("- \n") > INBOX_MAX_BYTES)
+			break;
+		g_string_append_printf(list, "- %s\n", message->text);
+		*inbox_seq = message->seq;
+	}
+	return g_string_free(list, false);
+}
+
+void prompt_mark_read(Goal *goal, const Task *task, int64_t inbox_seq)
+{
+	for (guint i = 0; i < record_list_count(goal->state->inbox);) {
+		const Message *message = goal->state->inbox->pdata[i];
+		if (message->seq <= inbox_seq && is_for(message, task))
+			EMIT(&goal->transition, EVENT_MESSAGE_READ, .count = message->seq);
+		else
+			i++;
+	}
+}
+
+static void add_violations(Parts *parts, const Goal *goal)
+{
+	const Facts *facts = &goal->transition.facts;
+	g_auto(GStrv) violations = scope_violations(goal->state, facts);
+	g_autoptr(GString) list = g_string_new(NULL);
+	for (size_t i = 0; violations[i] && i < SHOWN_PATHS; i++)
+		g_string_append_printf(
+		        list, "- %s (%s)\n", violations[i],
+		        scope_objection(goal->state, violations[i], strings_contain(facts->added, violations[i])));
+	if (strings_count(violations) > SHOWN_PATHS)
+		g_string_append(list, "- and more, which `raphael status` lists\n");
+	parts_add(parts, "violations", list->str, 3 * KIB);
+}
+
+static void list_paths(GString *out, const char *label, char *const *paths)
+{
+	g_autofree char *named = strings_summary(paths, SHOWN_PATHS);
+	if (*paths)
+		g_string_append_printf(out, "- %s: %s\n", label, text_equal(named, ".") ? "the whole project" : named);
+}
+
+static void add_scope(Parts *parts, const Contract *contract, const Task *task)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+	list_paths(list, "You may change", task->scope);
+	list_paths(list, "Prohibited", contract->scope.prohibited);
+	list_paths(list, "Frozen (existing files that match may not change or go; new ones may be added)",
+	           contract->scope.frozen);
+	parts_add(parts, "scope", list->str, 3 * KIB);
+}
+
+static void add_budget(Parts *parts, const Goal *goal)
+{
+	const State *state = goal->state;
+	const Limits *limits = &state->contract->limits;
+	int64_t time_ms = budget_time_left_ms(state, &goal->transition.facts);
+	g_autoptr(GString) left = g_string_new(NULL);
+	g_string_printf(left, "%" PRId64 " of the goal's %" PRId64 " iterations are left, this one included",
+	                limits->max_iterations - state->iterations, limits->max_iterations);
+	g_autofree char *time = time_ms < INT64_MAX ? clock_format_duration(time_ms) : NULL;
+	if (time)
+		g_string_append_printf(left, "; %s", time);
+	if (limits->max_tokens)
+		g_string_append_printf(left, "; %" PRId64 " tokens", limits->max_tokens - state->usage.tokens);
+	if (limits->max_cost_micros)
+		g_string_append_printf(left, "; a cost of %g",
+		                       (double)(limits->max_cost_micros - state->usage.cost_micros) / MICROS);
+	parts_add(parts, "budget", left->str, KIB);
+}
+
+static void add_reopening(Parts *parts, const TaskState *task_state)
+{
+	g_autoptr(GString) text = g_string_new(task_state->reason);
+	EACH_STRING (finding, task_state->findings)
+		g_string_append_printf(text, "\n- %s", finding);
+	parts_add(parts, "reopened", text->str, 5 * KIB);
+}
+
+static void describe_failure(GString *out, const Goal *goal, const Predicate *predicate, size_t max_bytes)
+{
+	const Evidence *evidence = &state_predicate(goal->state, predicate)->evidence;
+	g_autofree char *description = verify_describe(predicate, evidence);
+	g_autofree char *headline = text_preview(description, LINE_MAX_BYTES);
+	bool fresh = text_equal(evidence->fingerprint, goal->transition.facts.fingerprint);
+	g_string_append_printf(out, "%s%s %s%s\n", out->len ? "\n" : "", predicate->id, headline,
+	                       fresh ? "" : ", on an earlier tree");
+	g_autoptr(GString) log = logs_read(goal->store->folder, evidence);
+	size_t framing = strlen(headline) + LINE_MAX_BYTES;
+	if (!log || !log->len || max_bytes <= framing)
+		return;
+	g_autofree char *part = output_failing_part(log->str, log->len, max_bytes - framing);
+	parts_fence(out, part);
+}
+
+char *prompt_failures(const Goal *goal, const GPtrArray *predicates, size_t max_bytes)
+{
+	g_autoptr(GPtrArray) failing = g_ptr_array_new();
+	EACH (Predicate, predicate, predicates)
+		if (state_predicate(goal->state, predicate)->evidence.status > EVIDENCE_PASSED &&
+		    failing->len < SHOWN_LOGS)
+			g_ptr_array_add(failing, predicate);
+	GString *text = g_string_new(NULL);
+	EACH (Predicate, predicate, failing)
+		describe_failure(text, goal, predicate, max_bytes / failing->len);
+	return g_string_free(text, false);
+}
+
+static void add_failures(Parts *parts, const Goal *goal, const Task *task)
+{
+	size_t max_bytes = MIN(12 * KIB, parts->room);
+	g_autofree char *own = prompt_failures(goal, task->predicates, max_bytes);
+	bool reopened_for_another = !*own && state_task(goal->state, task)->reason;
+	g_autofree char *others =
+	        reopened_for_another ? prompt_failures(goal, goal->state->contract->predicates, max_bytes) : NULL;
+	parts_add(parts, "failures", others ? others : own, max_bytes);
+}
+
+char *prompt_for_worker(Goal *goal, const Task *task, int64_t *inbox_seq)
+{
+	const State *state = goal->state;
+	const TaskState *task_state = state_task(state, task);
+	g_auto(Parts) parts = parts_begin(goal, "worker");
+	g_autofree char *recovery = task_state->signature || task_state->reason ? parts_role("recovery") : NULL;
+	parts_add(&parts, "recovery", recovery, 2 * KIB);
+	add_budget(&parts, goal);
+	g_autofree char *inbox = prompt_inbox(goal, task, inbox_seq);
+	parts_add(&parts, "inbox", inbox, INBOX_MAX_BYTES);
+	add_scope(&parts, state->contract, task);
+	parts_add_checks(&parts, task->predicates, 3 * KIB);
+	add_violations(&parts, goal);
+	parts_add_task(&parts, task, 10 * KIB);
+	add_reopening(&parts, task_state);
+	add_failures(&parts, goal, task);
+	parts_add_latest(&parts, "history", task_state->history, 3 * KIB);
+	parts_add_latest(&parts, "notes", state->notes, 5 * KIB);
+	return asset_render("assets/prompts/worker.md", parts.values);
+}

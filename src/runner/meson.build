@@ -1,0 +1,7 @@
+sources += files(
+  'jobs.c',
+  'role_calls.c',
+  'runner.c',
+  'runner_setup.c',
+  'worker.c',
+)

@@ -1,0 +1,214 @@
+#include "runner/runner.h"
+
+#include "base/signals.h"
+#include "base/text.h"
+#include "core/budget.h"
+#include "core/holds.h"
+#include "core/lifecycle.h"
+#include "goal/actions.h"
+#include "goal/check.h"
+#include "goal/status.h"
+#include "runner/role_calls.h"
+#include "runner/worker.h"
+#include "steps/recover.h"
+#include "tree/commit.h"
+
+#include <inttypes.h>
+
+enum {
+	WAIT_POLL_MS = 250,
+};
+
+typedef struct {
+	Goal *goal;
+	Team *team;
+	const Contract *contract; /* the one that this runner answers for */
+	bool done;
+} Runner;
+
+static bool take_over(Goal *goal, const RunOptions *options, Lift lift, const char *answer, GError **error)
+{
+	const State *state = goal->state;
+	if (!recover_and_begin(goal, error) || !goal_become_runner(goal, error))
+		return false;
+	if (record_list_count(state->calls))
+		return fail(error, EXIT_REFUSED, "runner-died",
+		            "the runner that called this agent has died, and an agent cannot take its place. Finish "
+		            "and exit.");
+	bool begins_to_commit = options->settling.commits && !json_get_bool(state->run_options, "commit");
+	if (!call_prepare_folder(goal->store->folder, error) || !goal_look(goal, TREE_CACHED, error) ||
+	    (begins_to_commit && !commit_note_user_work(goal_tree(goal), (char *[]){ ".", NULL }, error)))
+		return false;
+	EMIT(&goal->transition, EVENT_RUNNER_STARTED, .options = options->stored);
+	bool lifts = lift == LIFT_ANY_HOLD || (lift == LIFT_PAUSE && state->hold.kind == HOLD_PAUSE);
+	return !lifts || state->outcome != OUTCOME_RUNNING || goal_resume(goal, answer, error);
+}
+
+static bool begin(Runner *runner, GError **error)
+{
+	Goal *goal = runner->goal;
+	return goal_begin_looking(goal, error) &&
+	       (text_equal(goal->state->contract->hash, runner->contract->hash) ||
+	        fail(error, EXIT_STATE, "contract-changed",
+	             "the contract of goal %s was changed under its runner. Run `raphael audit` before you rely on it.",
+	             runner->contract->goal_id));
+}
+
+static void tell_of_wait(const Goal *goal)
+{
+	const Hold *hold = &goal->state->hold;
+	g_autofree char *end = hold->file ? g_strdup_printf("%s exists", hold->file) : clock_format(hold->until_ms);
+	goal_say(goal, "waiting until %s (%s)", end, hold->reason);
+}
+
+/* It reads no tree, and the state only when that has changed. */
+static bool sit_out_wait(Goal *goal, GError **error)
+{
+	const State *state = goal->state;
+	tell_of_wait(goal);
+	bool had_time = budget_time_left_ms(state, &goal->transition.facts) > 0;
+	do {
+		signals_sleep(WAIT_POLL_MS);
+		if (!goal_refresh(goal, error))
+			return false;
+		goal_tick(goal);
+	} while (state->hold.kind == HOLD_WAIT && !signals_caught() &&
+	         had_time == (budget_time_left_ms(state, &goal->transition.facts) > 0));
+	return true;
+}
+
+/* For a step that only time, or an agent at work, can end. */
+static bool idle(Runner *runner, GError **error)
+{
+	Goal *goal = runner->goal;
+	if (!goal_commit(goal, error))
+		return false;
+	if (runner->team->jobs->len) {
+		if (!team_await(runner->team, NULL, error))
+			return false;
+		return !team_ended(runner->team) || worker_end(team_ended(runner->team), error);
+	}
+	if (goal->state->hold.kind == HOLD_WAIT)
+		return sit_out_wait(goal, error);
+	signals_sleep(WAIT_POLL_MS);
+	return true;
+}
+
+static bool plan(Runner *runner, GError **error)
+{
+	int64_t revision = runner->goal->state->revision;
+	bool sound = aside_plan(runner->team, error);
+	if (runner->goal->state->revision == revision + 1)
+		runner->contract = runner->goal->state->contract;
+	return sound;
+}
+
+static bool put_to_work(Runner *runner, const Task *task, GError **error)
+{
+	const State *state = runner->goal->state;
+	Team *team = runner->team;
+	if (team->options->plans && state->revision == 1 && state->iterations == 0 && !team->jobs->len)
+		return plan(runner, error);
+	if (team->jobs->len >= team->options->parallel || team_ended(team))
+		return idle(runner, error);
+	return worker_begin(team, task, error);
+}
+
+static bool stop_for_person(Runner *runner, const Step *step, GError **error)
+{
+	if (runner->team->jobs->len)
+		return idle(runner, error);
+	if (step->kind == STEP_VISUAL)
+		settle_pause(runner->goal,
+		             "a person has to score the look, which needs %" PRId64
+		             ": raphael signoff --gate visual --by WHO --score SCORE",
+		             runner->contract->gates.visual);
+	runner->done = true;
+	return true;
+}
+
+static bool take_turn(Runner *runner, GError **error)
+{
+	Team *team = runner->team;
+	g_auto(Step) step = { 0 };
+	if (!begin(runner, error) || !settle_advance(runner->goal, &team->options->settling, &step, error))
+		return false;
+	runner->done = step.kind == STEP_DONE || signals_caught();
+	if (runner->done)
+		return true;
+	switch (step.kind) {
+	case STEP_CLAIM:
+	case STEP_WORK:
+	case STEP_RESTORE:
+		return put_to_work(runner, step.task, error);
+	case STEP_REVIEW:
+		return aside_review(team, step.task, error);
+	case STEP_CLEANUP:
+		return aside_clean_up(team, error);
+	case STEP_PERSON:
+	case STEP_APPROVE:
+	case STEP_VISUAL:
+		return stop_for_person(runner, &step, error);
+	default:
+		return idle(runner, error);
+	}
+}
+
+/* Whatever interrupts a check is there for the next turn to see: a signal, an outcome or another contract. */
+static bool drive(Runner *runner, GError **error)
+{
+	while (!runner->done && !signals_caught()) {
+		g_autoptr(GError) fault = NULL;
+		if (!take_turn(runner, &fault) && !check_was_interrupted(fault)) {
+			g_propagate_error(error, g_steal_pointer(&fault));
+			return false;
+		}
+	}
+	return true;
+}
+
+static bool end_workers(Runner *runner, GError **error)
+{
+	Team *team = runner->team;
+	team_interrupt(team);
+	while (team->jobs->len) {
+		Job *job = team->jobs->pdata[0];
+		if (!goal_commit(runner->goal, error) || !team_await(team, job, error) || !worker_end(job, error))
+			return false;
+	}
+	return true;
+}
+
+static json_t *wind_down(Runner *runner, GError **error)
+{
+	Goal *goal = runner->goal;
+	const State *state = goal->state;
+	if (!end_workers(runner, error) || !begin(runner, error))
+		return NULL;
+	if (signals_caught() && state->hold.kind <= HOLD_WAIT)
+		settle_pause(goal, "the runner was stopped by a signal (%s)", g_strsignal(signals_caught()));
+	holds_hand_over_tree(&goal->transition);
+	if (state->outcome == OUTCOME_CANCELLED)
+		lifecycle_note_violations(&goal->transition);
+	EMIT(&goal->transition, EVENT_RUNNER_STOPPED);
+	if (!goal_commit(goal, error))
+		return NULL;
+	goal->runner_alive = false;
+	return goal_status(goal);
+}
+
+json_t *runner_run(Goal *goal, const RunOptions *options, Lift lift, const char *answer, GError **error)
+{
+	if (!take_over(goal, options, lift, answer, error))
+		return NULL;
+	g_autoptr(Team) team = team_new(goal, options);
+	Runner runner = { goal, team, goal->state->contract };
+	g_autoptr(GError) fault = NULL;
+	bool driven = drive(&runner, &fault);
+	json_auto_t *status =
+	        driven || error_status(fault) != EXIT_STATE ? wind_down(&runner, driven ? &fault : NULL) : NULL;
+	if (!fault)
+		return json_incref(status);
+	g_propagate_error(error, g_steal_pointer(&fault));
+	return NULL;
+}

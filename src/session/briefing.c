@@ -1,0 +1,55 @@
+#include "session/briefing.h"
+
+#include "base/assets.h"
+#include "base/text.h"
+#include "prompt/parts.h"
+#include "session/staffing.h"
+#include "session/watcher.h"
+
+static void add_paths(Parts *parts, const char *key, char *const *paths)
+{
+	g_autofree char *named = strings_summary(paths, SHOWN_PATHS);
+	parts_add(parts, key, text_equal(named, ".") ? "the whole project" : named, 2 * KIB);
+}
+
+char *briefing_instructions(Goal *goal, const char *notes)
+{
+	const State *state = goal->state;
+	const Contract *contract = state->contract;
+	g_auto(Parts) parts = parts_begin(goal, NULL);
+	/* Codex takes all this as one argument, whose size the system bounds. prd.md has the whole. */
+	g_autofree char *objective = text_clip(contract->objective, 16 * KIB);
+	g_autofree char *prd = goal_path(goal, "prd.md");
+	g_autofree char *staffing = staffing_text(state->staffing, "\n- ");
+	json_set_text(parts.values, "objective", objective);
+	json_set_text(parts.values, "user_notes", notes);
+	json_set_text(parts.values, "goal", contract->goal_id);
+	json_set_text(parts.values, "prd", prd);
+	json_set_text(parts.values, "staffing", staffing);
+	json_set_text(parts.values, "nudge", WATCHER_NUDGE);
+	json_set_text(parts.values, "cleanup", contract->gates.cleanup ? "yes" : "");
+	json_object_set_new(parts.values, "iterations",
+	                    json_sprintf("%" G_GINT64_FORMAT, contract->limits.max_iterations));
+	parts_add_checks(&parts, contract->predicates, 4 * KIB);
+	add_paths(&parts, "allowed", contract->scope.allowed);
+	add_paths(&parts, "prohibited", contract->scope.prohibited);
+	add_paths(&parts, "frozen", contract->scope.frozen);
+	parts_add_latest(&parts, "notes", state->notes, 4 * KIB);
+	return asset_render("assets/prompts/session.md", parts.values);
+}
+
+char *briefing_opening(Goal *goal, Planning planning)
+{
+	const State *state = goal->state;
+	g_auto(Step) step = goal_next(goal);
+	bool has_work = step.kind == STEP_CLAIM || step.kind == STEP_WORK;
+	g_autofree char *task = has_work ? text_preview(step.task->deliverable, LINE_MAX_BYTES) : NULL;
+	json_auto_t *values = json_pack("{ss ss}", "goal", state->contract->goal_id, "verb",
+	                                state->iterations ? "Go on with" : "Begin");
+	json_set_text(values, "task", task ? task : "");
+	json_set_text(values, "task_id", has_work ? step.task->id : "");
+	json_set_text(values, "other_step", has_work ? "" : "yes");
+	json_set_text(values, "interview", planning == PLANNING_INTERVIEW ? "yes" : "");
+	return g_strchomp(
+	        asset_render(planning ? "assets/prompts/session-plan.md" : "assets/prompts/session-start.md", values));
+}

@@ -1,0 +1,97 @@
+/* Claude Code's terminal program. */
+#include "agents/registration.h"
+#include "agents/roles.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "install/toml.h"
+#include "session/interactive.h"
+
+#define NOTES "AGENTS.md"
+#define OWN_NOTES "CLAUDE.md"
+
+/* Whether a CLAUDE.md is a copy of these notes, or a link to them, or imports them. */
+static bool covers(const char *own_notes, const char *notes)
+{
+	return own_notes && (strstr(own_notes, notes) || g_regex_match_simple("(^|\\s)@\\S*" NOTES, own_notes, 0, 0));
+}
+
+static void add_notes(GString *out, const char *whose, const char *notes, const char *own_notes)
+{
+	if (!text_is_empty(notes) && !covers(own_notes, notes))
+		g_string_append_printf(out, "# The %s " NOTES "\n\n%s\n\n", whose, notes);
+}
+
+static char *read_in(const Harness *harness, const char *root, const char *name)
+{
+	g_autofree char *path = harness ? interactive_path(harness, root, name) : g_build_filename(root, name, NULL);
+	return interactive_read(path);
+}
+
+/* It reads a project's AGENTS.md only where there is no CLAUDE.md. Most users keep their own where Codex looks. */
+static char *unread_notes(const char *root)
+{
+	GString *out = g_string_new(NULL);
+	g_autofree char *users = read_in(&CLAUDE_HARNESS, NULL, NOTES);
+	g_autofree char *users_own = read_in(&CLAUDE_HARNESS, NULL, OWN_NOTES);
+	g_autofree char *projects = read_in(NULL, root, NOTES);
+	g_autofree char *projects_own = read_in(NULL, root, OWN_NOTES);
+	users = users ? users : read_in(&CODEX_HARNESS, NULL, NOTES);
+	projects_own = projects_own ? projects_own : read_in(&CLAUDE_HARNESS, root, OWN_NOTES);
+	add_notes(out, "user's", users, users_own);
+	if (projects_own)
+		add_notes(out, "project's", projects, projects_own);
+	return g_string_free(out, false);
+}
+
+/* Takes over `value`. */
+static void add_json(Opening *opening, const char *option, json_t *value)
+{
+	g_autofree char *text = json_format(value, JSON_COMPACT);
+	json_decref(value);
+	strings_add(&opening->argv, option);
+	strings_add(&opening->argv, text);
+}
+
+static json_t *settings_for(const Opening *opening)
+{
+	g_autofree char *command = registration_command(opening->program);
+	json_t *hooks = json_object();
+	for (const Registration *each = REGISTRATIONS; opening->needs_hooks && each->event; each++)
+		json_object_set_new(hooks, each->event, json_pack("[o]", registration_group(each, command)));
+	return json_pack("{so s{s[s]}}", "hooks", hooks, "permissions", "allow", "mcp__" MCP_SERVER_NAME);
+}
+
+static json_t *agent_for(const char *role)
+{
+	g_autoptr(GString) text = g_string_new(interactive_role_toml(role));
+	g_autoptr(Toml) toml = toml_parse(text, role, NULL);
+	return json_pack("{sO sO so*}", "description", json_object_get(toml->root, "description"), "prompt",
+	                 json_object_get(toml->root, "developer_instructions"), "disallowedTools",
+	                 role_is_read_only(role) ? json_pack("[sss]", "Write", "Edit", "NotebookEdit") : NULL);
+}
+
+static bool add_options(Opening *opening, GError **error)
+{
+	json_t *agents = json_object();
+	EACH_STRING (role, opening->roles)
+		json_object_set_new(agents, role, agent_for(role));
+	add_json(opening, "--mcp-config",
+	         json_pack("{s{s{ss s[s]}}}", "mcpServers", MCP_SERVER_NAME, "command", opening->program, "args",
+	                   "mcp"));
+	add_json(opening, "--settings", settings_for(opening));
+	add_json(opening, "--agents", agents);
+	g_autofree char *path = g_build_filename(opening->folder, "instructions.md", NULL);
+	strings_add(&opening->argv, "--append-system-prompt-file");
+	strings_add(&opening->argv, path);
+	return file_write(path, opening->instructions, strlen(opening->instructions), error);
+}
+
+const InteractiveHost INTERACTIVE_CLAUDE = {
+	.name = "claude",
+	.harness = &CLAUDE_HARNESS,
+	.prompt_sign = "❯",
+	.taken_options = (const char *const[]){ "--settings", "--agents", "--append-system-prompt",
+	                                        "--append-system-prompt-file", NULL },
+	.unread_notes = unread_notes,
+	.add_options = add_options,
+};

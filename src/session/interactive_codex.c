@@ -1,0 +1,94 @@
+/* Codex's terminal program. */
+#include "agents/codex_trust.h"
+#include "agents/registration.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "install/toml.h"
+#include "install/toml_edit.h"
+#include "session/interactive.h"
+#include "steps/attach.h"
+
+#define INSTRUCTIONS_KEY "developer_instructions"
+
+static char *toml_string(const char *source, const char *key)
+{
+	g_autoptr(GString) text = g_string_new(source);
+	g_autoptr(Toml) toml = toml_parse(text, key, NULL);
+	return toml ? g_strdup(json_get_string(toml->root, key)) : NULL;
+}
+
+/* It reads every AGENTS.md itself; but our instructions take the place of those in its configuration. */
+static char *unread_notes(const char *root)
+{
+	for (int level = 0; level < 2; level++) {
+		g_autofree char *path = interactive_path(&CODEX_HARNESS, level ? NULL : root, "config.toml");
+		g_autofree char *config = interactive_read(path);
+		g_autofree char *own = toml_string(config, INSTRUCTIONS_KEY);
+		if (own)
+			return g_strdup_printf("# The user's own instructions\n\n%s\n\n", own);
+	}
+	return g_strdup("");
+}
+
+/* Takes over `value`. */
+static void configure(Opening *opening, const char *table, const char *key, json_t *value)
+{
+	g_autofree char *text = toml_format(value);
+	g_autofree char *setting = g_strconcat(table, *table ? "." : "", key, "=", text, NULL);
+	json_decref(value);
+	strings_add(&opening->argv, "-c");
+	strings_add(&opening->argv, setting);
+}
+
+/* With the trust of these hooks, and of no others. */
+static void add_hooks(Opening *opening)
+{
+	g_autofree char *command = registration_command(opening->program);
+	json_t *trust = json_object();
+	for (const Registration *each = REGISTRATIONS; each->event; each++) {
+		json_t *group = registration_group(each, command);
+		g_autofree char *key = codex_trust_key(CODEX_FLAGS_FILE, each->event, 0, 0);
+		g_autofree char *hash = codex_trust_hash(each->event, each->matcher,
+		                                         json_array_get(json_object_get(group, "hooks"), 0));
+		json_object_set_new(trust, key, json_pack("{ss}", "trusted_hash", hash));
+		configure(opening, "hooks", each->event, json_pack("[o]", group));
+	}
+	configure(opening, "hooks", "state", trust);
+}
+
+static bool add_role(Opening *opening, const char *role, GError **error)
+{
+	const char *source = interactive_role_toml(role);
+	g_autofree char *path = g_strdup_printf("%s/%s.toml", opening->folder, role);
+	g_autofree char *description = toml_string(source, "description");
+	configure(opening, "agents", role,
+	          json_pack("{ss so}", "description", description, "config_file", json_text(path)));
+	return file_write(path, source, strlen(source), error);
+}
+
+static bool add_options(Opening *opening, GError **error)
+{
+	/* The shared server would not have this run's environment; a login shell may lose `raphael` from PATH. */
+	strings_add(&opening->argv, "--no-daemon");
+	configure(opening, "", "allow_login_shell", json_false());
+	configure(opening, "", INSTRUCTIONS_KEY, json_text(opening->instructions));
+	configure(opening, "mcp_servers", MCP_SERVER_NAME,
+	          json_pack("{ss s[s] s[ss] ss si}", "command", opening->program, "args", "mcp", "env_vars",
+	                    "RAPHAEL_STATE", ATTACH_VARIABLE, "default_tools_approval_mode", "approve",
+	                    "tool_timeout_sec", MCP_TIMEOUT_SECONDS));
+	if (opening->needs_hooks)
+		add_hooks(opening);
+	EACH_STRING (role, opening->roles)
+		if (!add_role(opening, role, error))
+			return false;
+	return true;
+}
+
+const InteractiveHost INTERACTIVE_CODEX = {
+	.name = "codex",
+	.harness = &CODEX_HARNESS,
+	.prompt_sign = "›",
+	.taken_options = (const char *const[]){ INSTRUCTIONS_KEY, NULL },
+	.unread_notes = unread_notes,
+	.add_options = add_options,
+};

@@ -1,0 +1,133 @@
+#include "steps/baseline.h"
+
+#include "base/text.h"
+#include "goal/actions.h"
+#include "goal/project.h"
+#include "goal/verify.h"
+#include "output/output.h"
+#include "store/logs.h"
+
+enum {
+	EXIT_NOT_EXECUTABLE = 126,
+	EXIT_NOT_FOUND = 127,
+};
+
+/* A shell or a wrapper starts, and then reports with these codes that the real command could not. */
+static char *why_unstarted(const Goal *draft, const Evidence *evidence)
+{
+	const Contract *contract = draft->state->contract;
+	const CheckRun *run = evidence->runs->pdata[0];
+	if (run->unstarted)
+		return g_strdup(evidence->note);
+	bool indirect = contract_shell_script(contract_predicate(contract, evidence->predicate)->command) ||
+	                strings_count(contract->check_wrapper);
+	if (!indirect || (run->exit_code != EXIT_NOT_FOUND && run->exit_code != EXIT_NOT_EXECUTABLE))
+		return NULL;
+	g_autoptr(GString) log = logs_read(draft->store->folder, evidence);
+	g_autofree char *part = log ? output_failing_part(log->str, log->len, LINE_MAX_BYTES) : g_strdup("");
+	return text_preview(part, LINE_MAX_BYTES);
+}
+
+static bool require_sound(const Goal *draft, const GPtrArray *results, GError **error)
+{
+	EACH (Evidence, evidence, results) {
+		g_autofree char *why = why_unstarted(draft, evidence);
+		if (why)
+			return fail(error, EXIT_USAGE, "check-cannot-start",
+			            "the check %s could not run: %s. Correct the command, or install what it needs. No "
+			            "goal was made.",
+			            evidence->predicate, why);
+		if (evidence->status == EVIDENCE_UNSTABLE)
+			return fail(error, EXIT_USAGE, "check-unstable",
+			            "the check %s gives no answer: %s. No goal was made.", evidence->predicate,
+			            evidence->note);
+	}
+	return true;
+}
+
+static GPtrArray *run_checks(Goal *draft, GError **error)
+{
+	g_autoptr(GPtrArray) predicates = g_ptr_array_new();
+	EACH (Predicate, predicate, draft->state->contract->predicates)
+		if (!state_predicate_closed_gate(draft->state, predicate))
+			g_ptr_array_add(predicates, predicate);
+	goal_say(draft, "baseline: running the %s", predicates->len == 1 ? "check" : "checks");
+	g_autoptr(GPtrArray) results = verify_round(draft, predicates, ROUND_KEEPS_LOGS, error);
+	return results && require_sound(draft, results, error) ? g_steal_pointer(&results) : NULL;
+}
+
+static bool shows_no_failing_test(const Goal *draft, const Evidence *evidence)
+{
+	g_autoptr(GString) log = logs_read(draft->store->folder, evidence);
+	if (!log)
+		return false;
+	g_auto(OutputReading) reading = output_read(log->str, log->len, draft->root);
+	bool misses_only_its_target = ((const CheckRun *)evidence->runs->pdata[0])->exit_code == 0;
+	return misses_only_its_target || reading.no_test_fails;
+}
+
+static Contract *final_contract(const Request *request, const Goal *draft, const GPtrArray *results, GError **error)
+{
+	g_auto(GStrv) failing = NULL;
+	bool no_test_fails = true;
+	EACH (Evidence, evidence, results)
+		if (evidence->status != EVIDENCE_PASSED) {
+			strings_add(&failing, evidence->predicate);
+			no_test_fails &= shows_no_failing_test(draft, evidence);
+		}
+	return request_contract(request, draft->state->contract->goal_id,
+	                        results ? &(BaselineFacts){ failing, failing && no_test_fails } : NULL, error);
+}
+
+/* What the checks changed, a formatter's work or a lock file, is no agent's doing. */
+static char *adopt_what_checks_changed(Goal *draft, GError **error)
+{
+	g_auto(GStrv) changed = goal_changes_under(draft, (char *[]){ ".", NULL });
+	if (!*changed)
+		return g_strdup(draft->state->baseline);
+	g_autofree char *named = strings_summary(changed, SHOWN_PATHS);
+	goal_say(draft,
+	         "baseline: adopted what the checks changed: %s\n  if every run rewrites one, no pass can count: "
+	         "untrack it, and start again with --fresh --ignore PATH",
+	         named);
+	return tree_adopt(goal_tree(draft), draft->scan, changed, error);
+}
+
+static bool furnish(Goal *draft, const Request *request, GError **error)
+{
+	const Contract *contract = draft->state->contract;
+	g_auto(GStrv) messages = request_messages(request, contract);
+	g_auto(GStrv) notes = request_ledger(request);
+	EACH_STRING (message, messages)
+		goal_say(draft, "%s", message);
+	EACH_STRING (note, notes) {
+		g_autofree char *text = text_clip(note, TEXT_MAX_BYTES);
+		EMIT(&draft->transition, EVENT_NOTED, .text = text);
+	}
+	return baseline_write_prd(draft, error);
+}
+
+bool baseline_write_prd(const Goal *goal, GError **error)
+{
+	g_autofree char *path = goal_path(goal, "prd.md");
+	g_autofree char *text = intake_prd_markdown(goal->state->contract);
+	return file_replace(path, text, strlen(text), 0666, error);
+}
+
+Goal *baseline_draft(const Request *request, const char *root, const char *goal_id, bool runs_checks,
+                     const Observer *observer, GError **error)
+{
+	g_autoptr(Contract) assumed = request_contract(request, goal_id, NULL, error);
+	g_autoptr(Goal) trial = assumed ? project_draft(root, assumed, observer, error) : NULL;
+	g_autoptr(GPtrArray) results = trial && runs_checks ? run_checks(trial, error) : NULL;
+	if (!trial || (runs_checks && !results))
+		return NULL;
+	g_autoptr(Contract) contract =
+	        results ? final_contract(request, trial, results, error) : g_steal_pointer(&assumed);
+	g_autofree char *baseline = contract ? adopt_what_checks_changed(trial, error) : NULL;
+	g_autoptr(Goal) draft =
+	        baseline ? project_redraft(trial, contract, request_key(request), baseline, error) : NULL;
+	if (!draft || (results && !verify_accept(draft, results, error)) || !furnish(draft, request, error))
+		return NULL;
+	return g_steal_pointer(&draft);
+}

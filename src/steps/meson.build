@@ -1,0 +1,11 @@
+sources += files(
+  'attach.c',
+  'baseline.c',
+  'call.c',
+  'commits.c',
+  'plan.c',
+  'recover.c',
+  'settle.c',
+  'start.c',
+  'user_commands.c',
+)
