@@ -2,6 +2,10 @@
 #pragma once
 #include "base/error.h"
 
+enum {
+	OUTPUT_MAX_NAMES = 2000, /* in each list of a reading */
+};
+
 typedef struct {
 	const char *reporter; /* the tool whose summary was found ("pytest", "tsc"), or NULL. Static. */
 	bool counts_tests;    /* a test runner reported its tests, in a mode in which a pass reports them too */
@@ -12,12 +16,37 @@ typedef struct {
 	int64_t failures;   /* failed tests and errors; for an unknown tool, lines that begin with FAIL or error */
 	bool no_test_fails; /* the tests ran and passed, or a type checker or a linter spoke; never for a compiler */
 	char *error_class;  /* short, one line, never empty; the same for the same failure, another for another */
+
+	/* A test runner ran to its closing summary, also one that says 0 tests. Not if it crashed or was cut off. */
+	bool has_summary;
+	bool broke;            /* it did not build, or some test file did not load */
+	int64_t build_errors;  /* compiler and type errors, and files that did not load */
+	int64_t tests_skipped; /* with those expected to fail, and those still to do */
+
+	/*
+	 * Sorted; NULL if there are none. A test has one name in every run, whatever its outcome. Where several tests
+	 * of a list share a name, the second is "NAME #2". Most runners name only the failing ones.
+	 */
+	GStrv failing_tests;
+	GStrv passing_tests;
+	GStrv skipped_tests;
+	/* failing_tests holds every failure and error that the summary counts, and no other tool reported one. */
+	bool names_all_failures;
+	/* Sorted paths that the output ties to a failure: relative to the project, or to wherever the runner ran. */
+	GStrv failing_files;
 } OutputReading;
 
 /* `text` is any bytes, colours included. `project_root` (or NULL) is taken out of paths in the class. */
 OutputReading output_read(const char *text, size_t size, const char *project_root);
 void output_reading_clear(OutputReading *reading);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OutputReading, output_reading_clear)
+
+/*
+ * Adds one JUnit XML file to a reading that starts zeroed, or that holds other such files. `name` is for messages.
+ * A file that is empty, cut off or no JUnit report is an error that says which, and leaves the reading as it was.
+ */
+MUST_CHECK bool output_add_junit(OutputReading *reading, const char *text, size_t size, const char *name,
+                                 GError **error);
 
 /* The number in the first group of the last match of `pattern`, in millionths. False if there is none. */
 MUST_CHECK bool output_metric(const char *text, size_t size, const char *pattern, int64_t *micros);

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "output/error_class.h"
+#include "output/name_list.h"
 #include "output/output.h"
 
 /* What one tool said, summed over all its suites. */
@@ -14,6 +15,7 @@ typedef struct {
 	ToolId quoting;
 	int64_t failure_lines;
 	Clues clues;
+	GPtrArray *names;
 } Reader;
 
 static bool begins_with_failure(const char *text)
@@ -32,6 +34,12 @@ static void read_line(const Line *line, void *data)
 	if (line->meaning & (LINE_QUOTES | LINE_REPORTS))
 		reader->quoting = line->meaning & LINE_QUOTES ? line->tool : TOOL_UNKNOWN;
 
+	if (line->meaning & LINE_NAMES && line->match.name) {
+		g_autofree char *name = g_strndup(line->match.name, line->match.name_length);
+		if (!g_ptr_array_find_with_equal_func(reader->names, name, g_str_equal, NULL) &&
+		    reader->names->len < OUTPUT_MAX_NAMES)
+			g_ptr_array_add(reader->names, g_steal_pointer(&name));
+	}
 	Report *report = &reader->reports[line->tool];
 	report->meanings |= line->meaning;
 	for (size_t kind = 0; kind < COUNT_KINDS; kind++)
@@ -66,6 +74,7 @@ static void add_tests(OutputReading *reading, const Report *report)
 	int64_t passed = CLAMP(listed - counts[COUNT_FAILED], 0, run);
 	reading->counts_tests = true;
 	reading->tests_run += run;
+	reading->tests_skipped += counts[COUNT_SKIPPED];
 	reading->tests_passed += passed;
 	reading->tests_failed += run - passed;
 }
@@ -83,6 +92,10 @@ static bool add_reports(OutputReading *reading, const Reader *reader)
 		if (!reading->reporter)
 			reading->reporter = TOOLS[tool].name;
 		reading->failures += report->counts[COUNT_FAILED] + report->counts[COUNT_ERRORS];
+		if (tool < TOOL_TSC)
+			reading->has_summary = true;
+		else
+			reading->build_errors += report->counts[COUNT_ERRORS];
 		if (count_is_comparable(reader, tool))
 			add_tests(reading, report);
 	}
@@ -102,7 +115,8 @@ static bool only_linters_reported(const Reader *reader)
 
 OutputReading output_read(const char *text, size_t size, const char *project_root)
 {
-	Reader reader = { 0 };
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	Reader reader = { .names = names };
 	g_autofree char *printable = text_printable(size ? text : "", (gssize)size);
 	reporters_scan(printable, read_line, &reader);
 
@@ -117,11 +131,18 @@ OutputReading output_read(const char *text, size_t size, const char *project_roo
 	bool tests_pass = !broke && reading.tests_run > 0 && reading.tests_failed == 0;
 	reading.no_test_fails = tests_pass || only_linters_reported(&reader);
 	reading.error_class = clues_to_class(&reader.clues, broke, project_root);
+	reading.broke = broke || reading.build_errors > 0;
+	name_list_add(&reading.failing_tests, names);
+	reading.names_all_failures = reading.has_summary && !reading.broke && names->len >= reading.failures;
 	return reading;
 }
 
 void output_reading_clear(OutputReading *reading)
 {
 	g_free(reading->error_class);
+	g_strfreev(reading->failing_tests);
+	g_strfreev(reading->passing_tests);
+	g_strfreev(reading->skipped_tests);
+	g_strfreev(reading->failing_files);
 	*reading = (OutputReading){ 0 };
 }
