@@ -48,6 +48,7 @@ foreach folder : [
   'contract',
   'core',
   'store',
+  'git',
   'tree',
   'goal',
   'lists',

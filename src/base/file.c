@@ -8,7 +8,12 @@
 #include <ftw.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+	MAX_TEXT_MIB = 100,
+};
 
 void fd_close(Fd *fd)
 {
@@ -60,6 +65,18 @@ GString *file_read_input(const char *path, size_t max_bytes, GError **error)
 		return NULL;
 	}
 	return g_steal_pointer(&content);
+}
+
+char *file_read_text_at(int folder_fd, const char *name, int flags)
+{
+	GString *text = g_string_new(NULL);
+	struct stat info;
+	if (fstatat(folder_fd, name, &info, 0) == 0 && S_ISREG(info.st_mode)) {
+		g_auto(Fd) fd = openat(folder_fd, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC | flags);
+		if (fd < 0 || !fd_read_all(fd, text, MAX_TEXT_MIB * MIB))
+			g_string_truncate(text, 0);
+	}
+	return g_string_free(text, false);
 }
 
 bool file_write(const char *path, const void *data, size_t size, GError **error)

@@ -16,6 +16,9 @@ MUST_CHECK bool fd_read_all(int fd, GString *out, size_t max_bytes);
 /* A file that the user named ("-" is stdin). One that is unreadable or over `max_bytes` is EXIT_USAGE. */
 GString *file_read_input(const char *path, size_t max_bytes, GError **error);
 
+/* A small text file, empty if it is missing or not a regular file. `flags` are added to open()'s. */
+char *file_read_text_at(int folder_fd, const char *name, int flags);
+
 /* Creates or overwrites, with no sync: for files whose loss in a crash does no harm. */
 MUST_CHECK bool file_write(const char *path, const void *data, size_t size, GError **error);
 

@@ -12,6 +12,7 @@ sources += files(
   'platform.c',
   'record.c',
   'signals.c',
+  'stamp.c',
   'text.c',
   'watch.c',
 )

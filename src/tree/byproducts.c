@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "tree/ignore.h"
+#include "git/ignore.h"
 
 #include <errno.h>
 

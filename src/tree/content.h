@@ -1,8 +1,7 @@
-/* What one path holds, how that is read, and the stamps that spare reading it again. */
+/* What one path holds, and how that is read. */
 #pragma once
 #include "base/hash.h"
-
-#include <sys/stat.h>
+#include "base/stamp.h"
 
 /* The letters are part of the fingerprint and of the stored formats. */
 typedef enum {
@@ -46,16 +45,3 @@ MUST_CHECK bool content_stream(int folder_fd, const char *name, const struct sta
  */
 MUST_CHECK bool content_read(int folder_fd, const char *name, const struct stat *info, HashQueue *queue,
                              Content *content);
-
-/* A small text file, empty if it is missing or not a regular file. `flags` are added to open()'s. */
-char *content_read_text(int folder_fd, const char *name, int flags);
-
-/* A quick hash for cache keys and checksums, where nobody forges a collision. Never 0. */
-uint64_t key_mix(uint64_t key, const void *bytes, size_t size);
-uint64_t key_mix_text(uint64_t key, const char *text);
-
-/* Stands for the inode, mode, size and times: it differs after any change in a later clock tick. */
-uint64_t stamp_of(const struct stat *info);
-
-/* The stamp, or 0 if the file changed so close to `now_ms` that a further change could keep it. */
-uint64_t stamp_if_settled(const struct stat *info, int64_t now_ms);

@@ -1,5 +1,6 @@
 #include "tree/cover.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/pattern.h"
 
@@ -25,7 +26,7 @@ static void add_rules(Coverage *coverage, CoverScope *scope, const char *folder,
 static void add_gitignore(Coverage *coverage, CoverScope *scope, const char *folder)
 {
 	g_autofree char *path = g_build_filename(folder, ".gitignore", NULL);
-	add_rules(coverage, scope, folder, content_read_text(AT_FDCWD, path, O_NOFOLLOW));
+	add_rules(coverage, scope, folder, file_read_text_at(AT_FDCWD, path, O_NOFOLLOW));
 }
 
 static void enter_repository(Coverage *coverage, CoverScope *scope, Repository *repository)

@@ -1,8 +1,8 @@
 /* Which files a fingerprint covers: git's rules, the built-in table and the goal's rules, for one walk. */
 #pragma once
-#include "tree/ignore.h"
+#include "git/ignore.h"
+#include "git/repository.h"
 #include "tree/objects.h"
-#include "tree/repository.h"
 #include "tree/tree.h"
 
 /* The ignore rules that lie outside the work tree. */

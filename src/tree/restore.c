@@ -84,7 +84,7 @@ static bool make_temporary(const Wanted *wanted, const char *temporary, const ch
 {
 	unlink(temporary);
 	if (wanted->content.kind == KIND_LINK) {
-		g_autofree char *text = content_read_text(AT_FDCWD, wanted->target, 0);
+		g_autofree char *text = file_read_text_at(AT_FDCWD, wanted->target, 0);
 		return symlink(text, temporary) == 0;
 	}
 	bool program = wanted->content.kind == KIND_PROGRAM;

@@ -34,7 +34,7 @@ static char *read_start(const char *top)
 {
 	g_autofree char *path = g_strconcat(top, START_SUFFIX, NULL);
 	g_autoptr(Repository) repository = repository_at(top);
-	return repository ? content_read_text(AT_FDCWD, path, 0) : g_strdup("");
+	return repository ? file_read_text_at(AT_FDCWD, path, 0) : g_strdup("");
 }
 
 /* The start goes first, or a worktree that is half removed would pass for work. */

@@ -1,8 +1,9 @@
-#include "tree/repository.h"
+#include "git/repository.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/path.h"
-#include "tree/content.h"
+#include "base/stamp.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -17,7 +18,7 @@ const char *path_below(const char *path, const char *top)
 static char *read_pointer(const char *folder, const char *name, const char *prefix)
 {
 	g_autofree char *file = g_build_filename(folder, name, NULL);
-	g_autofree char *text = g_strchomp(content_read_text(AT_FDCWD, file, 0));
+	g_autofree char *text = g_strchomp(file_read_text_at(AT_FDCWD, file, 0));
 	return *text && g_str_has_prefix(text, prefix) ? path_resolve(text + strlen(prefix), folder) : NULL;
 }
 
@@ -96,7 +97,7 @@ char *repository_excludes(const Repository *repository)
 {
 	g_autofree char *common = read_pointer(repository->git_dir, "commondir", "");
 	g_autofree char *path = g_strconcat(common ? common : repository->git_dir, "/info/exclude", NULL);
-	return content_read_text(AT_FDCWD, path, 0);
+	return file_read_text_at(AT_FDCWD, path, 0);
 }
 
 char *repository_global_excludes(const Repository *repository, bool *fold_case, GError **error)
@@ -116,7 +117,7 @@ char *repository_global_excludes(const Repository *repository, bool *fold_case, 
 		if (strchr(setting, '\n'))
 			chosen = strchr(setting, '\n') + 1;
 	g_autofree char *path = g_canonicalize_filename(chosen, repository->top);
-	return content_read_text(AT_FDCWD, path, 0);
+	return file_read_text_at(AT_FDCWD, path, 0);
 }
 
 static bool read_index(Repository *repository, GError **error)

@@ -1,6 +1,6 @@
 /* A git work tree, found without running git, and the paths that its index tracks. */
 #pragma once
-#include "tree/git.h"
+#include "git/git.h"
 
 typedef struct {
 	char *top;          /* absolute */

@@ -1,9 +1,9 @@
-#include "tree/ignore.h"
+#include "git/ignore.h"
 
 #include "base/path.h"
 #include "base/pattern.h"
+#include "base/stamp.h"
 #include "base/text.h"
-#include "tree/content.h"
 
 static const char BUILTIN[] =
         /* dependencies */

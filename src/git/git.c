@@ -1,4 +1,4 @@
-#include "tree/git.h"
+#include "git/git.h"
 
 #include "base/text.h"
 

@@ -1,0 +1,5 @@
+sources += files(
+  'git.c',
+  'ignore.c',
+  'repository.c',
+)
