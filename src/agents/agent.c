@@ -1,11 +1,4 @@
-#include "agents/host.h"
-#include "base/record.h"
-
-const char *const AGENT_NAMES[] = { "claude", "codex", "dsh", "opencode", "gemini", NULL };
-
-/* In the order of AGENT_NAMES. */
-static const Host *const HOSTS[] = { &HOST_CLAUDE, &HOST_CODEX, &HOST_DSH, &HOST_OPENCODE, &HOST_GEMINI };
-G_STATIC_ASSERT(G_N_ELEMENTS(HOSTS) + 1 == G_N_ELEMENTS(AGENT_NAMES));
+#include "agents/adapter.h"
 
 static char *names_in_prose(void)
 {
@@ -24,36 +17,36 @@ static bool choose_command(Agent *agent, const AgentOptions *options, GError **e
 		return fail(error, EXIT_USAGE, "missing-agent", "cannot start the agent %s: %s", word,
 		            strchr(word, '/') ? "it is not an executable file. Correct the path, or run chmod +x on it."
 		                              : "no such program is on PATH. Install it, or give its path.");
-	agent->host = &HOST_COMMAND;
+	agent->program = &PROGRAM_COMMAND;
 	agent->name = g_path_get_basename(word);
 	g_free(agent->words[0]);
 	agent->words[0] = program;
 	return true;
 }
 
-static bool adopt_if_installed(Agent *agent, const Host *host)
+static bool adopt_if_installed(Agent *agent, const AgentProgram *program)
 {
-	g_autofree char *program = child_find_program(host->name, NULL, NULL);
-	if (!program)
+	g_autofree char *path = child_find_program(program->name, NULL, NULL);
+	if (!path)
 		return false;
-	agent->host = host;
-	agent->name = g_strdup(host->name);
-	strings_add(&agent->words, program);
+	agent->program = program;
+	agent->name = g_strdup(program->name);
+	strings_add(&agent->words, path);
 	return true;
 }
 
 /* `origin` is where the name came from. */
 static bool choose_by_name(Agent *agent, const char *name, const char *origin, GError **error)
 {
-	int index = record_enum_value(AGENT_NAMES, name);
-	if (index < 0) {
+	const AgentProgram *program = agent_program(name);
+	if (!program) {
 		g_autofree char *names = names_in_prose();
 		return fail(error, EXIT_USAGE, "bad-agent",
 		            "%s names an unknown agent, \"%s\". Choose one of %s, or give any other program with "
 		            "--agent-cmd.",
 		            origin, name, names);
 	}
-	return adopt_if_installed(agent, HOSTS[index]) ||
+	return adopt_if_installed(agent, program) ||
 	       fail(error, EXIT_USAGE, "missing-agent",
 	            "the agent %s is not on PATH. Install it, or choose another with --agent or --agent-cmd.", name);
 }
@@ -70,8 +63,8 @@ static bool choose(Agent *agent, const AgentOptions *options, GError **error)
 	const char *preferred = g_getenv("RAPHAEL_AGENT");
 	if (!text_is_empty(preferred))
 		return choose_by_name(agent, preferred, "RAPHAEL_AGENT", error);
-	for (size_t i = 0; i < G_N_ELEMENTS(HOSTS); i++)
-		if (adopt_if_installed(agent, HOSTS[i]))
+	EACH_STRING (name, AGENT_NAMES)
+		if (adopt_if_installed(agent, agent_program(name)))
 			return true;
 	g_autofree char *names = names_in_prose();
 	return fail(error, EXIT_USAGE, "missing-agent",
@@ -102,40 +95,48 @@ const char *agent_name(const Agent *agent)
 
 bool agent_reports_tokens(const Agent *agent)
 {
-	return agent->host->reports_tokens;
+	return agent->program->reports_tokens;
 }
 
 bool agent_reports_cost(const Agent *agent)
 {
-	return agent->host->reports_cost;
+	return agent->program->reports_cost;
 }
 
 bool agent_is_command(const Agent *agent)
 {
-	return agent->host == &HOST_COMMAND;
+	return agent->program == &PROGRAM_COMMAND;
 }
 
-static void read_any_transcript(Report *report, const char *type, const json_t *event)
+GStrv agent_environment(const char *goal_folder, const char *state_path)
 {
-	claude_read_transcript(report, type, event);
-	codex_read_transcript(report, type, event);
+	const char *search = g_getenv("PATH");
+	g_autofree char *path = g_strconcat(goal_folder, "/bin:", search ? search : "/usr/bin:/bin", NULL);
+	GStrv env = g_environ_setenv(g_get_environ(), "PATH", path, true);
+	return g_environ_setenv(env, "RAPHAEL_STATE", state_path, true);
 }
 
-static void read_transcript_line(const char *line, size_t length, void *report)
+static void read_any_transcript(CallProgress *progress, const char *type, const json_t *event)
 {
-	report_read_line(report, read_any_transcript, line, length);
+	claude_read_transcript(progress, type, event);
+	codex_read_transcript(progress, type, event);
+}
+
+static void read_transcript_line(const char *line, size_t length, void *progress)
+{
+	call_progress_read_line(progress, read_any_transcript, line, length);
 }
 
 AgentUsage agent_transcript_usage(const char *path, json_t **quota)
 {
 	g_auto(Lines) lines = { 0 };
-	g_auto(Report) report;
-	report_init(&report);
-	report.logs.current = path;
+	g_auto(CallProgress) progress;
+	call_progress_init(&progress);
+	progress.logs.current = path;
 	if (path)
-		lines_follow(&lines, path, read_transcript_line, &report);
-	lines_flush(&lines, read_transcript_line, &report);
+		lines_follow(&lines, path, read_transcript_line, &progress);
+	lines_flush(&lines, read_transcript_line, &progress);
 	if (quota)
-		*quota = json_incref(report.quota);
-	return report_spent(&report);
+		*quota = json_incref(progress.quota);
+	return call_progress_spent(&progress);
 }

@@ -12,6 +12,7 @@
  * Whatever an agent prints, a call holds a few megabytes at most.
  */
 #pragma once
+#include "agents/program.h"
 #include "agents/usage.h"
 #include "base/child.h"
 
@@ -19,9 +20,6 @@ enum {
 	AGENT_TICK_MS = 1000,
 	AGENT_MESSAGE_MAX_BYTES = 256 * 1024,
 };
-
-/* What --agent takes, in the order in which PATH is searched. NULL-terminated. */
-extern const char *const AGENT_NAMES[];
 
 typedef struct {
 	const char *name;              /* --agent */
@@ -45,6 +43,9 @@ const char *agent_name(const Agent *agent);
 bool agent_reports_tokens(const Agent *agent);
 bool agent_reports_cost(const Agent *agent);
 bool agent_is_command(const Agent *agent);
+
+/* Our environment, with the goal's bin/ folder first on PATH, so that an agent finds `raphael`; and $RAPHAEL_STATE. */
+GStrv agent_environment(const char *goal_folder, const char *state_path);
 
 /* Borrowed only until agent_call_start() returns, but for `data`. Paths are absolute. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "agents/host.h"
+#include "agents/adapter.h"
 #include "base/clock.h"
 #include "base/file.h"
 
@@ -16,7 +16,7 @@ struct AgentCall {
 	Lines lines[2];     /* by ChildStream */
 	GString *complaint; /* what the host printed beside its events, since its model last answered */
 	int64_t followed_ms;
-	Report report;
+	CallProgress progress;
 	AgentResult result;
 	char *message, *cause;
 };
@@ -31,12 +31,12 @@ static void note_complaint(AgentCall *call, const char *line)
 static void read_stdout_line(const char *line, size_t length, void *data)
 {
 	AgentCall *call = data;
-	EventReader read_event = call->agent->host->read_event;
+	EventReader read_event = call->agent->program->read_event;
 	if (!read_event)
 		return;
-	if (!report_read_line(&call->report, read_event, line, length))
+	if (!call_progress_read_line(&call->progress, read_event, line, length))
 		note_complaint(call, line);
-	else if (call->report.answered)
+	else if (call->progress.answered)
 		g_string_truncate(call->complaint, 0);
 }
 
@@ -44,14 +44,14 @@ static void read_stderr_line(const char *line, G_GNUC_UNUSED size_t length, void
 {
 	AgentCall *call = data;
 	note_complaint(call, line);
-	if (call->agent->host->read_stderr)
-		call->agent->host->read_stderr(&call->report, line);
+	if (call->agent->program->read_stderr)
+		call->agent->program->read_stderr(&call->progress, line);
 }
 
 static void show_line(const char *line, G_GNUC_UNUSED size_t length, void *data)
 {
 	AgentCall *call = data;
-	report_activity(&call->report, NULL, line);
+	call_progress_activity(&call->progress, NULL, line);
 }
 
 static LineHandler line_reader(const AgentCall *call, ChildStream stream)
@@ -61,15 +61,15 @@ static LineHandler line_reader(const AgentCall *call, ChildStream stream)
 	return stream == CHILD_STDOUT ? read_stdout_line : read_stderr_line;
 }
 
-static void act_on_report(AgentCall *call)
+static void act_on_progress(AgentCall *call)
 {
-	Report *report = &call->report;
-	if (report->usage_changed) {
-		AgentUsage spent = report_spent(report);
+	CallProgress *progress = &call->progress;
+	if (progress->usage_changed) {
+		AgentUsage spent = call_progress_spent(progress);
 		agent_usage_write(call->usage_file, &spent);
-		report->usage_changed = false;
+		progress->usage_changed = false;
 	}
-	if (report->hopeless)
+	if (progress->hopeless)
 		child_stop(call->child);
 }
 
@@ -77,15 +77,15 @@ static void read_output(ChildStream stream, const char *bytes, size_t size, void
 {
 	AgentCall *call = data;
 	if (call->on_transcript)
-		call->on_transcript(bytes, size, call->report.data);
-	if (stream == CHILD_STDOUT && !call->agent->host->read_event)
-		report_append(&call->report, bytes, size);
+		call->on_transcript(bytes, size, call->progress.data);
+	if (stream == CHILD_STDOUT && !call->agent->program->read_event)
+		call_progress_append(&call->progress, bytes, size);
 	/* A command's lines are only for show, so a flood of them is not even split. */
-	if (agent_is_command(call->agent) && report_is_muted(&call->report))
+	if (agent_is_command(call->agent) && call_progress_is_muted(&call->progress))
 		lines_clear(&call->lines[stream]);
 	else
 		lines_feed(&call->lines[stream], bytes, size, line_reader(call, stream), call);
-	act_on_report(call);
+	act_on_progress(call);
 }
 
 static Child *spawn(AgentCall *call, const Launch *launch, GError **error)
@@ -96,7 +96,7 @@ static Child *spawn(AgentCall *call, const Launch *launch, GError **error)
 	                                 .env = (const char *const *)launch->env,
 	                                 .input = launch->input,
 	                                 .input_size = launch->input ? strlen(launch->input) : 0,
-	                                 .stops_on_interrupt = launch->agent->host->stops_on_interrupt,
+	                                 .stops_on_interrupt = launch->agent->program->stops_on_interrupt,
 	                                 .timeout_ms = spec->timeout_ms,
 	                                 .idle_timeout_ms = spec->idle_timeout_ms,
 	                                 .registry = spec->registry,
@@ -113,9 +113,9 @@ AgentCall *agent_call_start(const Agent *agent, const AgentCallSpec *spec, GErro
 		             .scratch = g_strdup(spec->scratch),
 		             .on_transcript = spec->on_transcript,
 		             .complaint = g_string_new(NULL) };
-	report_init(&call->report);
-	call->report.on_activity = spec->on_activity;
-	call->report.data = spec->data;
+	call_progress_init(&call->progress);
+	call->progress.on_activity = spec->on_activity;
+	call->progress.data = spec->data;
 	unlink(spec->usage_file);
 	/* Its room is taken now, so that the spend is still noted if the disk fills up during the call. */
 	if (!file_write(spec->usage_file, "{}", strlen("{}"), error))
@@ -125,12 +125,12 @@ AgentCall *agent_call_start(const Agent *agent, const AgentCallSpec *spec, GErro
 		          .spec = spec,
 		          .env = spec->env ? g_strdupv((GStrv)spec->env) : g_get_environ(),
 		          .input = spec->prompt,
-		          .logs = &call->report.logs };
+		          .logs = &call->progress.logs };
 	/* Some programs take their folder from this variable. */
 	if (spec->cwd)
 		launch.env = g_environ_setenv(launch.env, "PWD", spec->cwd, true);
 	strings_add(&launch.argv, agent->words[0]);
-	if (agent->host->prepare(&launch, error))
+	if (agent->program->prepare(&launch, error))
 		call->child = spawn(call, &launch, error);
 	g_strfreev(launch.argv);
 	g_strfreev(launch.env);
@@ -145,15 +145,15 @@ Child *agent_call_child(const AgentCall *call)
 static void read_log_line(const char *line, size_t length, void *data)
 {
 	AgentCall *call = data;
-	report_read_line(&call->report, call->agent->host->read_log, line, length);
+	call_progress_read_line(&call->progress, call->agent->program->read_log, line, length);
 }
 
 static void follow_logs(AgentCall *call)
 {
 	call->followed_ms = clock_monotonic_ms();
-	if (logs_follow(&call->report.logs, read_log_line, call))
+	if (logs_follow(&call->progress.logs, read_log_line, call))
 		child_note_activity(call->child);
-	act_on_report(call);
+	act_on_progress(call);
 }
 
 void agent_call_tick(AgentCall *call)
@@ -164,8 +164,8 @@ void agent_call_tick(AgentCall *call)
 
 static char *describe_failure(const AgentCall *call)
 {
-	if (!text_is_empty(call->report.cause))
-		return g_strdup(call->report.cause);
+	if (!text_is_empty(call->progress.cause))
+		return g_strdup(call->progress.cause);
 	if (call->complaint->len)
 		return text_preview(call->complaint->str, COMPLAINT_MAX_BYTES);
 	return g_strdup_printf("exit status %d", call->result.child.exit_code);
@@ -174,9 +174,9 @@ static char *describe_failure(const AgentCall *call)
 static char *describe_cause(const AgentCall *call)
 {
 	g_autofree char *failure = describe_failure(call);
-	if (call->report.fault != AGENT_FAULT_NEEDS_PERSON)
+	if (call->progress.fault != AGENT_FAULT_NEEDS_PERSON)
 		return g_steal_pointer(&failure);
-	return g_strdup_printf("%s (%s)", failure, call->agent->host->login_advice);
+	return g_strdup_printf("%s (%s)", failure, call->agent->program->login_advice);
 }
 
 static char *final_message(const GString *message)
@@ -189,26 +189,27 @@ const AgentResult *agent_call_finish(AgentCall *call)
 {
 	if (call->message)
 		return &call->result;
-	Report *report = &call->report;
+	CallProgress *progress = &call->progress;
 	AgentResult *result = &call->result;
 	bool is_command = agent_is_command(call->agent);
 	result->child = *child_result(call->child);
 	follow_logs(call);
 	for (ChildStream stream = CHILD_STDOUT; stream <= CHILD_STDERR; stream++)
 		lines_flush(&call->lines[stream], line_reader(call, stream), call);
-	if (call->agent->host->conclude)
-		call->agent->host->conclude(report, &result->child);
-	act_on_report(call);
+	if (call->agent->program->conclude)
+		call->agent->program->conclude(progress, &result->child);
+	act_on_progress(call);
 
 	bool failed = result->child.ending == CHILD_ENDED && result->child.exit_code != 0;
-	if (result->child.ending == CHILD_ENDED && !failed && !report->failed)
-		report_progress(report); /* its retries worked */
-	result->message = call->message = final_message(report->message);
-	result->usage = is_command ? agent_usage_read(call->usage_file) : report_spent(report);
-	result->fault = report->fault;
-	result->reset_at_ms = report->fault ? report->reset_at_ms : 0;
-	result->cause = call->cause = failed || report->failed || report->fault ? describe_cause(call) : NULL;
-	result->failed_at_start = failed && !result->child.signal && !is_command && !report->fault && !report->answered;
+	if (result->child.ending == CHILD_ENDED && !failed && !progress->failed)
+		call_progress_answered(progress); /* its retries worked */
+	result->message = call->message = final_message(progress->message);
+	result->usage = is_command ? agent_usage_read(call->usage_file) : call_progress_spent(progress);
+	result->fault = progress->fault;
+	result->reset_at_ms = progress->fault ? progress->reset_at_ms : 0;
+	result->cause = call->cause = failed || progress->failed || progress->fault ? describe_cause(call) : NULL;
+	result->failed_at_start =
+	        failed && !result->child.signal && !is_command && !progress->fault && !progress->answered;
 	return result;
 }
 
@@ -220,7 +221,7 @@ void agent_call_free(AgentCall *call)
 		folder_remove(call->scratch);
 	lines_clear(&call->lines[CHILD_STDOUT]);
 	lines_clear(&call->lines[CHILD_STDERR]);
-	report_clear(&call->report);
+	call_progress_clear(&call->progress);
 	g_string_free(call->complaint, true);
 	g_free(call->usage_file);
 	g_free(call->scratch);

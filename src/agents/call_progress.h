@@ -1,10 +1,10 @@
-/* What a call has told so far, in bounded memory. The adapters fill it in, and call.c makes the result of it. */
+/* What a call has told so far, in bounded memory. The adapters fill it in, and agent_call.c makes the result of it. */
 #pragma once
 #include "agents/agent.h"
 #include "agents/log_files.h"
 
 enum {
-	REPORT_OPEN_PARTS = 256,
+	OPEN_USAGE_PARTS = 256,
 };
 
 /* One request's or one thread's usage, which the host may yet repeat or revise. */
@@ -13,14 +13,14 @@ typedef struct {
 	AgentUsage usage;
 } UsagePart;
 
-typedef struct {
+struct CallProgress {
 	GString *message;
 	bool message_ended; /* the next piece starts a new message */
 	bool answered;      /* the model has been heard from */
 
 	AgentUsage total; /* as the host states it */
 	AgentUsage settled;
-	UsagePart parts[REPORT_OPEN_PARTS]; /* a ring: the oldest is added to `settled` */
+	UsagePart parts[OPEN_USAGE_PARTS]; /* a ring: the oldest is added to `settled` */
 	size_t parts_seen;
 	bool usage_changed;
 	json_t *quota; /* in the host's own shape */
@@ -37,52 +37,50 @@ typedef struct {
 	void (*on_activity)(const char *line, void *data);
 	void *data;
 	int64_t activity_due_ms;
-} Report;
+};
 
-typedef void (*EventReader)(Report *report, const char *type, const json_t *event);
-
-void report_init(Report *report);
-void report_clear(Report *report);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Report, report_clear)
+void call_progress_init(CallProgress *progress);
+void call_progress_clear(CallProgress *progress);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CallProgress, call_progress_clear)
 
 /* Passes the event on a line to `read`, with its "type". False if the line holds none. */
-bool report_read_line(Report *report, EventReader read, const char *line, size_t length);
+bool call_progress_read_line(CallProgress *progress, EventReader read, const char *line, size_t length);
 
 /* Shows "LABEL: TEXT" to people. Either may be NULL. */
-void report_activity(Report *report, const char *label, const char *text);
+void call_progress_activity(CallProgress *progress, const char *label, const char *text);
 
 /* Whether activity would be dropped just now: nobody listens, or there is a flood. */
-bool report_is_muted(const Report *report);
+bool call_progress_is_muted(const CallProgress *progress);
 
 /* The model answered, so any failure before is over. */
-void report_progress(Report *report);
+void call_progress_answered(CallProgress *progress);
 
 /* A whole message of the model's, and the final one until another comes. */
-void report_message(Report *report, const char *text);
+void call_progress_message(CallProgress *progress, const char *text);
 
 /* Adds to the final message, of which the end is kept. */
-void report_append(Report *report, const char *bytes, size_t size);
+void call_progress_append(CallProgress *progress, const char *bytes, size_t size);
 
 /* The model calls a tool, with an object of arguments. That is progress, unless read late from a log. */
-void report_tool(Report *report, const char *name, const json_t *input);
+void call_progress_tool(CallProgress *progress, const char *name, const json_t *input);
 
 /* Adds usage, in place of what was last reported under the same id. */
-void report_usage(Report *report, const char *id, AgentUsage usage);
+void call_progress_usage(CallProgress *progress, const char *id, AgentUsage usage);
 
 /* The host's own sum. */
-void report_total(Report *report, AgentUsage usage);
+void call_progress_total(CallProgress *progress, AgentUsage usage);
 
 /* The host's sum or that of the parts, whichever is more: either may lack something. */
-AgentUsage report_spent(const Report *report);
+AgentUsage call_progress_spent(const CallProgress *progress);
 
 /* The call failed, unless progress follows. `fault` may be AGENT_FAULT_NONE. */
-void report_failure(Report *report, AgentFault fault, const char *cause);
+void call_progress_failure(CallProgress *progress, AgentFault fault, const char *cause);
 
 /* A failure that the host will retry. After `tolerated` of them in a row, it is hopeless. */
-void report_retry(Report *report, AgentFault fault, const char *cause, int tolerated);
+void call_progress_retry(CallProgress *progress, AgentFault fault, const char *cause, int tolerated);
 
 /* The limit lifts in that many whole seconds and a fraction. 0 says nothing. */
-void report_reset_after(Report *report, int64_t seconds);
+void call_progress_reset_after(CallProgress *progress, int64_t seconds);
 
 /* The whole number that follows `phrase` in `text`, or 0. */
 int64_t number_after(const char *text, const char *phrase);

@@ -2,8 +2,8 @@
  * Codex: `codex exec --json`. Its events give usage only for a turn that completes, and none for
  * sub-agents, so its transcripts are followed.
  */
+#include "agents/adapter.h"
 #include "agents/codex_trust.h"
-#include "agents/host.h"
 #include "base/clock.h"
 
 #include <time.h>
@@ -45,13 +45,6 @@ static void add_hook(Launch *launch)
 	launch_add(launch, WORDS("-c", hook, "-c", trust));
 }
 
-static char *sessions_folder(const Launch *launch)
-{
-	const char *own = launch_variable(launch, "CODEX_HOME");
-	return own ? g_build_filename(own, "sessions", NULL)
-	           : g_build_filename(launch_home(launch), ".codex", "sessions", NULL);
-}
-
 static bool prepare(Launch *launch, G_GNUC_UNUSED GError **error)
 {
 	const AgentCallSpec *spec = launch->spec;
@@ -71,7 +64,7 @@ static bool prepare(Launch *launch, G_GNUC_UNUSED GError **error)
 		add_hook(launch);
 	launch_add_user_arguments(launch);
 	launch_add(launch, WORDS("-"));
-	launch->logs->folder = sessions_folder(launch);
+	launch->logs->folder = agent_config_path(&PROGRAM_CODEX, NULL, launch->env, "sessions");
 	return true;
 }
 
@@ -83,22 +76,22 @@ static AgentUsage usage_of(const json_t *usage)
 	                             agent_usage_count(usage, "output_tokens"), cached);
 }
 
-void codex_read_transcript(Report *report, const char *type, const json_t *event)
+void codex_read_transcript(CallProgress *progress, const char *type, const json_t *event)
 {
 	const json_t *payload = json_object_get(event, "payload");
 	const json_t *total = json_object_get(json_object_get(payload, "info"), "total_token_usage");
 	if (text_equal(type, "event_msg") && json_is_object(total))
-		report_usage(report, report->logs.current, usage_of(total));
+		call_progress_usage(progress, progress->logs.current, usage_of(total));
 	json_t *limits = json_object_get(payload, "rate_limits");
 	if (json_is_object(limits)) {
-		json_decref(report->quota);
-		report->quota = json_incref(limits);
+		json_decref(progress->quota);
+		progress->quota = json_incref(limits);
 	}
 }
 
-static void await_transcript(Report *report, const json_t *thread_id)
+static void await_transcript(CallProgress *progress, const json_t *thread_id)
 {
-	logs_await(&report->logs, "*/*/*/rollout-*-", json_string_value(thread_id), ".jsonl");
+	logs_await(&progress->logs, "*/*/*/rollout-*-", json_string_value(thread_id), ".jsonl");
 }
 
 static AgentFault fault_of_message(const char *message)
@@ -129,59 +122,68 @@ static int64_t stated_reset_ms(const char *message)
 	return 0;
 }
 
-static void read_error(Report *report, const char *message)
+static void read_error(CallProgress *progress, const char *message)
 {
 	if (!message)
 		return;
-	report->reset_at_ms = stated_reset_ms(message);
+	progress->reset_at_ms = stated_reset_ms(message);
 	if (g_str_has_prefix(message, RETRY_PREFIX))
-		report_retry(report, fault_of_message(message), message,
-		             g_str_has_prefix(message, ENDLESS_RETRY_PREFIX) ? ENDLESS_RETRIES_TOLERATED : G_MAXINT);
+		call_progress_retry(progress, fault_of_message(message), message,
+		                    g_str_has_prefix(message, ENDLESS_RETRY_PREFIX) ? ENDLESS_RETRIES_TOLERATED
+		                                                                    : G_MAXINT);
 	else
-		report_failure(report, fault_of_message(message), message);
+		call_progress_failure(progress, fault_of_message(message), message);
 }
 
-static void read_item(Report *report, const json_t *item, bool started)
+static void read_item(CallProgress *progress, const json_t *item, bool started)
 {
 	const char *kind = json_get_string(item, "type");
 	const json_t *subagents = json_object_get(item, "receiver_thread_ids");
 	for (size_t i = 0; i < json_array_size(subagents); i++)
-		await_transcript(report, json_array_get(subagents, i));
+		await_transcript(progress, json_array_get(subagents, i));
 	if (text_equal(kind, "reasoning"))
-		report_progress(report);
+		call_progress_answered(progress);
 	else if (!started && text_equal(kind, "agent_message"))
-		report_message(report, json_get_string(item, "text"));
+		call_progress_message(progress, json_get_string(item, "text"));
 	else if (started && text_equal(kind, "command_execution"))
-		report_tool(report, "shell", item);
+		call_progress_tool(progress, "shell", item);
 	else if (!started && text_equal(kind, "file_change"))
-		report_tool(report, "edit", json_array_get(json_object_get(item, "changes"), 0));
+		call_progress_tool(progress, "edit", json_array_get(json_object_get(item, "changes"), 0));
 	else if (started && json_get_string(item, "tool"))
-		report_tool(report, json_get_string(item, "tool"), json_object_get(item, "arguments"));
+		call_progress_tool(progress, json_get_string(item, "tool"), json_object_get(item, "arguments"));
 }
 
-static void read_event(Report *report, const char *type, const json_t *event)
+static void read_event(CallProgress *progress, const char *type, const json_t *event)
 {
 	const json_t *usage = json_object_get(event, "usage");
 	if (g_str_has_prefix(type, "item.")) {
-		read_item(report, json_object_get(event, "item"), text_equal(type, "item.started"));
+		read_item(progress, json_object_get(event, "item"), text_equal(type, "item.started"));
 	} else if (text_equal(type, "thread.started")) {
-		await_transcript(report, json_object_get(event, "thread_id"));
+		await_transcript(progress, json_object_get(event, "thread_id"));
 	} else if (text_equal(type, "error")) {
-		read_error(report, json_get_string(event, "message"));
+		read_error(progress, json_get_string(event, "message"));
 	} else if (text_equal(type, "turn.failed")) {
-		read_error(report, json_get_string(json_object_get(event, "error"), "message"));
+		read_error(progress, json_get_string(json_object_get(event, "error"), "message"));
 	} else if (text_equal(type, "turn.completed")) {
-		report_progress(report);
+		call_progress_answered(progress);
 		if (json_is_object(usage))
-			report_total(report, usage_of(usage));
+			call_progress_total(progress, usage_of(usage));
 	}
 }
 
-const Host HOST_CODEX = {
+const AgentProgram PROGRAM_CODEX = {
 	.name = "codex",
 	.reports_tokens = true,
 	.login_advice = "check the login and the credit: codex login",
 	.prepare = prepare,
 	.read_event = read_event,
 	.read_log = codex_read_transcript,
+	.settings = SETTINGS_CODEX,
+	.config_folder = ".codex",
+	.config_variable = "CODEX_HOME",
+	.skills_folder = ".agents/skills",
+	.role_suffix = ".toml",
+	.has_role_registry = true,
+	.prompt_sign = "›",
+	.session_options = WORDS("developer_instructions"),
 };

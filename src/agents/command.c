@@ -1,5 +1,5 @@
 /* --agent-cmd: any program. Its stdout is its final message, and it writes its own usage file. */
-#include "agents/host.h"
+#include "agents/adapter.h"
 
 #include <sysexits.h>
 
@@ -65,13 +65,14 @@ static bool prepare(Launch *launch, GError **error)
 	return add_filled(launch, agent->words + 1, error) && add_filled(launch, agent->extra_args, error);
 }
 
-static void conclude(Report *report, const ChildResult *end)
+static void conclude(CallProgress *progress, const ChildResult *end)
 {
 	if (end->ending == CHILD_ENDED && end->exit_code == EX_TEMPFAIL)
-		report_failure(report, AGENT_FAULT_RATE_LIMITED, "the agent asked to try later (exit status 75)");
+		call_progress_failure(progress, AGENT_FAULT_RATE_LIMITED,
+		                      "the agent asked to try later (exit status 75)");
 }
 
-const Host HOST_COMMAND = {
+const AgentProgram PROGRAM_COMMAND = {
 	.name = "command",
 	.reports_tokens = true,
 	.reports_cost = true,

@@ -2,7 +2,7 @@
  * DeepSeek Harness: `dsh --profile headless`. It is set up by a patch file and prints only its final
  * message, so its progress and its usage are read from its session logs, one for each sub-agent.
  */
-#include "agents/host.h"
+#include "agents/adapter.h"
 
 #define ERROR_PREFIX "dsh: "
 #define DEFAULT_PROVIDER "deepseek-official"
@@ -63,42 +63,43 @@ static bool prepare(Launch *launch, GError **error)
 	return true;
 }
 
-static void read_block(Report *report, const json_t *block)
+static void read_block(CallProgress *progress, const json_t *block)
 {
 	const char *kind = json_get_string(block, "type"), *arguments = json_get_string(block, "arguments");
 	if (text_equal(kind, "text")) {
-		report_activity(report, NULL, json_get_string(block, "text"));
+		call_progress_activity(progress, NULL, json_get_string(block, "text"));
 	} else if (text_equal(kind, "tool-call") && arguments) {
 		json_auto_t *input = line_to_event(arguments, strlen(arguments));
-		report_tool(report, json_get_string(block, "name"), input);
+		call_progress_tool(progress, json_get_string(block, "name"), input);
 	}
 }
 
-static void read_reply(Report *report, const json_t *reply)
+static void read_reply(CallProgress *progress, const json_t *reply)
 {
 	const json_t *message = json_object_get(reply, "message"), *usage = json_object_get(reply, "usage");
 	const json_t *content = json_object_get(message, "content");
-	report->answered = true;
+	progress->answered = true;
 	for (size_t i = 0; i < json_array_size(content); i++)
-		read_block(report, json_array_get(content, i));
+		read_block(progress, json_array_get(content, i));
 	int64_t input = agent_usage_count(usage, "inputTokens") + agent_usage_count(usage, "cacheWriteTokens");
 	if (json_is_object(usage))
-		report_usage(report, json_get_string(message, "id"),
-		             agent_usage_of_tokens(input, agent_usage_count(usage, "outputTokens"),
-		                                   agent_usage_count(usage, "cacheReadTokens")));
+		call_progress_usage(progress, json_get_string(message, "id"),
+		                    agent_usage_of_tokens(input, agent_usage_count(usage, "outputTokens"),
+		                                          agent_usage_count(usage, "cacheReadTokens")));
 }
 
-static void read_log(Report *report, const char *type, const json_t *event)
+static void read_log(CallProgress *progress, const char *type, const json_t *event)
 {
 	const json_t *data = json_object_get(event, "data");
 	if (text_equal(type, "assistant/message"))
-		read_reply(report, data);
+		read_reply(progress, data);
 	else if (text_equal(type, "llm/retry"))
-		report_activity(report, "request failed", json_get_string(json_object_get(data, "failure"), "message"));
+		call_progress_activity(progress, "request failed",
+		                       json_get_string(json_object_get(data, "failure"), "message"));
 }
 
 /* "dsh: CODE: message" */
-static void read_stderr(Report *report, const char *line)
+static void read_stderr(CallProgress *progress, const char *line)
 {
 	if (!g_str_has_prefix(line, ERROR_PREFIX))
 		return;
@@ -106,14 +107,18 @@ static void read_stderr(Report *report, const char *line)
 	size_t length = strspn(error, G_CSET_A_2_Z G_CSET_DIGITS "_");
 	g_autofree char *code = g_strndup(error, length);
 	if (length && error[length] == ':')
-		report_failure(report, fault_of_signs(ERROR_CODES, code, AGENT_FAULT_NONE), error);
+		call_progress_failure(progress, fault_of_signs(ERROR_CODES, code, AGENT_FAULT_NONE), error);
 }
 
-const Host HOST_DSH = {
+const AgentProgram PROGRAM_DSH = {
 	.name = "dsh",
 	.reports_tokens = true,
 	.login_advice = "check DEEPSEEK_API_KEY and the balance",
 	.prepare = prepare,
 	.read_stderr = read_stderr,
 	.read_log = read_log,
+	.settings = SETTINGS_DSH,
+	.config_folder = ".dsh",
+	.config_variable = "DSH_HOME",
+	.role_suffix = ".md",
 };

@@ -1,5 +1,5 @@
 /* Gemini CLI: `gemini -o stream-json`. Its events give usage only at the end, so its session log is followed. */
-#include "agents/host.h"
+#include "agents/adapter.h"
 #include "base/assets.h"
 
 enum {
@@ -59,82 +59,82 @@ static AgentUsage usage_of(const json_t *counts, const char *input_key, const ch
 	return agent_usage_of_tokens(input - cached, agent_usage_count(counts, total_key) - input, cached);
 }
 
-static void read_log(Report *report, const char *type, const json_t *event)
+static void read_log(CallProgress *progress, const char *type, const json_t *event)
 {
 	const json_t *tokens = json_object_get(event, "tokens");
 	if (text_equal(type, "gemini") && json_is_object(tokens))
-		report_usage(report, json_get_string(event, "id"), usage_of(tokens, "input", "total"));
+		call_progress_usage(progress, json_get_string(event, "id"), usage_of(tokens, "input", "total"));
 }
 
 /* A message comes in pieces, and is shown once it is whole. */
-static void show_message(Report *report)
+static void show_message(CallProgress *progress)
 {
-	if (!report->message_ended)
-		report_activity(report, NULL, report->message->str);
-	report->message_ended = true;
+	if (!progress->message_ended)
+		call_progress_activity(progress, NULL, progress->message->str);
+	progress->message_ended = true;
 }
 
-static void read_result(Report *report, const json_t *event)
+static void read_result(CallProgress *progress, const json_t *event)
 {
 	const json_t *stats = json_object_get(event, "stats"), *error = json_object_get(event, "error");
 	const char *message = json_get_string(error, "message");
-	show_message(report);
+	show_message(progress);
 	if (json_is_object(stats))
-		report_total(report, usage_of(stats, "input_tokens", "total_tokens"));
+		call_progress_total(progress, usage_of(stats, "input_tokens", "total_tokens"));
 	if (message && !text_equal(json_get_string(error, "type"), "FatalCancellationError")) {
-		report_failure(report, fault_of_signs(PHRASES, message, AGENT_FAULT_NONE), message);
-		report_reset_after(report, number_after(message, "retry in "));
+		call_progress_failure(progress, fault_of_signs(PHRASES, message, AGENT_FAULT_NONE), message);
+		call_progress_reset_after(progress, number_after(message, "retry in "));
 	}
 }
 
 /* The session's own log, and one for each of its sub-agents. */
-static void await_logs(Report *report, const char *session)
+static void await_logs(CallProgress *progress, const char *session)
 {
 	g_autofree char *start = g_strndup(session, LOG_ID_LENGTH);
-	logs_await(&report->logs, "*/chats/session-*-", start, ".jsonl");
-	logs_watch(&report->logs, "*/chats/", session, "/*.jsonl");
+	logs_await(&progress->logs, "*/chats/session-*-", start, ".jsonl");
+	logs_watch(&progress->logs, "*/chats/", session, "/*.jsonl");
 }
 
-static void read_event(Report *report, const char *type, const json_t *event)
+static void read_event(CallProgress *progress, const char *type, const json_t *event)
 {
 	const char *content = json_get_string(event, "content");
 	if (text_equal(type, "init")) {
-		await_logs(report, json_get_string(event, "session_id"));
+		await_logs(progress, json_get_string(event, "session_id"));
 	} else if (text_equal(type, "message") && content && text_equal(json_get_string(event, "role"), "assistant")) {
-		report_progress(report);
-		report_append(report, content, strlen(content));
+		call_progress_answered(progress);
+		call_progress_append(progress, content, strlen(content));
 	} else if (text_equal(type, "tool_use")) {
-		show_message(report);
-		report_tool(report, json_get_string(event, "tool_name"), json_object_get(event, "parameters"));
+		show_message(progress);
+		call_progress_tool(progress, json_get_string(event, "tool_name"), json_object_get(event, "parameters"));
 	} else if (text_equal(type, "result")) {
-		read_result(report, event);
+		read_result(progress, event);
 	}
 }
 
 /* "Attempt 2 failed with status 429. Retrying with backoff... CAUSE" */
-static void read_stderr(Report *report, const char *line)
+static void read_stderr(CallProgress *progress, const char *line)
 {
 	if (!g_str_has_prefix(line, "Attempt ") || !strstr(line, " failed"))
 		return;
 	AgentFault fault = fault_of_status(number_after(line, "failed with status "));
-	report->retries = (int)MIN(number_after(line, "Attempt "), RETRIES_TOLERATED + 1) - 1;
-	report_retry(report, fault_of_signs(PHRASES, line, fault ? fault : AGENT_FAULT_OUTAGE), line,
-	             RETRIES_TOLERATED);
-	report_reset_after(report, number_after(line, "retry in "));
+	progress->retries = (int)MIN(number_after(line, "Attempt "), RETRIES_TOLERATED + 1) - 1;
+	call_progress_retry(progress, fault_of_signs(PHRASES, line, fault ? fault : AGENT_FAULT_OUTAGE), line,
+	                    RETRIES_TOLERATED);
+	call_progress_reset_after(progress, number_after(line, "retry in "));
 }
 
 /* It exits with the HTTP status, of which the system keeps the low byte. */
-static void conclude(Report *report, const ChildResult *end)
+static void conclude(CallProgress *progress, const ChildResult *end)
 {
-	if (end->ending != CHILD_ENDED || end->signal || report->fault)
+	if (end->ending != CHILD_ENDED || end->signal || progress->fault)
 		return;
 	if (end->exit_code == EXIT_NO_LOGIN)
-		report->fault = AGENT_FAULT_NEEDS_PERSON;
-	else if (report->failed && end->exit_code < 255)
-		report->fault = fault_of_status(256 + end->exit_code);
+		progress->fault = AGENT_FAULT_NEEDS_PERSON;
+	else if (progress->failed && end->exit_code < 255)
+		progress->fault = fault_of_status(256 + end->exit_code);
 }
 
-const Host HOST_GEMINI = {
+const AgentProgram PROGRAM_GEMINI = {
 	.name = "gemini",
 	.reports_tokens = true,
 	.login_advice = "check GEMINI_API_KEY, or start gemini and sign in",

@@ -1,4 +1,4 @@
-#include "agents/host.h"
+#include "agents/adapter.h"
 #include "base/file.h"
 
 enum {

@@ -13,6 +13,7 @@ sources += files(
   'log_files.c',
   'message.c',
   'opencode.c',
+  'program.c',
   'registration.c',
   'roles.c',
   'usage.c',

@@ -1,5 +1,5 @@
 /* OpenCode: `opencode run --format json`. */
-#include "agents/host.h"
+#include "agents/adapter.h"
 
 #define LOGGED_ERROR "error.error="
 
@@ -57,7 +57,7 @@ static bool prepare(Launch *launch, G_GNUC_UNUSED GError **error)
 	return true;
 }
 
-static void read_step(Report *report, const json_t *step)
+static void read_step(CallProgress *progress, const json_t *step)
 {
 	const json_t *tokens = json_object_get(step, "tokens"), *cache = json_object_get(tokens, "cache");
 	AgentUsage usage =
@@ -68,11 +68,11 @@ static void read_step(Report *report, const json_t *step)
 	/* It gives a cost of 0 for a model whose price it does not know. */
 	if (json_get_number(step, "cost") > 0)
 		agent_usage_set_cost(&usage, json_object_get(step, "cost"));
-	report_usage(report, json_get_string(step, "id"), usage);
-	report_progress(report);
+	call_progress_usage(progress, json_get_string(step, "id"), usage);
+	call_progress_answered(progress);
 }
 
-static void read_error(Report *report, const json_t *error)
+static void read_error(CallProgress *progress, const json_t *error)
 {
 	const json_t *details = json_object_get(error, "data");
 	AgentFault fault = fault_of_status(agent_usage_count(details, "statusCode"));
@@ -83,37 +83,38 @@ static void read_error(Report *report, const json_t *error)
 	const char *message = json_get_string(details, "message");
 	if (fault_of_signs(PHRASES, message, AGENT_FAULT_NONE) == AGENT_FAULT_NEEDS_PERSON)
 		fault = AGENT_FAULT_NEEDS_PERSON;
-	report_failure(report, fault, message);
-	report_reset_after(
-	        report, number_after(json_get_string(json_object_get(details, "responseHeaders"), "retry-after"), ""));
+	call_progress_failure(progress, fault, message);
+	call_progress_reset_after(
+	        progress,
+	        number_after(json_get_string(json_object_get(details, "responseHeaders"), "retry-after"), ""));
 }
 
 /* Only its log tells of retries. Those of sub-agents are not counted, since their progress is never seen. */
-static void read_stderr(Report *report, const char *line)
+static void read_stderr(CallProgress *progress, const char *line)
 {
 	const char *error = strstr(line, LOGGED_ERROR);
 	if (!error || !strstr(line, "message=\"stream error\"") || !strstr(line, " mode=primary ") ||
 	    strstr(line, " small=true "))
 		return;
 	error += strlen(LOGGED_ERROR);
-	report_retry(report, fault_of_signs(PHRASES, error, AGENT_FAULT_OUTAGE), error, RETRIES_TOLERATED);
+	call_progress_retry(progress, fault_of_signs(PHRASES, error, AGENT_FAULT_OUTAGE), error, RETRIES_TOLERATED);
 }
 
-static void read_event(Report *report, const char *type, const json_t *event)
+static void read_event(CallProgress *progress, const char *type, const json_t *event)
 {
 	const json_t *part = json_object_get(event, "part");
 	if (text_equal(type, "text"))
-		report_message(report, json_get_string(part, "text"));
+		call_progress_message(progress, json_get_string(part, "text"));
 	else if (text_equal(type, "tool_use"))
-		report_tool(report, json_get_string(part, "tool"),
-		            json_object_get(json_object_get(part, "state"), "input"));
+		call_progress_tool(progress, json_get_string(part, "tool"),
+		                   json_object_get(json_object_get(part, "state"), "input"));
 	else if (text_equal(type, "step_finish"))
-		read_step(report, part);
+		read_step(progress, part);
 	else if (text_equal(type, "error"))
-		read_error(report, json_object_get(event, "error"));
+		read_error(progress, json_object_get(event, "error"));
 }
 
-const Host HOST_OPENCODE = {
+const AgentProgram PROGRAM_OPENCODE = {
 	.name = "opencode",
 	.reports_tokens = true,
 	.reports_cost = true,

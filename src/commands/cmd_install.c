@@ -5,7 +5,7 @@
 #include "install/install.h"
 
 static const Param INSTALL_PARAMS[] = {
-	{ "harness", PARAM_TEXT, 0, "HOST", "The host (default: each one that is found)", HARNESS_NAMES },
+	{ "harness", PARAM_TEXT, 0, "HOST", "The host (default: each one that is found)", AGENT_NAMES_INSTALLABLE },
 	{ "skill", PARAM_FLAG, 0, NULL, "Add the skill" },
 	{ "hooks", PARAM_FLAG, 0, NULL, "Add the hooks, and for Codex trust them" },
 	{ "mcp", PARAM_FLAG, 0, NULL, "Add the MCP server, and allow its tools" },
@@ -24,7 +24,7 @@ static json_t *run_install(Invocation *invocation, GError **error)
 	bool check = json_get_bool(args, "check");
 	bool uninstall = json_get_bool(args, "uninstall");
 	InstallRequest request = {
-		.harness = json_get_string(args, "harness"),
+		.agent = agent_program(json_get_string(args, "harness")),
 		.project = json_get_string(args, "project"),
 		.parts[PART_SKILL] = all || json_get_bool(args, "skill"),
 		.parts[PART_HOOKS] = all || json_get_bool(args, "hooks"),

@@ -161,7 +161,7 @@ static json_t *watch_run(Invocation *invocation, GError **error)
 
 static const Param SESSION[] = {
 	{ "agent", PARAM_TEXT, 0, "NAME", "The host (default: $RAPHAEL_AGENT, else the first on PATH)",
-	  INTERACTIVE_NAMES },
+	  AGENT_NAMES_INTERACTIVE },
 	{ "model", PARAM_TEXT, 0, "MODEL", "The host's model" },
 	{ "prd", PARAM_FLAG, 0, NULL, "Have the host interview you briefly, and write the stories and their criteria" },
 	{ "notify", PARAM_TEXT, 0, "CMD",

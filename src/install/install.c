@@ -1,39 +1,35 @@
 #include "install/install.h"
 
 #include "base/child.h"
-#include "base/record.h"
 #include "base/text.h"
 #include "install/install_assets.h"
 #include "install/install_manifest.h"
 
-const char *const HARNESS_NAMES[] = { "claude", "codex", "dsh", NULL };
-static const Harness *const HARNESSES[] = { &CLAUDE_HARNESS, &CODEX_HARNESS, &DSH_HARNESS };
 static const char *const PART_NAMES[] = { "roles", "skill", "hooks", "mcp" };
 static const char *const STATE_NAMES[] = { "current", "missing", "outdated", "modified", "untrusted" };
 
 /* One host's plan, and what was found there. */
 typedef struct {
-	Plan *plan;
+	InstallPlan *plan;
 	bool covers[PART_COUNT];
 	bool has_problem[PART_COUNT];
 	const PlannedFile *manifest;
-} Host;
+} HostInstallation;
 
 static void host_free(void *data)
 {
-	Host *host = data;
-	plan_free(host->plan);
+	HostInstallation *host = data;
+	install_plan_free(host->plan);
 	g_free(host);
 }
 
-static Host *host_new(const InstallRequest *request, const char *name)
+static HostInstallation *host_new(const InstallRequest *request, const AgentProgram *agent)
 {
-	Host *host = g_new0(Host, 1);
-	host->plan = plan_new(name, HARNESSES[record_enum_value(HARNESS_NAMES, name)], request->project,
-	                      request->mode == INSTALL_REMOVE);
+	HostInstallation *host = g_new0(HostInstallation, 1);
+	host->plan = install_plan_new(agent, request->project, request->mode == INSTALL_REMOVE);
 	return host;
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Host, host_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostInstallation, host_free)
 
 static json_t *part_record(const json_t *manifest, InstallPart part)
 {
@@ -41,17 +37,27 @@ static json_t *part_record(const json_t *manifest, InstallPart part)
 	return json_is_object(record) ? record : NULL;
 }
 
-static bool plan_part(Plan *plan, InstallPart part, GError **error)
+static bool plan_files(InstallPlan *plan, json_t *written, GError **error)
+{
+	if (plan->part == PART_ROLES)
+		return plan_roles(plan, written, error);
+	if (plan->part == PART_SKILL)
+		return plan_skill(plan, written, error);
+	if (plan->agent->settings == SETTINGS_CLAUDE)
+		return plan_claude_settings(plan, error);
+	if (plan->agent->settings == SETTINGS_CODEX)
+		return plan_codex_settings(plan, error);
+	return plan_dsh_settings(plan, error);
+}
+
+static bool plan_part(InstallPlan *plan, InstallPart part, GError **error)
 {
 	json_auto_t *written =
 	        part_record(plan->recorded, part) ? json_copy(part_record(plan->recorded, part)) : json_object();
 	json_t *parts = json_object_get(plan->manifest, "parts");
 	guint earlier_targets = plan->targets->len;
 	plan->part = part;
-	bool planned = part == PART_ROLES   ? plan_roles(plan, written, error)
-	               : part == PART_SKILL ? plan_skill(plan, written, error)
-	               : part == PART_HOOKS ? plan->harness->plan_hooks(plan, error)
-	                                    : plan->harness->plan_mcp(plan, error);
+	bool planned = plan_files(plan, written, error);
 	if (plan->removing || plan->targets->len == earlier_targets)
 		json_object_del(parts, PART_NAMES[part]);
 	else
@@ -59,7 +65,7 @@ static bool plan_part(Plan *plan, InstallPart part, GError **error)
 	return planned;
 }
 
-static bool refuse_modified(const Plan *plan, GError **error)
+static bool refuse_modified(const InstallPlan *plan, GError **error)
 {
 	g_auto(GStrv) paths = NULL;
 	EACH (Target, target, plan->targets)
@@ -72,7 +78,7 @@ static bool refuse_modified(const Plan *plan, GError **error)
 	                      list);
 }
 
-static void choose_parts(Host *host, const InstallRequest *request)
+static void choose_parts(HostInstallation *host, const InstallRequest *request)
 {
 	bool only_named = host->plan->removing && memchr(request->parts, true, sizeof request->parts);
 	host->covers[PART_ROLES] = true;
@@ -84,9 +90,9 @@ static void choose_parts(Host *host, const InstallRequest *request)
 	}
 }
 
-static bool plan_host(Host *host, const InstallRequest *request, GError **error)
+static bool plan_host(HostInstallation *host, const InstallRequest *request, GError **error)
 {
-	Plan *plan = host->plan;
+	InstallPlan *plan = host->plan;
 	if (!manifest_load(plan, error))
 		return false;
 	choose_parts(host, request);
@@ -99,18 +105,18 @@ static bool plan_host(Host *host, const InstallRequest *request, GError **error)
 				g_propagate_error(error, g_steal_pointer(&fault));
 				return false;
 			}
-			plan_say(&plan->problems, "%s", fault->message);
+			install_plan_say(&plan->problems, "%s", fault->message);
 		}
 		host->has_problem[part] = fault || strings_count(plan->problems) > earlier_problems;
 	}
 	g_autofree char *on_path = child_find_program("raphael", NULL, NULL);
 	if (!on_path && request->mode == INSTALL_ADD)
-		plan_say(&plan->notes, "raphael is not on PATH. Put it there, so that the agent can run it.");
+		install_plan_say(&plan->notes, "raphael is not on PATH. Put it there, so that the agent can run it.");
 	host->manifest = manifest_plan(plan);
 	return !plan->removing || refuse_modified(plan, error);
 }
 
-static InstallStatus part_status(const Host *host, InstallPart part)
+static InstallStatus part_status(const HostInstallation *host, InstallPart part)
 {
 	bool all_current = true;
 	bool any_there = false;
@@ -140,7 +146,7 @@ static const char *status_name(InstallStatus status)
 	return status == INSTALL_HEALTHY ? "healthy" : status == INSTALL_ABSENT ? "not-installed" : "modified";
 }
 
-static const char *action_name(const Plan *plan, const Target *target)
+static const char *action_name(const InstallPlan *plan, const Target *target)
 {
 	if (!target->changes)
 		return "keep";
@@ -149,7 +155,7 @@ static const char *action_name(const Plan *plan, const Target *target)
 	return target->state == TARGET_MISSING || target->state == TARGET_UNTRUSTED ? "add" : "replace";
 }
 
-static json_t *report_part(const Host *host, InstallPart part)
+static json_t *report_part(const HostInstallation *host, InstallPart part)
 {
 	json_t *targets = json_array();
 	EACH (Target, target, host->plan->targets)
@@ -163,7 +169,7 @@ static json_t *report_part(const Host *host, InstallPart part)
 	                 "targets", targets);
 }
 
-static json_t *report_host(const Host *host, InstallStatus *worst)
+static json_t *report_host(const HostInstallation *host, InstallStatus *worst)
 {
 	InstallStatus status = INSTALL_HEALTHY;
 	json_t *parts = json_array();
@@ -174,16 +180,16 @@ static json_t *report_host(const Host *host, InstallStatus *worst)
 		}
 	}
 	*worst = worse(*worst, status);
-	const Plan *plan = host->plan;
-	return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:o}", "harness", plan->name, "status", status_name(status),
-	                 "project", json_text(plan->project), "manifest",
+	const InstallPlan *plan = host->plan;
+	return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:o}", "harness", plan->agent->name, "status",
+	                 status_name(status), "project", json_text(plan->project), "manifest",
 	                 json_text(host->manifest->after ? host->manifest->path : NULL), "parts", parts, "notes",
 	                 json_strings(plan->notes), "problems", json_strings(plan->problems));
 }
 
-static bool is_in_use(const Plan *plan)
+static bool is_in_use(const InstallPlan *plan)
 {
-	g_autofree char *program = child_find_program(plan->name, NULL, NULL);
+	g_autofree char *program = child_find_program(plan->agent->name, NULL, NULL);
 	return program || g_file_test(plan->folder, G_FILE_TEST_IS_DIR) ||
 	       g_file_test(plan->user_folder, G_FILE_TEST_IS_DIR);
 }
@@ -193,9 +199,9 @@ static bool plan_hosts(const InstallRequest *request, GPtrArray *hosts, GError *
 	if (request->project && !g_file_test(request->project, G_FILE_TEST_IS_DIR))
 		return fail(error, EXIT_USAGE, "no-project", "%s is not a folder. Give --project the project's root.",
 		            request->project);
-	EACH_STRING (name, HARNESS_NAMES) {
-		g_autoptr(Host) host = host_new(request, name);
-		if (request->harness ? !g_str_equal(request->harness, name) : !is_in_use(host->plan))
+	EACH_STRING (name, AGENT_NAMES_INSTALLABLE) {
+		g_autoptr(HostInstallation) host = host_new(request, agent_program(name));
+		if (request->agent ? request->agent != host->plan->agent : !is_in_use(host->plan))
 			continue;
 		if (!plan_host(host, request, error)) {
 			g_prefix_error(error, "nothing was changed: ");
@@ -215,8 +221,8 @@ json_t *install_run(const InstallRequest *request, InstallStatus *status, GError
 		return NULL;
 	InstallStatus worst = INSTALL_HEALTHY;
 	json_auto_t *reports = json_array();
-	EACH (Host, host, hosts) {
-		if (request->mode != INSTALL_CHECK && !request->dry_run && !plan_apply(host->plan, error)) {
+	EACH (HostInstallation, host, hosts) {
+		if (request->mode != INSTALL_CHECK && !request->dry_run && !install_plan_apply(host->plan, error)) {
 			g_prefix_error(error, "stopped part way, with every file whole: ");
 			return NULL;
 		}
@@ -227,12 +233,12 @@ json_t *install_run(const InstallRequest *request, InstallStatus *status, GError
 	return json_pack("{s:s, s:O}", "status", status_name(worst), "hosts", reports);
 }
 
-bool install_is_working(const char *harness, const char *project, InstallPart part)
+bool install_is_working(const AgentProgram *agent, const char *project, InstallPart part)
 {
-	InstallRequest request = { harness, project, .mode = INSTALL_CHECK };
+	InstallRequest request = { agent, project, .mode = INSTALL_CHECK };
 	request.parts[part] = true;
-	g_autoptr(Host) host = host_new(&request, harness);
+	g_autoptr(HostInstallation) host = host_new(&request, agent);
 	if (plan_host(host, &request, NULL) && part_status(host, part) == INSTALL_HEALTHY)
 		return true;
-	return project && install_is_working(harness, NULL, part);
+	return project && install_is_working(agent, NULL, part);
 }

@@ -6,7 +6,7 @@
  * then backed up and replaced atomically; an interrupted run is finished by running it again.
  */
 #pragma once
-#include "base/json.h"
+#include "agents/program.h"
 
 typedef enum {
 	PART_ROLES,
@@ -31,17 +31,14 @@ typedef enum {
 } InstallStatus;
 
 typedef struct {
-	const char *harness; /* NULL: each one that is on PATH or has a configuration folder */
-	const char *project; /* NULL: user level */
+	const AgentProgram *agent; /* NULL: each one that is on PATH or has a configuration folder */
+	const char *project;       /* NULL: user level */
 	/* Beside the roles and what was installed before. A removal that names parts leaves the others, and their
 	 * roles. */
 	bool parts[PART_COUNT];
 	InstallMode mode;
 	bool dry_run;
 } InstallRequest;
-
-/* "claude", "codex", "dsh". NULL-terminated. */
-extern const char *const HARNESS_NAMES[];
 
 /*
  * {"status", "hosts": [{"harness", "status", "manifest", "notes", "problems", "parts": [{"part", "status",
@@ -51,4 +48,4 @@ extern const char *const HARNESS_NAMES[];
 json_t *install_run(const InstallRequest *request, InstallStatus *status, GError **error);
 
 /* Whether the host will find this part working, at user level or in `project` (which may be NULL). */
-bool install_is_working(const char *harness, const char *project, InstallPart part);
+bool install_is_working(const AgentProgram *agent, const char *project, InstallPart part);

@@ -26,30 +26,30 @@ static TargetState compare(const PlannedFile *file, const char *bundled_hash, co
 }
 
 /* Without an asset, it is a file that only an earlier version had. */
-static bool plan_copy(Plan *plan, const char *folder, const char *name, const Asset *asset, json_t *written,
+static bool plan_copy(InstallPlan *plan, const char *folder, const char *name, const Asset *asset, json_t *written,
                       GError **error)
 {
-	PlannedFile *file = plan_file(plan, folder, name, asset && asset->executable ? 0777 : 0666, error);
+	PlannedFile *file = install_plan_file(plan, folder, name, asset && asset->executable ? 0777 : 0666, error);
 	if (!file)
 		return false;
 	g_autofree char *hash = asset ? hash_bytes(asset->data, asset->size) : NULL;
 	TargetState state = compare(file, hash, json_get_string(written, name));
 	if (asset && !plan->removing) {
 		json_set_text(written, name, hash);
-		plan_content(file, asset->data, asset->size);
-		plan_target(plan, file, NULL, state, state != TARGET_CURRENT);
+		install_plan_content(file, asset->data, asset->size);
+		install_plan_target(plan, file, NULL, state, state != TARGET_CURRENT);
 		return true;
 	}
 	json_object_del(written, name);
 	if (state == TARGET_MISSING || (!asset && state == TARGET_MODIFIED))
 		return true;
 	file->disposable = state != TARGET_MODIFIED;
-	plan_content(file, NULL, 0);
-	plan_target(plan, file, NULL, state, true);
+	install_plan_content(file, NULL, 0);
+	install_plan_target(plan, file, NULL, state, true);
 	return true;
 }
 
-static bool plan_copies(Plan *plan, const char *prefix, const char *folder, json_t *written, GError **error)
+static bool plan_copies(InstallPlan *plan, const char *prefix, const char *folder, json_t *written, GError **error)
 {
 	json_auto_t *earlier = json_copy(written);
 	const char *name = NULL;
@@ -66,34 +66,36 @@ static bool plan_copies(Plan *plan, const char *prefix, const char *folder, json
 	return true;
 }
 
-bool plan_roles(Plan *plan, json_t *written, GError **error)
+bool plan_roles(InstallPlan *plan, json_t *written, GError **error)
 {
-	g_autofree char *prefix = g_strconcat(SKILL_ASSETS "agents/", plan->name, "/", NULL);
+	g_autofree char *prefix = g_strconcat(SKILL_ASSETS "agents/", plan->agent->name, "/", NULL);
 	EACH_STRING (role, HOST_ROLES) {
-		g_autofree char *name = g_strconcat(role, plan->harness->role_suffix, NULL);
+		g_autofree char *name = g_strconcat(role, plan->agent->role_suffix, NULL);
 		if (!find_asset(prefix, name))
 			return fail(error, (ExitStatus)INSTALL_INCOMPLETE, "incomplete-bundle",
 			            "this raphael was built without %s%s. Build it again from a whole checkout.",
 			            prefix, name);
 	}
-	if (!plan->harness->has_role_registry) {
+	if (!plan->agent->has_role_registry) {
 		if (!plan->removing)
-			plan_say(&plan->notes, "%s has no role registry: its roles are valid, and come with the skill.",
-			         plan->name);
+			install_plan_say(&plan->notes,
+			                 "%s has no role registry: its roles are valid, and come with the skill.",
+			                 plan->agent->name);
 		return true;
 	}
 	g_autofree char *folder = g_build_filename(plan->folder, "agents", NULL);
 	return plan_copies(plan, prefix, folder, written, error);
 }
 
-bool plan_skill(Plan *plan, json_t *written, GError **error)
+bool plan_skill(InstallPlan *plan, json_t *written, GError **error)
 {
-	const char *skills = plan->harness->skills;
+	const char *skills = plan->agent->skills_folder;
 	g_autofree char *folder =
 	        g_build_filename(skills ? plan->base : plan->folder, skills ? skills : "skills", SKILL_NAME, NULL);
 	if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK) && g_file_test(folder, G_FILE_TEST_IS_DIR)) {
-		plan_say(&plan->notes, "%s is a link to a copy of the skill that is kept elsewhere, and is left alone.",
-		         folder);
+		install_plan_say(&plan->notes,
+		                 "%s is a link to a copy of the skill that is kept elsewhere, and is left alone.",
+		                 folder);
 		return true;
 	}
 	return plan_copies(plan, SKILL_ASSETS, folder, written, error);

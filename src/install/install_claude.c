@@ -4,13 +4,13 @@
 
 #define MCP_RULE "mcp__" MCP_SERVER_NAME
 
-static bool plan_hooks(Plan *plan, GError **error)
+static bool plan_hooks(InstallPlan *plan, GError **error)
 {
 	const Target *target = plan_entry(plan, plan->folder, "settings.json", &HOOKS_ENTRY, error);
 	json_auto_t *root = target ? settings_parse(target->file->after, target->file->path, error) : NULL;
 	if (!plan->removing && json_get_bool(root, "disableAllHooks"))
-		plan_say(&plan->problems, "No hook runs while \"disableAllHooks\" is set in %s. Remove it.",
-		         target->file->path);
+		install_plan_say(&plan->problems, "No hook runs while \"disableAllHooks\" is set in %s. Remove it.",
+		                 target->file->path);
 	return root != NULL;
 }
 
@@ -20,7 +20,7 @@ static bool edit_server(const Settings *settings, json_t *root, GError **error)
 	json_t *servers = json_object_get(root, "mcpServers");
 	json_t *server = json_object_get(servers, MCP_SERVER_NAME);
 	if (settings->removing) {
-		if (plan_is_our_program(settings->plan, json_get_string(server, "command"))) {
+		if (install_plan_is_our_program(settings->plan, json_get_string(server, "command"))) {
 			json_object_del(servers, MCP_SERVER_NAME);
 			settings_prune(root, "mcpServers");
 		}
@@ -54,21 +54,17 @@ static bool edit_permission(const Settings *settings, json_t *root, GError **err
 	        json_array_append_new(allowed, json_string(MCP_RULE)) == 0);
 }
 
-static bool plan_mcp(Plan *plan, GError **error)
+static bool plan_mcp(InstallPlan *plan, GError **error)
 {
-	static const Entry server = { "MCP server", .edit_json = edit_server };
-	static const Entry permission = { "permission to call its tools", .edit_json = edit_permission };
-	bool moved = !plan->project && !text_is_empty(g_getenv(plan->harness->folder_variable));
+	static const SettingsEntry server = { "MCP server", .edit_json = edit_server };
+	static const SettingsEntry permission = { "permission to call its tools", .edit_json = edit_permission };
+	bool moved = !plan->project && !text_is_empty(g_getenv(plan->agent->config_variable));
 	const char *name = plan->project ? ".mcp.json" : ".claude.json";
 	return plan_entry(plan, moved ? plan->folder : plan->base, name, &server, error) &&
 	       plan_entry(plan, plan->folder, "settings.json", &permission, error);
 }
 
-const Harness CLAUDE_HARNESS = {
-	.folder_variable = "CLAUDE_CONFIG_DIR",
-	.folder = ".claude",
-	.role_suffix = ".md",
-	.has_role_registry = true,
-	.plan_hooks = plan_hooks,
-	.plan_mcp = plan_mcp,
-};
+bool plan_claude_settings(InstallPlan *plan, GError **error)
+{
+	return plan->part == PART_HOOKS ? plan_hooks(plan, error) : plan_mcp(plan, error);
+}

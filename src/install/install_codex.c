@@ -38,7 +38,7 @@ static void handlers_clear(Handlers *handlers)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Handlers, handlers_clear)
 
-static Handlers list_handlers(const Plan *plan, const char *path, const GString *text)
+static Handlers list_handlers(const InstallPlan *plan, const char *path, const GString *text)
 {
 	Handlers list = { json_object() };
 	json_auto_t *root = settings_parse(text, path, NULL);
@@ -77,7 +77,7 @@ static bool move_state(const Settings *config, const char *from, const char *to,
 	return true;
 }
 
-static const PlannedFile *hooks_file(const Plan *plan)
+static const PlannedFile *hooks_file(const InstallPlan *plan)
 {
 	EACH (Target, target, plan->targets)
 		if (target->entry == HOOKS_ENTRY.name)
@@ -105,10 +105,11 @@ static bool edit_trust(const Settings *config, GError **error)
 	return true;
 }
 
-static bool notify_is_ours(const Plan *plan, const json_t *notify)
+static bool notify_is_ours(const InstallPlan *plan, const json_t *notify)
 {
 	g_auto(GStrv) words = json_to_strings(notify);
-	return strings_count(words) == 2 && plan_is_our_program(plan, words[0]) && g_str_equal(words[1], "hook");
+	return strings_count(words) == 2 && install_plan_is_our_program(plan, words[0]) &&
+	       g_str_equal(words[1], "hook");
 }
 
 static bool edit_notify(const Settings *config, GError **error)
@@ -119,24 +120,26 @@ static bool edit_notify(const Settings *config, GError **error)
 }
 
 /* Codex has room for one program, at user level only. */
-static bool plan_notify(Plan *plan, const PlannedFile *config, GError **error)
+static bool plan_notify(InstallPlan *plan, const PlannedFile *config, GError **error)
 {
-	static const Entry entry = { "notify", edit_notify };
+	static const SettingsEntry entry = { "notify", edit_notify };
 	json_auto_t *notify = config_get(config->after, KEYS("notify"));
 	if (!notify || notify_is_ours(plan, notify))
 		return plan_entry(plan, plan->folder, CONFIG, &entry, error) != NULL;
 	if (!plan->removing)
-		plan_say(&plan->notes, "Your own `notify` program is kept. The Stop hook does the same bookkeeping.");
+		install_plan_say(&plan->notes,
+		                 "Your own `notify` program is kept. The Stop hook does the same bookkeeping.");
 	return true;
 }
 
 /* What the user has switched off stays off, but is not silent. */
-static void find_switched_off(Plan *plan, const PlannedFile *config)
+static void find_switched_off(InstallPlan *plan, const PlannedFile *config)
 {
 	json_auto_t *feature = config_get(config->after, KEYS("features", "hooks"));
 	if (json_is_false(feature))
-		plan_say(&plan->problems, "No hook runs while `hooks = false` is under [features] in %s. Remove it.",
-		         config->path);
+		install_plan_say(&plan->problems,
+		                 "No hook runs while `hooks = false` is under [features] in %s. Remove it.",
+		                 config->path);
 	const PlannedFile *file = hooks_file(plan);
 	g_auto(Handlers) handlers = list_handlers(plan, file->path, file->after);
 	json_auto_t *states = config_get(config->after, KEYS("hooks", "state"));
@@ -144,15 +147,17 @@ static void find_switched_off(Plan *plan, const PlannedFile *config)
 	json_t *hash = NULL;
 	json_object_foreach (handlers.ours, key, hash)
 		if (json_is_false(json_object_get(json_object_get(states, key), "enabled")))
-			plan_say(&plan->problems, "The hook %s is switched off. Remove its `enabled = false` from %s.",
-			         key, config->path);
+			install_plan_say(&plan->problems,
+			                 "The hook %s is switched off. Remove its `enabled = false` from %s.", key,
+			                 config->path);
 }
 
-static void note_project_trust(Plan *plan)
+static void note_project_trust(InstallPlan *plan)
 {
 	if (plan->project && !plan->removing)
-		plan_say(&plan->notes, "Codex reads %s only once you have trusted the project, as it asks at start-up.",
-		         plan->folder);
+		install_plan_say(&plan->notes,
+		                 "Codex reads %s only once you have trusted the project, as it asks at start-up.",
+		                 plan->folder);
 }
 
 /* Codex ignores a hooks file that has a BOM. */
@@ -167,11 +172,11 @@ static void drop_bom(Target *hooks)
 	}
 }
 
-static bool plan_hooks(Plan *plan, GError **error)
+static bool plan_hooks(InstallPlan *plan, GError **error)
 {
-	static const Entry trust_entry = { "trust for these hooks, and no others", edit_trust };
+	static const SettingsEntry trust_entry = { "trust for these hooks, and no others", edit_trust };
 	/* Files are written in the order in which they are read, and only the hooks tell which trust is ours. */
-	if (plan->removing && !plan_file(plan, plan->user_folder, CONFIG, 0600, error))
+	if (plan->removing && !install_plan_file(plan, plan->user_folder, CONFIG, 0600, error))
 		return false;
 	Target *hooks = plan_entry(plan, plan->folder, "hooks.json", &HOOKS_ENTRY, error);
 	Target *trust = hooks ? plan_entry(plan, plan->user_folder, CONFIG, &trust_entry, error) : NULL;
@@ -192,7 +197,7 @@ static bool edit_server(const Settings *config, GError **error)
 	const char *const *path = KEYS("mcp_servers", MCP_SERVER_NAME);
 	json_auto_t *present = config_get(config->text, path);
 	if (config->removing)
-		return (present && !plan_is_our_program(config->plan, json_get_string(present, "command"))) ||
+		return (present && !install_plan_is_our_program(config->plan, json_get_string(present, "command"))) ||
 		       toml_remove(config->text, config->path, path, error);
 	json_auto_t *server = json_pack("{s:s, s:[s]}", "command", config->plan->program, "args", "mcp");
 	/* Codex gives a server only a few of its variables. */
@@ -210,19 +215,14 @@ static bool edit_server(const Settings *config, GError **error)
 	return true;
 }
 
-static bool plan_mcp(Plan *plan, GError **error)
+static bool plan_mcp(InstallPlan *plan, GError **error)
 {
-	static const Entry entry = { "MCP server, with permission to call its tools", edit_server };
+	static const SettingsEntry entry = { "MCP server, with permission to call its tools", edit_server };
 	note_project_trust(plan);
 	return plan_entry(plan, plan->folder, CONFIG, &entry, error) != NULL;
 }
 
-const Harness CODEX_HARNESS = {
-	.folder_variable = "CODEX_HOME",
-	.folder = ".codex",
-	.skills = ".agents/skills",
-	.role_suffix = ".toml",
-	.has_role_registry = true,
-	.plan_hooks = plan_hooks,
-	.plan_mcp = plan_mcp,
-};
+bool plan_codex_settings(InstallPlan *plan, GError **error)
+{
+	return plan->part == PART_HOOKS ? plan_hooks(plan, error) : plan_mcp(plan, error);
+}

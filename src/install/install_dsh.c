@@ -119,10 +119,10 @@ static bool bridge_is_above(const char *start)
 	return false;
 }
 
-static bool has_hook_bridge(const Plan *plan)
+static bool has_hook_bridge(const InstallPlan *plan)
 {
 	g_autofree char *profiles = g_build_filename(plan->user_folder, "profiles", NULL);
-	g_autofree char *program = child_find_program(plan->name, NULL, NULL);
+	g_autofree char *program = child_find_program(plan->agent->name, NULL, NULL);
 	return bridge_is_above(profiles) || (program && bridge_is_above(program));
 }
 
@@ -145,33 +145,31 @@ static bool edit_server_row(const Settings *patch, GError **error)
 	return edit_row(patch, "raphael-mcp", row, error);
 }
 
-static bool plan_row(Plan *plan, const Entry *row, GError **error)
+static bool plan_row(InstallPlan *plan, const SettingsEntry *row, GError **error)
 {
 	if (plan->project && !plan->removing)
-		plan_say(&plan->notes, "dsh reads a project's rows only when it is started with --patch %s/" PATCH ".",
-		         plan->folder);
+		install_plan_say(&plan->notes,
+		                 "dsh reads a project's rows only when it is started with --patch %s/" PATCH ".",
+		                 plan->folder);
 	return plan_entry(plan, plan->folder, PATCH, row, error) != NULL;
 }
 
-static bool plan_hooks(Plan *plan, GError **error)
+static bool plan_hooks(InstallPlan *plan, GError **error)
 {
-	static const Entry row = { "row for the hook bridge", edit_hooks_row };
+	static const SettingsEntry row = { "row for the hook bridge", edit_hooks_row };
 	if (!plan->removing && !has_hook_bridge(plan))
-		plan_say(&plan->notes, "The hooks are written but switched off: no dsh with " HOOK_BRIDGE
-		                       " was found. Install again once yours has it.");
+		install_plan_say(&plan->notes, "The hooks are written but switched off: no dsh with " HOOK_BRIDGE
+		                               " was found. Install again once yours has it.");
 	return plan_entry(plan, plan->folder, HOOKS_FILE, &HOOKS_ENTRY, error) && plan_row(plan, &row, error);
 }
 
-static bool plan_mcp(Plan *plan, GError **error)
+static bool plan_mcp(InstallPlan *plan, GError **error)
 {
-	static const Entry row = { "row for the MCP server", edit_server_row };
+	static const SettingsEntry row = { "row for the MCP server", edit_server_row };
 	return plan_row(plan, &row, error);
 }
 
-const Harness DSH_HARNESS = {
-	.folder_variable = "DSH_HOME",
-	.folder = ".dsh",
-	.role_suffix = ".md",
-	.plan_hooks = plan_hooks,
-	.plan_mcp = plan_mcp,
-};
+bool plan_dsh_settings(InstallPlan *plan, GError **error)
+{
+	return plan->part == PART_HOOKS ? plan_hooks(plan, error) : plan_mcp(plan, error);
+}

@@ -10,7 +10,7 @@
 #include "install/install_plan.h"
 
 /* Sets plan->recorded, plan->manifest and plan->program. A damaged manifest counts as none. */
-MUST_CHECK bool manifest_load(Plan *plan, GError **error);
+MUST_CHECK bool manifest_load(InstallPlan *plan, GError **error);
 
 /* Plans to write plan->manifest after all else, or to remove it if it records nothing. Returns its file. */
-const PlannedFile *manifest_plan(Plan *plan);
+const PlannedFile *manifest_plan(InstallPlan *plan);

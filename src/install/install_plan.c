@@ -27,23 +27,24 @@ static void free_file(void *data)
 	g_free(file);
 }
 
-Plan *plan_new(const char *name, const Harness *harness, const char *project, bool removing)
+InstallPlan *install_plan_new(const AgentProgram *agent, const char *project, bool removing)
 {
-	const char *moved = g_getenv(harness->folder_variable);
+	const char *moved = g_getenv(agent->config_variable);
 	g_autofree char *here = g_get_current_dir();
-	Plan *plan = g_new(Plan, 1);
-	*plan = (Plan){ name, harness, removing, project ? path_resolve(project, here) : NULL };
+	InstallPlan *plan = g_new(InstallPlan, 1);
+	*plan = (InstallPlan){ agent, removing, project ? path_resolve(project, here) : NULL };
 	plan->base = g_canonicalize_filename(project ? plan->project : g_get_home_dir(), here);
 	/* As Codex spells them, since the path of its hooks file is part of what it trusts. */
-	plan->user_folder = text_is_empty(moved) ? g_build_filename(g_get_home_dir(), harness->folder, NULL)
+	plan->user_folder = text_is_empty(moved) ? g_build_filename(g_get_home_dir(), agent->config_folder, NULL)
 	                                         : path_resolve(moved, here);
-	plan->folder = project ? g_build_filename(plan->project, harness->folder, NULL) : g_strdup(plan->user_folder);
+	plan->folder =
+	        project ? g_build_filename(plan->project, agent->config_folder, NULL) : g_strdup(plan->user_folder);
 	plan->files = g_ptr_array_new_with_free_func(free_file);
 	plan->targets = g_ptr_array_new_with_free_func(g_free);
 	return plan;
 }
 
-void plan_free(Plan *plan)
+void install_plan_free(InstallPlan *plan)
 {
 	g_free(plan->project);
 	g_free(plan->base);
@@ -72,7 +73,7 @@ static bool read_file(const char *path, GString **content, int *mode, GError **e
 	return *content != NULL;
 }
 
-PlannedFile *plan_file(Plan *plan, const char *folder, const char *name, int mode, GError **error)
+PlannedFile *install_plan_file(InstallPlan *plan, const char *folder, const char *name, int mode, GError **error)
 {
 	g_autofree char *path = g_build_filename(folder, name, NULL);
 	EACH (PlannedFile, file, plan->files)
@@ -84,18 +85,18 @@ PlannedFile *plan_file(Plan *plan, const char *folder, const char *name, int mod
 	PlannedFile *file = g_new(PlannedFile, 1);
 	*file = (PlannedFile){ g_steal_pointer(&path), before, .mode = mode };
 	if (before)
-		plan_content(file, before->str, before->len);
+		install_plan_content(file, before->str, before->len);
 	g_ptr_array_add(plan->files, file);
 	return file;
 }
 
-void plan_content(PlannedFile *file, const char *content, size_t size)
+void install_plan_content(PlannedFile *file, const char *content, size_t size)
 {
 	free_text(file->after);
 	file->after = content ? g_string_new_len(content, (gssize)size) : NULL;
 }
 
-Target *plan_target(Plan *plan, PlannedFile *file, const char *entry, TargetState state, bool changes)
+Target *install_plan_target(InstallPlan *plan, PlannedFile *file, const char *entry, TargetState state, bool changes)
 {
 	Target *target = g_new(Target, 1);
 	*target = (Target){ plan->part, file, entry, state, changes };
@@ -103,7 +104,7 @@ Target *plan_target(Plan *plan, PlannedFile *file, const char *entry, TargetStat
 	return target;
 }
 
-void plan_say(GStrv *list, const char *format, ...)
+void install_plan_say(GStrv *list, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
@@ -113,7 +114,7 @@ void plan_say(GStrv *list, const char *format, ...)
 		strings_add(list, sentence);
 }
 
-bool plan_is_our_program(const Plan *plan, const char *program)
+bool install_plan_is_our_program(const InstallPlan *plan, const char *program)
 {
 	return program &&
 	       (g_str_equal(program, "raphael") || g_str_has_suffix(program, "/raphael") ||
@@ -149,7 +150,8 @@ static char *make_backup_folder(const char *configuration, GError **error)
 }
 
 /* `folder` is made on first use. */
-static bool back_up(const Plan *plan, PlannedFile *file, const char *configuration, char **folder, GError **error)
+static bool back_up(const InstallPlan *plan, PlannedFile *file, const char *configuration, char **folder,
+                    GError **error)
 {
 	if (!*folder && !(*folder = make_backup_folder(configuration, error)))
 		return false;
@@ -161,7 +163,7 @@ static bool back_up(const Plan *plan, PlannedFile *file, const char *configurati
 }
 
 /* The copy of a file of the user's own never goes into a project. */
-static bool back_up_all(Plan *plan, GError **error)
+static bool back_up_all(InstallPlan *plan, GError **error)
 {
 	g_autofree char *in_project = NULL;
 	g_autofree char *at_home = NULL;
@@ -176,7 +178,7 @@ static bool back_up_all(Plan *plan, GError **error)
 	return true;
 }
 
-static bool remove_file(const Plan *plan, const char *path, GError **error)
+static bool remove_file(const InstallPlan *plan, const char *path, GError **error)
 {
 	if (unlink(path) != 0)
 		return fail_errno(error, "remove", path);
@@ -187,7 +189,7 @@ static bool remove_file(const Plan *plan, const char *path, GError **error)
 	return true;
 }
 
-static bool write_file(const Plan *plan, const PlannedFile *file, GError **error)
+static bool write_file(const InstallPlan *plan, const PlannedFile *file, GError **error)
 {
 	/* A running host saves its settings whenever it likes. */
 	g_autoptr(GString) now = NULL;
@@ -207,7 +209,7 @@ static bool write_file(const Plan *plan, const PlannedFile *file, GError **error
 	       (!now || chmod(real, (mode_t)mode) == 0 || fail_errno(error, "set the mode of", real));
 }
 
-bool plan_apply(Plan *plan, GError **error)
+bool install_plan_apply(InstallPlan *plan, GError **error)
 {
 	if (!back_up_all(plan, error))
 		return false;

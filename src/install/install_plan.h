@@ -9,20 +9,6 @@ enum {
 	MCP_TIMEOUT_SECONDS = 24 * 60 * 60,
 };
 
-typedef struct Plan Plan;
-
-typedef struct {
-	const char *folder_variable; /* moves the user's configuration folder */
-	const char *folder;          /* its name under the home folder or a project */
-	const char *skills;          /* under the home folder or a project; NULL: skills/ in the configuration folder */
-	const char *role_suffix;
-	bool has_role_registry;
-	bool (*plan_hooks)(Plan *plan, GError **error);
-	bool (*plan_mcp)(Plan *plan, GError **error);
-} Harness;
-
-extern const Harness CLAUDE_HARNESS, CODEX_HARNESS, DSH_HARNESS;
-
 typedef struct {
 	char *path;
 	GString *before; /* NULL: there is no such file */
@@ -49,9 +35,8 @@ typedef struct {
 	bool changes;
 } Target;
 
-struct Plan {
-	const char *name;
-	const Harness *harness;
+typedef struct {
+	const AgentProgram *agent;
 	bool removing;
 	char *project;     /* NULL at user level */
 	char *base;        /* the project, or the home folder */
@@ -65,28 +50,33 @@ struct Plan {
 	GPtrArray *targets;
 	GStrv notes;
 	GStrv problems; /* what stops a part from working, and only the user can mend */
-};
+} InstallPlan;
 
-Plan *plan_new(const char *name, const Harness *harness, const char *project, bool removing);
-void plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+InstallPlan *install_plan_new(const AgentProgram *agent, const char *project, bool removing);
+void install_plan_free(InstallPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(InstallPlan, install_plan_free)
 
 /* The installer's own folder, for the manifest and the backups, within a configuration folder. */
 #define PLAN_RECORDS "raphael-loop"
 
 /* The file `name` in `folder`, read on first use and at first unchanged. `mode` is for a new file. */
-PlannedFile *plan_file(Plan *plan, const char *folder, const char *name, int mode, GError **error);
+PlannedFile *install_plan_file(InstallPlan *plan, const char *folder, const char *name, int mode, GError **error);
 
 /* Sets what the file will hold; NULL removes it. */
-void plan_content(PlannedFile *file, const char *content, size_t size);
+void install_plan_content(PlannedFile *file, const char *content, size_t size);
 
-Target *plan_target(Plan *plan, PlannedFile *file, const char *entry, TargetState state, bool changes);
+Target *install_plan_target(InstallPlan *plan, PlannedFile *file, const char *entry, TargetState state, bool changes);
 
 /* Adds a sentence to plan->notes or plan->problems. */
-void plan_say(GStrv *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void install_plan_say(GStrv *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Whether a settings file's `program` means raphael, wherever it was installed at the time. */
-bool plan_is_our_program(const Plan *plan, const char *program);
+bool install_plan_is_our_program(const InstallPlan *plan, const char *program);
+
+/* Plans the hooks or the MCP server, as plan->part says, in each SettingsFormat. */
+MUST_CHECK bool plan_claude_settings(InstallPlan *plan, GError **error);
+MUST_CHECK bool plan_codex_settings(InstallPlan *plan, GError **error);
+MUST_CHECK bool plan_dsh_settings(InstallPlan *plan, GError **error);
 
 /* Makes every backup, then every change. */
-MUST_CHECK bool plan_apply(Plan *plan, GError **error);
+MUST_CHECK bool install_plan_apply(InstallPlan *plan, GError **error);

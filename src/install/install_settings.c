@@ -39,7 +39,7 @@ void settings_prune(json_t *object, const char *key)
 		json_object_del(object, key);
 }
 
-static bool edit(const Entry *entry, const Settings *settings, GError **error)
+static bool edit(const SettingsEntry *entry, const Settings *settings, GError **error)
 {
 	if (entry->edit_text)
 		return entry->edit_text(settings, error);
@@ -53,7 +53,8 @@ static bool edit(const Entry *entry, const Settings *settings, GError **error)
 }
 
 /* The file's text as planned so far, with the entry added or removed; NULL on an error. */
-static GString *edited(const Plan *plan, const PlannedFile *file, const Entry *entry, bool removing, GError **error)
+static GString *edited(const InstallPlan *plan, const PlannedFile *file, const SettingsEntry *entry, bool removing,
+                       GError **error)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	if (file->after)
@@ -67,25 +68,26 @@ static bool differs(const PlannedFile *file, const GString *text)
 }
 
 /* A file that we made goes with our last entry. The manifest remembers which ones those are. */
-static void plan_text(Plan *plan, PlannedFile *file, const GString *text)
+static void plan_text(InstallPlan *plan, PlannedFile *file, const GString *text)
 {
 	json_t *created = json_object_get(plan->manifest, "created");
 	const char *name = strrchr(file->path, '/') + 1;
 	if (!file->before && !g_file_test(file->path, G_FILE_TEST_IS_SYMLINK))
 		json_object_set_new(created, name, json_true());
 	bool goes = plan->removing && holds_only(text, "{}[] \t\r\n") && json_object_get(created, name);
-	plan_content(file, goes ? NULL : text->str, text->len);
+	install_plan_content(file, goes ? NULL : text->str, text->len);
 }
 
-Target *plan_entry(Plan *plan, const char *folder, const char *name, const Entry *entry, GError **error)
+Target *plan_entry(InstallPlan *plan, const char *folder, const char *name, const SettingsEntry *entry, GError **error)
 {
 	bool private = !plan->project || g_str_equal(folder, plan->user_folder);
-	PlannedFile *file = plan_file(plan, folder, name, private ? 0600 : 0666, error);
+	PlannedFile *file = install_plan_file(plan, folder, name, private ? 0600 : 0666, error);
 	g_autoptr(GString) text = file ? edited(plan, file, entry, plan->removing, error) : NULL;
 	if (!text)
 		return NULL;
 	if (!differs(file, text))
-		return plan_target(plan, file, entry->name, plan->removing ? TARGET_MISSING : TARGET_CURRENT, false);
+		return install_plan_target(plan, file, entry->name, plan->removing ? TARGET_MISSING : TARGET_CURRENT,
+		                           false);
 	TargetState state = TARGET_CURRENT;
 	if (!plan->removing) {
 		/* If there is something to remove, another form of the entry is there. */
@@ -93,22 +95,22 @@ Target *plan_entry(Plan *plan, const char *folder, const char *name, const Entry
 		state = differs(file, without) ? TARGET_MODIFIED : TARGET_MISSING;
 	}
 	plan_text(plan, file, text);
-	return plan_target(plan, file, entry->name, state, true);
+	return install_plan_target(plan, file, entry->name, state, true);
 }
 
-bool settings_is_our_hook(const Plan *plan, const json_t *handler)
+bool settings_is_our_hook(const InstallPlan *plan, const json_t *handler)
 {
 	const char *command = json_get_string(handler, "command");
 	g_auto(GStrv) words = NULL;
 	return command && g_shell_parse_argv(command, NULL, &words, NULL) && strings_count(words) == 2 &&
-	       g_str_equal(words[1], "hook") && plan_is_our_program(plan, words[0]);
+	       g_str_equal(words[1], "hook") && install_plan_is_our_program(plan, words[0]);
 }
 
 /*
  * Leaves `wanted` (if not NULL) as our only hook among an event's groups, in the place of a group that was ours
  * alone, else last. True if a hook of ours was there.
  */
-static bool place_group(const Plan *plan, json_t *groups, json_t *wanted)
+static bool place_group(const InstallPlan *plan, json_t *groups, json_t *wanted)
 {
 	bool found = false;
 	for (size_t i = json_array_size(groups); i-- > 0;) {
@@ -157,4 +159,4 @@ static bool edit_hooks(const Settings *settings, json_t *root, GError **error)
 	return true;
 }
 
-const Entry HOOKS_ENTRY = { "hooks", .edit_json = edit_hooks };
+const SettingsEntry HOOKS_ENTRY = { "hooks", .edit_json = edit_hooks };

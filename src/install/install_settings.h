@@ -4,7 +4,7 @@
 
 /* What an entry's edit works on. An edit that finds its work done must leave the text exactly as it is. */
 typedef struct {
-	const Plan *plan;
+	const InstallPlan *plan;
 	const char *path;
 	GString *text;
 	bool removing;
@@ -15,10 +15,10 @@ typedef struct {
 	/* One of the two: */
 	bool (*edit_text)(const Settings *settings, GError **error);
 	bool (*edit_json)(const Settings *settings, json_t *root, GError **error);
-} Entry;
+} SettingsEntry;
 
 /* Adds or removes the entry, as the plan does, in the file `name` of `folder`. */
-Target *plan_entry(Plan *plan, const char *folder, const char *name, const Entry *entry, GError **error);
+Target *plan_entry(InstallPlan *plan, const char *folder, const char *name, const SettingsEntry *entry, GError **error);
 
 /* The JSON object in a settings file; an empty one if `text` is NULL or blank. */
 json_t *settings_parse(const GString *text, const char *path, GError **error);
@@ -30,6 +30,6 @@ json_t *settings_member(const Settings *settings, json_t *object, const char *ke
 void settings_prune(json_t *object, const char *key);
 
 /* The table of registrations, in the shape that all three hosts read. */
-extern const Entry HOOKS_ENTRY;
+extern const SettingsEntry HOOKS_ENTRY;
 
-bool settings_is_our_hook(const Plan *plan, const json_t *handler);
+bool settings_is_our_hook(const InstallPlan *plan, const json_t *handler);

@@ -2,6 +2,7 @@ sources += files(
   'parts.c',
   'prompt_gates.c',
   'prompt_planner.c',
+  'prompt_session.c',
   'prompt_worker.c',
   'recall.c',
 )

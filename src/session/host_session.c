@@ -1,5 +1,6 @@
 #include "session/host_session.h"
 
+#include "agents/agent.h"
 #include "base/child.h"
 #include "base/platform.h"
 #include "base/signals.h"
@@ -123,16 +124,17 @@ static bool compose_command(HostSession *session, Planning planning, GError **er
 {
 	Goal *goal = session->goal;
 	const HostSessionOptions *options = session->options;
-	const InteractiveHost *host = options->host;
-	g_autofree char *notes = host->unread_notes(goal->root);
-	g_autofree char *instructions = briefing_instructions(goal, notes);
-	g_autofree char *first_message = briefing_opening(goal, planning);
+	const AgentProgram *host = options->host;
+	g_autofree char *notes = interactive_unread_notes(host, goal->root);
+	g_autofree char *staffing = staffing_text(goal->state->staffing, "\n- ");
+	g_autofree char *instructions = prompt_for_session(goal, notes, staffing);
+	g_autofree char *first_message = prompt_for_session_start(goal, planning);
 	g_autofree char *host_program = child_find_program(host->name, NULL, NULL);
 	g_auto(GStrv) roles = json_to_strings(json_object_get(goal->state->staffing, "supplied"));
-	bool has_hooks = install_is_working(host->name, NULL, PART_HOOKS);
+	bool has_hooks = install_is_working(host, NULL, PART_HOOKS);
 	Opening opening = { goal->root, session->folder, session->program, instructions, roles, !has_hooks };
 	strings_add(&opening.argv, host_program ? host_program : host->name);
-	bool composed = folder_make(session->folder, error) && host->add_options(&opening, error);
+	bool composed = folder_make(session->folder, error) && interactive_add_options(host, &opening, error);
 	session->argv = opening.argv;
 	EACH_STRING (word, options->model ? ((const char *[]){ "--model", options->model, NULL }) : NULL)
 		strings_add(&session->argv, word);
@@ -145,16 +147,14 @@ static bool compose_command(HostSession *session, Planning planning, GError **er
 
 static GStrv environment_for(const Goal *goal, const char *token)
 {
-	g_autofree char *path = g_strconcat(goal->store->folder, "/bin:", g_getenv("PATH"), NULL);
-	GStrv env = g_environ_setenv(g_get_environ(), "PATH", path, true);
-	env = g_environ_setenv(env, "RAPHAEL_STATE", goal->store->state_path, true);
+	GStrv env = agent_environment(goal->store->folder, goal->store->state_path);
 	return g_environ_setenv(env, ATTACH_VARIABLE, token, true);
 }
 
 static bool begin(HostSession *session, GError **error)
 {
 	Goal *goal = session->goal;
-	const InteractiveHost *host = session->options->host;
+	const AgentProgram *host = session->options->host;
 	json_auto_t *staffing = staffing_plan(host, goal->root, goal->state->contract);
 	g_autofree char *lanes = staffing_text(staffing, "; ");
 	g_autofree char *token_hash = NULL;

@@ -1,10 +1,10 @@
 /* One run of a host's interactive program on a goal: what `raphael session` does once it has the goal. */
 #pragma once
-#include "session/briefing.h"
+#include "prompt/prompt_session.h"
 #include "session/interactive.h"
 
 typedef struct {
-	const InteractiveHost *host;
+	const AgentProgram *host;
 	const char *model;      /* or NULL */
 	char *const *arguments; /* the user's own, for the host */
 	const char *notify;     /* a shell line, or NULL */

@@ -6,22 +6,29 @@
 #include "base/file.h"
 #include "base/text.h"
 
-const char *const INTERACTIVE_NAMES[] = { "claude", "codex", NULL };
-static const InteractiveHost *const HOSTS[] = { &INTERACTIVE_CLAUDE, &INTERACTIVE_CODEX };
-
-const InteractiveHost *interactive_host(const char *name)
+const AgentProgram *interactive_host(const char *name)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(HOSTS); i++)
-		if (text_equal(HOSTS[i]->name, name))
-			return HOSTS[i];
-	return NULL;
+	const AgentProgram *program = agent_program(name);
+	return program && program->prompt_sign ? program : NULL;
 }
 
-static bool check_arguments(const InteractiveHost *host, char *const *arguments, GError **error)
+char *interactive_unread_notes(const AgentProgram *host, const char *root)
+{
+	return host->settings == SETTINGS_CLAUDE ? claude_unread_notes(root) : codex_unread_notes(root);
+}
+
+bool interactive_add_options(const AgentProgram *host, Opening *opening, GError **error)
+{
+	if (host->settings == SETTINGS_CLAUDE)
+		return claude_add_session_options(opening, error);
+	return codex_add_session_options(opening, error);
+}
+
+static bool check_arguments(const AgentProgram *host, char *const *arguments, GError **error)
 {
 	EACH_STRING (word, arguments) {
 		g_autofree char *option = g_strndup(word, strcspn(word, "="));
-		if (g_strv_contains(host->taken_options, option))
+		if (g_strv_contains(host->session_options, option))
 			return fail(error, EXIT_USAGE, "conflicting-options",
 			            "%s after -- would replace what the session gives %s. Put it into %s's own "
 			            "configuration instead.",
@@ -30,13 +37,13 @@ static bool check_arguments(const InteractiveHost *host, char *const *arguments,
 	return true;
 }
 
-const InteractiveHost *interactive_choose(const char *name, char *const *arguments, GError **error)
+const AgentProgram *interactive_choose(const char *name, char *const *arguments, GError **error)
 {
 	if (!name && interactive_host(g_getenv("RAPHAEL_AGENT")))
 		name = g_getenv("RAPHAEL_AGENT");
-	EACH_STRING (candidate, INTERACTIVE_NAMES) {
+	EACH_STRING (candidate, AGENT_NAMES_INTERACTIVE) {
 		g_autofree char *program = child_find_program(candidate, NULL, NULL);
-		const InteractiveHost *host = interactive_host(candidate);
+		const AgentProgram *host = interactive_host(candidate);
 		if (program && (!name || text_equal(name, candidate)))
 			return check_arguments(host, arguments, error) ? host : NULL;
 	}
@@ -44,14 +51,6 @@ const InteractiveHost *interactive_choose(const char *name, char *const *argumen
 	          "a session needs %s on PATH. Install it, or drive any other agent with `raphael run`.",
 	          name ? name : "claude or codex");
 	return NULL;
-}
-
-char *interactive_path(const Harness *harness, const char *root, const char *name)
-{
-	const char *moved = g_getenv(harness->folder_variable);
-	if (!root && !text_is_empty(moved))
-		return g_build_filename(moved, name, NULL);
-	return g_build_filename(root ? root : g_get_home_dir(), harness->folder, name, NULL);
 }
 
 char *interactive_read(const char *path)

@@ -15,29 +15,23 @@ typedef struct {
 	GStrv argv; /* the options are added here */
 } Opening;
 
-typedef struct {
-	const char *name; /* of the program, and of the installer's harness */
-	const Harness *harness;
-	const char *prompt_sign;
-	const char *const *taken_options; /* given again, they would replace ours */
-	/* The user's own instructions that the host would not read in this session, each under a heading; or "". */
-	char *(*unread_notes)(const char *root);
-	bool (*add_options)(Opening *opening, GError **error);
-} InteractiveHost;
+/* The user's own instructions that the host would not read in this session, each under a heading; or "". */
+char *interactive_unread_notes(const AgentProgram *host, const char *root);
 
-extern const InteractiveHost INTERACTIVE_CLAUDE, INTERACTIVE_CODEX;
+/* Adds the host's options to opening->argv, and writes the files that they name. */
+MUST_CHECK bool interactive_add_options(const AgentProgram *host, Opening *opening, GError **error);
 
-/* NULL-terminated. */
-extern const char *const INTERACTIVE_NAMES[];
+/* Those two, for each SettingsFormat. */
+char *claude_unread_notes(const char *root);
+char *codex_unread_notes(const char *root);
+MUST_CHECK bool claude_add_session_options(Opening *opening, GError **error);
+MUST_CHECK bool codex_add_session_options(Opening *opening, GError **error);
 
-/* NULL if no host has that name. */
-const InteractiveHost *interactive_host(const char *name);
+/* NULL if no program of that name has a terminal interface. */
+const AgentProgram *interactive_host(const char *name);
 
 /* The host of that name, else of $RAPHAEL_AGENT, else the first on PATH, if it can take the user's `arguments`. */
-const InteractiveHost *interactive_choose(const char *name, char *const *arguments, GError **error);
-
-/* A file or folder in a host's configuration folder: the project's, or with a NULL `root` the user's. */
-char *interactive_path(const Harness *harness, const char *root, const char *name);
+const AgentProgram *interactive_choose(const char *name, char *const *arguments, GError **error);
 
 /* The printable text of a file of the user's; NULL if it is no regular file, or is too large to be notes. */
 char *interactive_read(const char *path);

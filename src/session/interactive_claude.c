@@ -21,22 +21,23 @@ static void add_notes(GString *out, const char *whose, const char *notes, const 
 		g_string_append_printf(out, "# The %s " NOTES "\n\n%s\n\n", whose, notes);
 }
 
-static char *read_in(const Harness *harness, const char *root, const char *name)
+static char *read_in(const AgentProgram *program, const char *root, const char *name)
 {
-	g_autofree char *path = harness ? interactive_path(harness, root, name) : g_build_filename(root, name, NULL);
+	g_autofree char *path =
+	        program ? agent_config_path(program, root, NULL, name) : g_build_filename(root, name, NULL);
 	return interactive_read(path);
 }
 
 /* It reads a project's AGENTS.md only where there is no CLAUDE.md. Most users keep their own where Codex looks. */
-static char *unread_notes(const char *root)
+char *claude_unread_notes(const char *root)
 {
 	GString *out = g_string_new(NULL);
-	g_autofree char *users = read_in(&CLAUDE_HARNESS, NULL, NOTES);
-	g_autofree char *users_own = read_in(&CLAUDE_HARNESS, NULL, OWN_NOTES);
+	g_autofree char *users = read_in(&PROGRAM_CLAUDE, NULL, NOTES);
+	g_autofree char *users_own = read_in(&PROGRAM_CLAUDE, NULL, OWN_NOTES);
 	g_autofree char *projects = read_in(NULL, root, NOTES);
 	g_autofree char *projects_own = read_in(NULL, root, OWN_NOTES);
-	users = users ? users : read_in(&CODEX_HARNESS, NULL, NOTES);
-	projects_own = projects_own ? projects_own : read_in(&CLAUDE_HARNESS, root, OWN_NOTES);
+	users = users ? users : read_in(&PROGRAM_CODEX, NULL, NOTES);
+	projects_own = projects_own ? projects_own : read_in(&PROGRAM_CLAUDE, root, OWN_NOTES);
 	add_notes(out, "user's", users, users_own);
 	if (projects_own)
 		add_notes(out, "project's", projects, projects_own);
@@ -70,7 +71,7 @@ static json_t *agent_for(const char *role)
 	                 role_is_read_only(role) ? json_pack("[sss]", "Write", "Edit", "NotebookEdit") : NULL);
 }
 
-static bool add_options(Opening *opening, GError **error)
+bool claude_add_session_options(Opening *opening, GError **error)
 {
 	json_t *agents = json_object();
 	EACH_STRING (role, opening->roles)
@@ -85,13 +86,3 @@ static bool add_options(Opening *opening, GError **error)
 	strings_add(&opening->argv, path);
 	return file_write(path, opening->instructions, strlen(opening->instructions), error);
 }
-
-const InteractiveHost INTERACTIVE_CLAUDE = {
-	.name = "claude",
-	.harness = &CLAUDE_HARNESS,
-	.prompt_sign = "❯",
-	.taken_options = (const char *const[]){ "--settings", "--agents", "--append-system-prompt",
-	                                        "--append-system-prompt-file", NULL },
-	.unread_notes = unread_notes,
-	.add_options = add_options,
-};

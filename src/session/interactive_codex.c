@@ -18,10 +18,10 @@ static char *toml_string(const char *source, const char *key)
 }
 
 /* It reads every AGENTS.md itself; but our instructions take the place of those in its configuration. */
-static char *unread_notes(const char *root)
+char *codex_unread_notes(const char *root)
 {
 	for (int level = 0; level < 2; level++) {
-		g_autofree char *path = interactive_path(&CODEX_HARNESS, level ? NULL : root, "config.toml");
+		g_autofree char *path = agent_config_path(&PROGRAM_CODEX, level ? NULL : root, NULL, "config.toml");
 		g_autofree char *config = interactive_read(path);
 		g_autofree char *own = toml_string(config, INSTRUCTIONS_KEY);
 		if (own)
@@ -66,7 +66,7 @@ static bool add_role(Opening *opening, const char *role, GError **error)
 	return file_write(path, source, strlen(source), error);
 }
 
-static bool add_options(Opening *opening, GError **error)
+bool codex_add_session_options(Opening *opening, GError **error)
 {
 	/* The shared server would not have this run's environment; a login shell may lose `raphael` from PATH. */
 	strings_add(&opening->argv, "--no-daemon");
@@ -83,12 +83,3 @@ static bool add_options(Opening *opening, GError **error)
 			return false;
 	return true;
 }
-
-const InteractiveHost INTERACTIVE_CODEX = {
-	.name = "codex",
-	.harness = &CODEX_HARNESS,
-	.prompt_sign = "›",
-	.taken_options = (const char *const[]){ INSTRUCTIONS_KEY, NULL },
-	.unread_notes = unread_notes,
-	.add_options = add_options,
-};

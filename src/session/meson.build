@@ -1,5 +1,4 @@
 sources += files(
-  'briefing.c',
   'host_session.c',
   'interactive.c',
   'interactive_claude.c',

@@ -20,13 +20,13 @@ static char *field(const char *source, const char *key, const char *form)
 }
 
 /* Adds each role's description under its name. */
-static void read_roles(const Harness *harness, const char *root, json_t *roles)
+static void read_roles(const AgentProgram *host, const char *root, json_t *roles)
 {
-	g_autofree char *folder = interactive_path(harness, root, "agents");
+	g_autofree char *folder = agent_config_path(host, root, NULL, "agents");
 	g_auto(GStrv) files = folder_list(folder);
 	EACH_STRING (file, files) {
 		g_autofree char *path = g_build_filename(folder, file, NULL);
-		g_autofree char *source = g_str_has_suffix(file, harness->role_suffix) ? interactive_read(path) : NULL;
+		g_autofree char *source = g_str_has_suffix(file, host->role_suffix) ? interactive_read(path) : NULL;
 		g_autofree char *name = source ? field(source, "name", "[\\w-]{1,64}") : NULL;
 		g_autofree char *description = name ? field(source, "description", ".*") : NULL;
 		if (name)
@@ -70,12 +70,12 @@ static void add_lane(json_t *lanes, const char *lane, const char *role, int coun
 	json_array_append_new(lanes, json_pack("{ss ss si}", "lane", lane, "role", role, "count", count));
 }
 
-json_t *staffing_plan(const InteractiveHost *host, const char *root, const Contract *contract)
+json_t *staffing_plan(const AgentProgram *host, const char *root, const Contract *contract)
 {
 	json_auto_t *roles = json_object();
 	json_t *lanes = json_array(), *installed = json_array(), *supplied = json_array();
-	read_roles(host->harness, NULL, roles);
-	read_roles(host->harness, root, roles);
+	read_roles(host, NULL, roles);
+	read_roles(host, root, roles);
 	EACH_STRING (role, HOST_ROLES)
 		json_array_append_new(json_object_del(roles, role) == 0 ? installed : supplied, json_string(role));
 

@@ -8,7 +8,7 @@
  * "evidence" and "sign-off", then a "specialist" for each of the user's own roles that there is room for, those
  * nearest to the objective first. "supplied" are the six roles that are not installed, which the session brings.
  */
-json_t *staffing_plan(const InteractiveHost *host, const char *root, const Contract *contract);
+json_t *staffing_plan(const AgentProgram *host, const char *root, const Contract *contract);
 
 /* The lanes in words, with `separator` between them. */
 char *staffing_text(const json_t *staffing, const char *separator);

@@ -7,6 +7,7 @@
 #include "core/holds.h"
 #include "core/session.h"
 #include "goal/activity.h"
+#include "prompt/prompt_session.h"
 #include "session/interactive.h"
 #include "session/news.h"
 #include "session/screen.h"
@@ -86,11 +87,11 @@ static const char *goal_objection(const Watcher *watcher, char **text)
 		return "the cooldown has not passed";
 	if (may_await_score(goal))
 		return "the goal waits for a person's score";
-	*text = g_strjoin(". ", stale ? WATCHER_NUDGE : "News from RaphaelLoop", news, NULL);
+	*text = g_strjoin(". ", stale ? SESSION_NUDGE : "News from RaphaelLoop", news, NULL);
 	return NULL;
 }
 
-static const InteractiveHost *host_in(const Pane *pane, const char *wanted)
+static const AgentProgram *host_in(const Pane *pane, const char *wanted)
 {
 	g_auto(GStrv) programs = platform_foreground_programs(pane->pid);
 	strings_add(&programs, pane->command);
@@ -118,7 +119,7 @@ static const char *pane_objection(Watcher *watcher, const char *own_text, Screen
 		return "the pane is in copy mode, or takes no input";
 	if (pane->broadcast)
 		return "the pane is synchronized with others";
-	const InteractiveHost *host = host_in(pane, watcher->goal->state->host);
+	const AgentProgram *host = host_in(pane, watcher->goal->state->host);
 	if (!host)
 		return "the pane does not run the host";
 	*screen = screen_read(pane->screen, pane->title, host->prompt_sign);

@@ -5,8 +5,6 @@
 #pragma once
 #include "goal/goal.h"
 
-#define WATCHER_NUDGE "Ralph loop active continue"
-
 typedef struct {
 	const char *pane;
 	int64_t stale_ms, cooldown_ms;

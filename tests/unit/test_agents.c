@@ -365,12 +365,24 @@ static void test_command_results(Stage *stage, G_GNUC_UNUSED const void *data)
 	g_assert_cmpuint(stage->activity->len, <, 100000);
 }
 
+static void test_names_match_the_descriptors(G_GNUC_UNUSED Stage *stage, G_GNUC_UNUSED const void *data)
+{
+	EACH_STRING (name, AGENT_NAMES) {
+		const AgentProgram *program = agent_program(name);
+		g_assert_nonnull(program);
+		g_assert_cmpint(g_strv_contains(AGENT_NAMES_INSTALLABLE, name), ==,
+		                program->settings != SETTINGS_UNKNOWN);
+		g_assert_cmpint(g_strv_contains(AGENT_NAMES_INTERACTIVE, name), ==, program->prompt_sign != NULL);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
 		const char *name;
 		void (*run)(Stage *, const void *);
 	} TESTS[] = {
+		{ "/agents/names", test_names_match_the_descriptors },
 		{ "/agents/choice", test_choice },
 		{ "/agents/successes", test_successes },
 		{ "/agents/failures", test_failures },

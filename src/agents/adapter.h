@@ -1,16 +1,14 @@
 /*
- * What an adapter is: how to launch its host, and how to read what the host says into a Report.
- * For this folder only; everything else uses agent.h.
+ * What an adapter works with: the launch of its program, and the progress that it reads from the program's output.
+ * For this folder only; everything else uses agent.h and program.h.
  */
 #pragma once
 #include "agents/agent.h"
 #include "agents/call_progress.h"
 #include "base/text.h"
 
-typedef struct Host Host;
-
 struct Agent {
-	const Host *host;
+	const AgentProgram *program;
 	char *name;
 	GStrv words; /* the program's absolute path; for a command, its arguments too */
 	char *model;
@@ -18,33 +16,17 @@ struct Agent {
 };
 
 /* A call about to start. It begins as the bare program, with the caller's environment and the prompt on stdin. */
-typedef struct {
+struct Launch {
 	const Agent *agent;
 	const AgentCallSpec *spec;
 	GStrv argv, env;
 	const char *input;
 	Logs *logs; /* to be told where the host writes those that read_log() reads */
-} Launch;
-
-struct Host {
-	const char *name;
-	bool reports_tokens, reports_cost;
-	bool stops_on_interrupt; /* see ChildSpec */
-	const char *login_advice;
-	bool (*prepare)(Launch *launch, GError **error);
-
-	/* The rest is optional. Without read_event(), stdout is the final message. */
-	EventReader read_event;
-	void (*read_stderr)(Report *report, const char *line);
-	EventReader read_log;
-	void (*conclude)(Report *report, const ChildResult *end);
 };
 
-extern const Host HOST_COMMAND, HOST_CLAUDE, HOST_CODEX, HOST_DSH, HOST_OPENCODE, HOST_GEMINI;
-
 /* Lines of the hosts' own transcript files. Each ignores the other's. */
-void claude_read_transcript(Report *report, const char *type, const json_t *event);
-void codex_read_transcript(Report *report, const char *type, const json_t *event);
+void claude_read_transcript(CallProgress *progress, const char *type, const json_t *event);
+void codex_read_transcript(CallProgress *progress, const char *type, const json_t *event);
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 

@@ -1,10 +1,8 @@
-#include "session/briefing.h"
+#include "prompt/prompt_session.h"
 
 #include "base/assets.h"
 #include "base/text.h"
 #include "prompt/parts.h"
-#include "session/staffing.h"
-#include "session/watcher.h"
 
 static void add_paths(Parts *parts, const char *key, char *const *paths)
 {
@@ -12,7 +10,7 @@ static void add_paths(Parts *parts, const char *key, char *const *paths)
 	parts_add(parts, key, text_equal(named, ".") ? "the whole project" : named, 2 * KIB);
 }
 
-char *briefing_instructions(Goal *goal, const char *notes)
+char *prompt_for_session(Goal *goal, const char *notes, const char *staffing)
 {
 	const State *state = goal->state;
 	const Contract *contract = state->contract;
@@ -20,13 +18,12 @@ char *briefing_instructions(Goal *goal, const char *notes)
 	/* Codex takes all this as one argument, whose size the system bounds. prd.md has the whole. */
 	g_autofree char *objective = text_clip(contract->objective, 16 * KIB);
 	g_autofree char *prd = goal_path(goal, "prd.md");
-	g_autofree char *staffing = staffing_text(state->staffing, "\n- ");
 	json_set_text(parts.values, "objective", objective);
 	json_set_text(parts.values, "user_notes", notes);
 	json_set_text(parts.values, "goal", contract->goal_id);
 	json_set_text(parts.values, "prd", prd);
 	json_set_text(parts.values, "staffing", staffing);
-	json_set_text(parts.values, "nudge", WATCHER_NUDGE);
+	json_set_text(parts.values, "nudge", SESSION_NUDGE);
 	json_set_text(parts.values, "cleanup", contract->gates.cleanup ? "yes" : "");
 	json_object_set_new(parts.values, "iterations",
 	                    json_sprintf("%" G_GINT64_FORMAT, contract->limits.max_iterations));
@@ -38,7 +35,7 @@ char *briefing_instructions(Goal *goal, const char *notes)
 	return asset_render("assets/prompts/session.md", parts.values);
 }
 
-char *briefing_opening(Goal *goal, Planning planning)
+char *prompt_for_session_start(Goal *goal, Planning planning)
 {
 	const State *state = goal->state;
 	g_auto(Step) step = goal_next(goal);
