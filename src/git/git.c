@@ -14,7 +14,7 @@ static const char *const KEPT_VARIABLES[] = {
 typedef struct {
 	const GitCall *call;
 	GString *out, *err;
-} Output;
+} GitOutput;
 
 static bool is_kept(const char *variable)
 {
@@ -44,7 +44,7 @@ static GStrv environment(const GitCall *call)
 
 static void on_output(ChildStream stream, const char *bytes, size_t size, void *data)
 {
-	const Output *output = data;
+	const GitOutput *output = data;
 	if (stream == CHILD_STDOUT && output->call->sink)
 		output->call->sink(bytes, size, output->call->data);
 	else
@@ -67,7 +67,7 @@ GString *git_run(const GitCall *call, const char *const *args, GError **error)
 		.input = call->input ? call->input->str : NULL,
 		.input_size = call->input ? call->input->len : 0,
 		.on_output = on_output,
-		.data = &(Output){ call, out, err },
+		.data = &(GitOutput){ call, out, err },
 	};
 	g_autoptr(Child) child = child_start(&spec, &fault);
 	if (!child) {

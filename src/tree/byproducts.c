@@ -147,24 +147,25 @@ static bool note_file(ByProducts *products, const CheckEffect *effect, const Ign
 	const Delta *change = deltas_find(written->after.kind ? effect->after : effect->before, written->path);
 	if (!change || change->before.kind) /* a file of the baseline */
 		return true;
-	bool sheltered = in_by_product_folder(products, written->path);
-	if (!written->after.kind && sheltered) {
+	bool in_output_folder = in_by_product_folder(products, written->path);
+	if (!written->after.kind && in_output_folder) {
 		g_hash_table_remove(products->left, written->path);
 		return true;
 	}
 	if (!by_products_find(products, change)) {
 		g_autofree char *path = g_build_filename(effect->root, written->path, NULL);
 		Tracked tracked = TRACKED_NOT;
-		/* A report that an agent's own run of the check left. A formatter would not rewrite a file twice. */
-		bool is_output =
-		        !written->before.kind || sheltered || strings_contain(effect->moved_before, written->path);
+		/* Output is new, or rewritten by every run. A formatter rewrites a source file only once. */
+		bool is_output = !written->before.kind || in_output_folder ||
+		                 strings_contain(effect->moved_before, written->path);
 		if (!is_output || ignore_file_matches(never, path, false, false))
 			return true;
-		if (effect->repository && !sheltered && !repository_tracks(effect->repository, path, &tracked, error))
+		if (effect->repository && !in_output_folder &&
+		    !repository_tracks(effect->repository, path, &tracked, error))
 			return false;
 		if (tracked == TRACKED_ITSELF)
 			return true;
-		if (!sheltered)
+		if (!in_output_folder)
 			deltas_add(created, written->path, &written->before, &written->after);
 	}
 	set_left(products, written->path, &written->after);

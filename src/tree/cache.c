@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 /*
- * The file is each folder in turn, parents first: a Record, its entries as they lie in memory, and its
+ * The file is each folder in turn, parents first: a CachedFolder, its entries as they lie in memory, and its
  * names. Loading it is one read, and the entries are used where they are.
  */
 typedef struct {
@@ -12,42 +12,42 @@ typedef struct {
 	FolderKeys keys;
 	uint32_t count, names_size;
 	Content content;
-} Record;
+} CachedFolder;
 
 typedef struct {
 	char *at, *end;
-} Reader;
+} CacheReader;
 
-/* Raise it when Record, Entry, or what the walk makes of them, changes. */
+/* Raise it when CachedFolder, FolderEntry, or what the walk makes of them, changes. */
 #define LAYOUT "2 " RAPHAEL_VERSION
 
-static size_t record_size(const Record *record)
+static size_t record_size(const CachedFolder *record)
 {
-	return sizeof *record + record->count * sizeof(Entry) + ((size_t)record->names_size + 7) / 8 * 8;
+	return sizeof *record + record->count * sizeof(FolderEntry) + ((size_t)record->names_size + 7) / 8 * 8;
 }
 
-static uint64_t checksum(const Record *record)
+static uint64_t checksum(const CachedFolder *record)
 {
 	return key_mix(key_mix_text(0, LAYOUT), &record->keys, record_size(record) - sizeof record->checksum);
 }
 
-static Folder *read_folder(Reader *reader)
+static Folder *read_folder(CacheReader *reader)
 {
-	Record *record = (void *)reader->at;
+	CachedFolder *record = (void *)reader->at;
 	size_t left = (size_t)(reader->end - reader->at);
 	if (left < sizeof *record || left < record_size(record) || record->checksum != checksum(record))
 		return NULL;
 	reader->at += record_size(record);
-	Entry *entries = (Entry *)(record + 1);
+	FolderEntry *entries = (FolderEntry *)(record + 1);
 	g_autoptr(Folder) folder = g_new(Folder, 1);
 	*folder = (Folder){ entries,
 		            (char *)(entries + record->count),
 		            .names_size = record->names_size,
 		            .keys = record->keys,
 		            .content = record->content,
-		            .borrowed = true };
+		            .in_cache = true };
 	for (; folder->count < record->count; folder->count++) {
-		Entry *entry = &entries[folder->count];
+		FolderEntry *entry = &entries[folder->count];
 		if (entry->name >= record->names_size || folder->names[record->names_size - 1])
 			return NULL;
 		if (entry->is_folder && entry->folder && !(entry->folder = read_folder(reader)))
@@ -61,20 +61,20 @@ Folder *cache_load(const char *path, char **storage)
 	size_t size = 0;
 	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, storage, &size, NULL))
 		return NULL;
-	return read_folder(&(Reader){ *storage, *storage + size });
+	return read_folder(&(CacheReader){ *storage, *storage + size });
 }
 
 static void write_folder(FILE *file, const Folder *folder)
 {
-	Record sizes = { .count = folder->count, .names_size = folder->names_size };
-	Record *record = g_malloc0(record_size(&sizes));
-	Entry *entries = (Entry *)(record + 1);
+	CachedFolder sizes = { .count = folder->count, .names_size = folder->names_size };
+	CachedFolder *record = g_malloc0(record_size(&sizes));
+	FolderEntry *entries = (FolderEntry *)(record + 1);
 	record->keys = folder->keys;
 	record->count = folder->count;
 	record->names_size = folder->names_size;
 	record->content = folder->content;
 	if (folder->count) {
-		memcpy(entries, folder->entries, folder->count * sizeof(Entry));
+		memcpy(entries, folder->entries, folder->count * sizeof(FolderEntry));
 		memcpy(entries + folder->count, folder->names, folder->names_size);
 	}
 	record->checksum = checksum(record);

@@ -137,8 +137,9 @@ bool coverage_leaves_out(Coverage *coverage, CoverScope outside, const char *pat
 	return patterns_match(facts->rules->ignore, path);
 }
 
-/* For an ignored entry. It stays COVER_LEFT_OUT unless something holds it in. */
-static bool find_pin(const CoverFacts *facts, const CoverScope *scope, const char *path, Entry *entry, GError **error)
+/* For an ignored entry. It stays COVER_LEFT_OUT unless it is tracked, in the baseline or named by a rule. */
+static bool find_pin(const CoverFacts *facts, const CoverScope *scope, const char *path, FolderEntry *entry,
+                     GError **error)
 {
 	const char *relative = path_below(path, facts->root);
 	Content before;
@@ -157,7 +158,7 @@ static bool find_pin(const CoverFacts *facts, const CoverScope *scope, const cha
 	return true;
 }
 
-bool coverage_decide(Coverage *coverage, const CoverScope *scope, const char *path, Entry *entry, GError **error)
+bool coverage_decide(Coverage *coverage, const CoverScope *scope, const char *path, FolderEntry *entry, GError **error)
 {
 	const CoverFacts *facts = &coverage->facts;
 	const char *name = strrchr(path, '/') + 1;

@@ -49,5 +49,5 @@ void coverage_enter(Coverage *coverage, CoverScope *scope, const Folder *folder,
 bool coverage_leaves_out(Coverage *coverage, CoverScope outside, const char *path);
 
 /* Decides an entry. Only one that is ignored can make it run git. */
-MUST_CHECK bool coverage_decide(Coverage *coverage, const CoverScope *scope, const char *path, Entry *entry,
+MUST_CHECK bool coverage_decide(Coverage *coverage, const CoverScope *scope, const char *path, FolderEntry *entry,
                                 GError **error);

@@ -91,8 +91,8 @@ static bool compare(Comparison *comparison, const Content *from, const Content *
 	if (!old || !new)
 		return false;
 	for (uint32_t i = 0, j = 0; i < old->count || j < new->count;) {
-		const Entry *left = i < old->count ? &old->entries[i] : NULL;
-		const Entry *right = j < new->count ? &new->entries[j] : NULL;
+		const FolderEntry *left = i < old->count ? &old->entries[i] : NULL;
+		const FolderEntry *right = j < new->count ? &new->entries[j] : NULL;
 		int order = !left ? 1 : !right ? -1 : strcmp(entry_name(old, left), entry_name(new, right));
 		bool present = order >= 0 && entry_counts(new, right);
 		i += order <= 0;

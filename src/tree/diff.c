@@ -152,9 +152,9 @@ static bool stage_side(Staging *staging, char side, guint number, const Delta *d
 	const Content *content = side == 'a' ? &delta->before : &delta->after;
 	if (!content->kind)
 		return true;
-	Wanted *wanted = staging_add(staging, side, number, delta->path, content);
-	wanted->found = g_str_equal(delta->path, TREE_EXCLUDES_PATH);
-	return !wanted->found || file_write(wanted->target, excludes, strlen(excludes), error);
+	StagedFile *file = staging_add(staging, side, number, delta->path, content);
+	file->found = g_str_equal(delta->path, TREE_EXCLUDES_PATH);
+	return !file->found || file_write(file->target, excludes, strlen(excludes), error);
 }
 
 static Staging *stage(const Tree *tree, const DiffSpec *spec, const GPtrArray *deltas, GError **error)
@@ -166,7 +166,7 @@ static Staging *stage(const Tree *tree, const DiffSpec *spec, const GPtrArray *d
 			return NULL;
 	int64_t max_bytes = spec->for_applying ? G_MAXINT64 : MAX_SHOWN_MIB * (int64_t)MIB;
 	if (!staging || !tree_fetch(tree, staging, spec->from, max_bytes, error) ||
-	    (!content_equal(&spec->to->loans, &spec->from->loans) &&
+	    (!content_equal(&spec->to->git_blobs, &spec->from->git_blobs) &&
 	     !tree_fetch(tree, staging, spec->to, max_bytes, error)))
 		return NULL;
 	return g_steal_pointer(&staging);
@@ -182,9 +182,9 @@ static GPtrArray *diff_deltas(const Tree *tree, const DiffSpec *spec, const GPtr
 	if (!out)
 		return NULL;
 	g_autoptr(GHashTable) missing = g_hash_table_new(NULL, NULL);
-	EACH (Wanted, wanted, staging->wanted)
-		if (!wanted->found)
-			g_hash_table_add(missing, (char *)wanted->path);
+	EACH (StagedFile, file, staging->files)
+		if (!file->found)
+			g_hash_table_add(missing, (char *)file->path);
 	g_autofree char **sections = g_new0(char *, deltas->len);
 	split_sections(out->str, sections, deltas->len);
 	for (guint i = 0; i < deltas->len; i++) {

@@ -10,11 +10,11 @@ static void clear_entries(Folder *folder)
 	EACH_ENTRY (entry, folder)
 		if (entry->is_folder && entry->folder)
 			folder_free(entry->folder);
-	if (!folder->borrowed) {
+	if (!folder->in_cache) {
 		g_free(folder->entries);
 		g_free(folder->names);
 	}
-	folder->borrowed = false;
+	folder->in_cache = false;
 }
 
 void folder_free(Folder *folder)
@@ -23,10 +23,10 @@ void folder_free(Folder *folder)
 	g_free(folder);
 }
 
-Entry *folder_find(const Folder *folder, const char *name)
+FolderEntry *folder_find(const Folder *folder, const char *name)
 {
 	for (uint32_t low = 0, high = folder->count; low < high;) {
-		Entry *middle = &folder->entries[low + (high - low) / 2];
+		FolderEntry *middle = &folder->entries[low + (high - low) / 2];
 		int order = strcmp(name, entry_name(folder, middle));
 		if (order == 0)
 			return middle;
@@ -58,7 +58,7 @@ static bool read_names(int fd, GArray *entries, GString *names)
 	for (const struct dirent *item = NULL; errno = 0, (item = readdir(stream));) {
 		if (g_str_equal(item->d_name, ".") || g_str_equal(item->d_name, ".."))
 			continue;
-		Entry entry = { .name = (uint32_t)names->len, .is_folder = is_folder(fd, item) };
+		FolderEntry entry = { .name = (uint32_t)names->len, .is_folder = is_folder(fd, item) };
 		g_array_append_val(entries, entry);
 		g_string_append_len(names, item->d_name, (gssize)strlen(item->d_name) + 1);
 	}
@@ -70,19 +70,19 @@ static bool read_names(int fd, GArray *entries, GString *names)
 
 static int compare_entries(const void *a, const void *b, void *names)
 {
-	return strcmp((char *)names + ((const Entry *)a)->name, (char *)names + ((const Entry *)b)->name);
+	return strcmp((char *)names + ((const FolderEntry *)a)->name, (char *)names + ((const FolderEntry *)b)->name);
 }
 
 bool folder_relist(Folder *folder, int fd)
 {
-	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(Entry));
+	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(FolderEntry));
 	g_autoptr(GString) names = g_string_new(NULL);
 	if (fd >= 0 && !read_names(fd, entries, names))
 		return false;
 	g_array_sort_with_data(entries, compare_entries, names->str);
 	for (guint i = 0; i < entries->len; i++) {
-		Entry *entry = &g_array_index(entries, Entry, i),
-		      *known = folder_find(folder, names->str + entry->name);
+		FolderEntry *entry = &g_array_index(entries, FolderEntry, i),
+		            *known = folder_find(folder, names->str + entry->name);
 		if (!known || known->is_folder != entry->is_folder)
 			continue;
 		uint32_t name = entry->name;
@@ -92,7 +92,7 @@ bool folder_relist(Folder *folder, int fd)
 	}
 	clear_entries(folder);
 	folder->count = entries->len;
-	folder->entries = g_memdup2(entries->data, entries->len * sizeof(Entry));
+	folder->entries = g_memdup2(entries->data, entries->len * sizeof(FolderEntry));
 	folder->names_size = (uint32_t)names->len;
 	folder->names = g_memdup2(names->str, names->len);
 	folder->altered = true;
@@ -127,7 +127,7 @@ void folder_hash(Folder *folder)
 
 Folder *folder_from_listing(char *listing, size_t size)
 {
-	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(Entry));
+	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(FolderEntry));
 	g_autoptr(Folder) folder = g_new(Folder, 1);
 	*folder = (Folder){ .names = listing, .content.kind = KIND_FOLDER };
 	for (size_t at = 0; at < size;) {
@@ -135,12 +135,12 @@ Folder *folder_from_listing(char *listing, size_t size)
 		if (!end || listing + size - end <= HASH_BYTES || !*name || strchr(name, '/') ||
 		    g_str_equal(name, ".."))
 			return NULL;
-		Entry entry = { .name = (uint32_t)at + 1, .content.kind = (uint8_t)listing[at] };
+		FolderEntry entry = { .name = (uint32_t)at + 1, .content.kind = (uint8_t)listing[at] };
 		memcpy(entry.content.digest, end + 1, HASH_BYTES);
 		g_array_append_val(entries, entry);
 		at = (size_t)(end - listing) + 1 + HASH_BYTES;
 	}
 	folder->count = entries->len;
-	folder->entries = g_memdup2(entries->data, entries->len * sizeof(Entry));
+	folder->entries = g_memdup2(entries->data, entries->len * sizeof(FolderEntry));
 	return g_steal_pointer(&folder);
 }

@@ -10,7 +10,7 @@ typedef struct Folder Folder;
 typedef enum {
 	COVER_UNDECIDED,
 	COVER_PLAIN,
-	COVER_LEFT_OUT,   /* ignored, and nothing holds it in */
+	COVER_LEFT_OUT,   /* ignored, and not pinned */
 	COVER_PINNED,     /* ignored; but it, or something below it, is tracked, in the baseline or named by a rule */
 	COVER_SUBMODULE,  /* an ignored folder that is tracked as a whole */
 	COVER_SELF_HIDING /* an ignored .gitignore: it counts if anything beside it does */
@@ -25,10 +25,10 @@ typedef struct {
 	Content content;
 	uint8_t cover;
 	bool is_folder;
-	bool stale; /* to be looked at even if no event comes */
-} Entry;
+	bool stale; /* must be read again even if no file system event names it */
+} FolderEntry;
 
-/* What a folder's entries rest on. */
+/* What was true when a folder's entries were decided. If one differs now, they are decided again. */
 typedef struct {
 	uint64_t stamp;                       /* of the folder, when it was listed */
 	uint64_t rules_key;                   /* of the ignore rules that reached it from above */
@@ -37,12 +37,12 @@ typedef struct {
 } FolderKeys;
 
 struct Folder {
-	Entry *entries;
+	FolderEntry *entries;
 	char *names;
 	uint32_t count, names_size;
 	FolderKeys keys;
 	Content content;       /* KIND_NONE if nothing in it is covered */
-	bool borrowed;         /* `entries` and `names` lie in the loaded cache */
+	bool in_cache;         /* `entries` and `names` lie in the loaded cache */
 	bool watched;          /* events have told of every change since it was last looked at in full */
 	bool due;              /* something at or below it has to be looked at */
 	bool relist;           /* an event said that its names changed */
@@ -52,21 +52,21 @@ struct Folder {
 void folder_free(Folder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_free)
 
-static inline const char *entry_name(const Folder *folder, const Entry *entry)
+static inline const char *entry_name(const Folder *folder, const FolderEntry *entry)
 {
 	return folder->names + entry->name;
 }
 
 /* Whether the entry is part of the fingerprint. */
-static inline bool entry_counts(const Folder *folder, const Entry *entry)
+static inline bool entry_counts(const Folder *folder, const FolderEntry *entry)
 {
 	return entry->content.kind && folder->content.kind;
 }
 
 #define EACH_ENTRY(entry, folder)                                                                                      \
-	for (Entry *entry = (folder)->entries; entry && entry < (folder)->entries + (folder)->count; entry++)
+	for (FolderEntry *entry = (folder)->entries; entry && entry < (folder)->entries + (folder)->count; entry++)
 
-Entry *folder_find(const Folder *folder, const char *name);
+FolderEntry *folder_find(const Folder *folder, const char *name);
 
 /* Lists the open folder anew; an entry that stays keeps what is known of it. -1 empties it. False with errno. */
 MUST_CHECK bool folder_relist(Folder *folder, int fd);

@@ -45,7 +45,7 @@ void live_tree_free(LiveTree *live)
 	g_free(live);
 }
 
-static bool look_outside(LiveTree *live, const Excludes *fixed, GError **error)
+static bool read_repository_settings(LiveTree *live, const Excludes *fixed, GError **error)
 {
 	g_autoptr(Repository) found = repository_around(live->root);
 	if (!found || !live->repository || found->key != live->repository->key) {
@@ -124,7 +124,7 @@ bool live_tree_update(LiveTree *live, const LiveBaseline *baseline, TreeScanMode
 	if (afresh)
 		live->folder = g_new0(Folder, 1);
 	take_events(live);
-	bool known = look_outside(live, baseline->excludes, error);
+	bool known = read_repository_settings(live, baseline->excludes, error);
 	bool had_index = live->repository && live->repository->index;
 	if (!known || !walk(live, baseline, error)) {
 		forget(live);

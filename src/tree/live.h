@@ -35,5 +35,5 @@ typedef struct {
 MUST_CHECK bool live_tree_update(LiveTree *live, const LiveBaseline *baseline, TreeScanMode mode, GError **error);
 
 /* Calls `visit` for each covered file, and for each folder that holds one after all that is in it. */
-typedef bool LiveVisitor(const char *path, const Entry *entry, void *data);
+typedef bool LiveVisitor(const char *path, const FolderEntry *entry, void *data);
 bool live_tree_each(const LiveTree *live, LiveVisitor *visit, void *data);

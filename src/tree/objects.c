@@ -111,7 +111,7 @@ bool objects_find(Objects *objects, const Content *root, const char *path, Conte
 		const Folder *listing = objects_listing(objects, found, error);
 		if (!listing)
 			return false;
-		const Entry *entry = folder_find(listing, name);
+		const FolderEntry *entry = folder_find(listing, name);
 		*found = entry ? entry->content : (Content){ 0 };
 	}
 	return true;

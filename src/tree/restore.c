@@ -80,33 +80,33 @@ static bool remove_file(const char *root, const char *path, const char *keep_fol
 }
 
 /* A file that is replaced keeps its permissions, but for the executable bits. False with errno. */
-static bool make_temporary(const Wanted *wanted, const char *temporary, const char *target)
+static bool make_temporary(const StagedFile *file, const char *temporary, const char *target)
 {
 	unlink(temporary);
-	if (wanted->content.kind == KIND_LINK) {
-		g_autofree char *text = file_read_text_at(AT_FDCWD, wanted->target, 0);
+	if (file->content.kind == KIND_LINK) {
+		g_autofree char *text = file_read_text_at(AT_FDCWD, file->target, 0);
 		return symlink(text, temporary) == 0;
 	}
-	bool program = wanted->content.kind == KIND_PROGRAM;
+	bool program = file->content.kind == KIND_PROGRAM;
 	struct stat old;
 	if (lstat(target, &old) != 0 || !S_ISREG(old.st_mode))
-		return copy_durably(wanted->target, temporary, program ? 0777 : 0666);
+		return copy_durably(file->target, temporary, program ? 0777 : 0666);
 	mode_t mode = (old.st_mode & 0666) | (program ? S_IXUSR | (old.st_mode & 0444) >> 2 : 0);
-	return copy_durably(wanted->target, temporary, mode) && chmod(temporary, mode) == 0;
+	return copy_durably(file->target, temporary, mode) && chmod(temporary, mode) == 0;
 }
 
-static bool put_file(const char *root, const Wanted *wanted, const char *keep_folder, GError **error)
+static bool put_file(const char *root, const StagedFile *file, const char *keep_folder, GError **error)
 {
-	g_autofree char *obstacle = find_obstacle(root, wanted->path);
-	g_autofree char *target = g_build_filename(root, wanted->path, NULL);
+	g_autofree char *obstacle = find_obstacle(root, file->path);
+	g_autofree char *target = g_build_filename(root, file->path, NULL);
 	g_autofree char *parent = g_path_get_dirname(target);
 	g_autofree char *temporary = g_build_filename(parent, TEMPORARY_NAME, NULL);
 	if (obstacle && !remove_file(root, obstacle, keep_folder, error))
 		return false;
 	rmdir(target);
-	if (!folder_make(parent, error) || !keep(root, wanted->path, keep_folder, error))
+	if (!folder_make(parent, error) || !keep(root, file->path, keep_folder, error))
 		return false;
-	if (make_temporary(wanted, temporary, target) && rename(temporary, target) == 0)
+	if (make_temporary(file, temporary, target) && rename(temporary, target) == 0)
 		return folder_sync(parent, error);
 	error_set_errno(error, "write", target);
 	unlink(temporary);
@@ -116,9 +116,9 @@ static bool put_file(const char *root, const Wanted *wanted, const char *keep_fo
 static bool check_found(const Staging *staging, GError **error)
 {
 	g_autoptr(GPtrArray) missing = g_ptr_array_new();
-	EACH (Wanted, wanted, staging->wanted)
-		if (!wanted->found)
-			g_ptr_array_add(missing, (char *)wanted->path);
+	EACH (StagedFile, file, staging->files)
+		if (!file->found)
+			g_ptr_array_add(missing, (char *)file->path);
 	if (!missing->len)
 		return true;
 	g_ptr_array_add(missing, NULL);
@@ -138,14 +138,14 @@ bool tree_put(const Tree *tree, const Snapshot *snapshot, const GPtrArray *delta
 		return false;
 	EACH (Delta, delta, deltas)
 		if (delta->after.kind)
-			staging_add(staging, 'b', staging->wanted->len, delta->path, &delta->after);
+			staging_add(staging, 'b', staging->files->len, delta->path, &delta->after);
 	if (!tree_fetch(tree, staging, snapshot, G_MAXINT64, error) || !check_found(staging, error))
 		return false;
 	EACH (Delta, delta, deltas)
 		if (!delta->after.kind && !remove_file(root, delta->path, keep_folder, error))
 			return false;
-	EACH (Wanted, wanted, staging->wanted)
-		if (!put_file(root, wanted, keep_folder, error))
+	EACH (StagedFile, file, staging->files)
+		if (!put_file(root, file, keep_folder, error))
 			return false;
 	return true;
 }

@@ -15,7 +15,7 @@ enum {
 enum {
 	AT_FORMAT,
 	AT_ROOT,
-	AT_LOANS,
+	AT_GIT_BLOBS,
 	AT_CASE,
 	AT_GLOBAL_EXCLUDES,
 	AT_LOCAL_EXCLUDES,
@@ -47,7 +47,8 @@ Snapshot *snapshot_load(const Objects *objects, const char *id, GError **error)
 	g_auto(GStrv) fields = fields_split(manifest);
 	g_autoptr(Snapshot) snapshot = g_rc_box_new0(Snapshot);
 	if (g_strv_length(fields) < AT_GIT_DIRS || !g_str_equal(fields[AT_FORMAT], FORMAT) ||
-	    !content_parse(fields[AT_ROOT], &snapshot->root) || !content_parse(fields[AT_LOANS], &snapshot->loans)) {
+	    !content_parse(fields[AT_ROOT], &snapshot->root) ||
+	    !content_parse(fields[AT_GIT_BLOBS], &snapshot->git_blobs)) {
 		error_set(error, EXIT_STATE, "unknown-format",
 		          "the snapshot \"%s\" is not one that this version can read. Use the raphael that made the "
 		          "goal.",
@@ -61,13 +62,14 @@ Snapshot *snapshot_load(const Objects *objects, const char *id, GError **error)
 	return g_steal_pointer(&snapshot);
 }
 
-static char *commit(ObjectBatch *batch, const Snapshot *snapshot, GError **error)
+static char *write_manifest(ObjectBatch *batch, const Snapshot *snapshot, GError **error)
 {
 	g_autofree char *root = content_format(&snapshot->root);
-	g_autofree char *loans = content_format(&snapshot->loans);
+	g_autofree char *git_blobs = content_format(&snapshot->git_blobs);
 	const Excludes *excludes = &snapshot->excludes;
-	const char *fields[] = { FORMAT,          root, loans, excludes->fold_case ? FOLD_CASE : "", excludes->global,
-		                 excludes->local, NULL };
+	const char *fields[] = {
+		FORMAT, root, git_blobs, excludes->fold_case ? FOLD_CASE : "", excludes->global, excludes->local, NULL
+	};
 	g_autoptr(GString) manifest = g_string_new(NULL);
 	EACH_STRING (field, fields)
 		field_append(manifest, field);
@@ -82,32 +84,32 @@ static char *commit(ObjectBatch *batch, const Snapshot *snapshot, GError **error
 typedef struct {
 	const Delta *delta;
 	size_t size;
-} Candidate;
+} SizedDelta;
 
 static int compare_sizes(const void *a, const void *b)
 {
-	size_t first = ((const Candidate *)a)->size, second = ((const Candidate *)b)->size;
+	size_t first = ((const SizedDelta *)a)->size, second = ((const SizedDelta *)b)->size;
 	return (first > second) - (first < second);
 }
 
 /* Copies what the deltas lead to, the smallest first, as far as the room goes. `lost` gets the paths of the rest. */
 static bool copy_files(ObjectBatch *batch, const char *root, const GPtrArray *deltas, GPtrArray *lost, GError **error)
 {
-	g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
+	g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(SizedDelta));
 	EACH (Delta, delta, deltas) {
 		g_autofree char *path = g_build_filename(root, delta->path, NULL);
 		struct stat info;
-		Candidate candidate = { delta, BLOCK_BYTES + (lstat(path, &info) == 0 ? (size_t)info.st_size : 0) };
+		SizedDelta candidate = { delta, BLOCK_BYTES + (lstat(path, &info) == 0 ? (size_t)info.st_size : 0) };
 		if (delta->after.kind)
 			g_array_append_val(candidates, candidate);
 	}
 	g_array_sort(candidates, compare_sizes);
 	size_t used = 0;
 	for (guint i = 0; i < candidates->len; i++) {
-		const Delta *delta = g_array_index(candidates, Candidate, i).delta;
+		const Delta *delta = g_array_index(candidates, SizedDelta, i).delta;
 		g_autofree char *path = g_build_filename(root, delta->path, NULL);
 		bool kept = false;
-		used += g_array_index(candidates, Candidate, i).size;
+		used += g_array_index(candidates, SizedDelta, i).size;
 		if (used <= MAX_COPIED_MIB * MIB && !object_batch_copy(batch, &delta->after, path, &kept, error))
 			return false;
 		if (!kept)
@@ -118,10 +120,10 @@ static bool copy_files(ObjectBatch *batch, const char *root, const GPtrArray *de
 
 typedef struct {
 	ObjectBatch *batch;
-	const GString *loans;
-	GPtrArray *unborrowed;
+	const GString *git_blobs;
+	GPtrArray *not_in_git;
 	GError **error;
-} Taking;
+} SnapshotWriter;
 
 static bool keep_listing(ObjectBatch *batch, const Folder *folder, GError **error)
 {
@@ -129,13 +131,13 @@ static bool keep_listing(ObjectBatch *batch, const Folder *folder, GError **erro
 	return !listing->len || object_batch_add(batch, &folder->content, listing, error);
 }
 
-static bool take_entry(const char *path, const Entry *entry, void *data)
+static bool take_entry(const char *path, const FolderEntry *entry, void *data)
 {
-	const Taking *taking = data;
+	const SnapshotWriter *writer = data;
 	if (entry->is_folder)
-		return keep_listing(taking->batch, entry->folder, taking->error);
-	if (!loans_look_up(taking->loans->str, taking->loans->len, &entry->content))
-		deltas_add(taking->unborrowed, path, &(Content){ 0 }, &entry->content);
+		return keep_listing(writer->batch, entry->folder, writer->error);
+	if (!git_blobs_find(writer->git_blobs->str, writer->git_blobs->len, &entry->content))
+		deltas_add(writer->not_in_git, path, &(Content){ 0 }, &entry->content);
 	return true;
 }
 
@@ -157,17 +159,17 @@ char *snapshot_take(const Objects *objects, const LiveTree *live, char **warning
 	if (!batch)
 		return NULL;
 	g_auto(GStrv) git_dirs = NULL;
-	g_autoptr(GString) loans = loans_find(live, &git_dirs);
-	g_autoptr(GPtrArray) unborrowed = deltas_new();
+	g_autoptr(GString) git_blobs = git_blobs_list(live, &git_dirs);
+	g_autoptr(GPtrArray) not_in_git = deltas_new();
 	g_autoptr(GPtrArray) lost = g_ptr_array_new();
 	Snapshot snapshot = { .root = live->folder->content, .excludes = live->excludes, .git_dirs = git_dirs };
-	if (loans->len)
-		snapshot.loans = content_of(KIND_FILE, loans->str, loans->len);
-	if ((loans->len && !object_batch_add(batch, &snapshot.loans, loans, error)) ||
-	    !live_tree_each(live, take_entry, &(Taking){ batch, loans, unborrowed, error }) ||
-	    !keep_listing(batch, live->folder, error) || !copy_files(batch, live->root, unborrowed, lost, error))
+	if (git_blobs->len)
+		snapshot.git_blobs = content_of(KIND_FILE, git_blobs->str, git_blobs->len);
+	if ((git_blobs->len && !object_batch_add(batch, &snapshot.git_blobs, git_blobs, error)) ||
+	    !live_tree_each(live, take_entry, &(SnapshotWriter){ batch, git_blobs, not_in_git, error }) ||
+	    !keep_listing(batch, live->folder, error) || !copy_files(batch, live->root, not_in_git, lost, error))
 		return NULL;
-	char *id = commit(batch, &snapshot, error);
+	char *id = write_manifest(batch, &snapshot, error);
 	if (id && warning)
 		*warning = describe_loss(lost);
 	return id;
@@ -185,5 +187,5 @@ char *snapshot_derive(Objects *objects, const Snapshot *base, const GPtrArray *d
 	if (!batch || !deltas_apply(objects, &snapshot.root, deltas, batch, error) ||
 	    !copy_files(batch, root, deltas, lost, error))
 		return NULL;
-	return commit(batch, &snapshot, error);
+	return write_manifest(batch, &snapshot, error);
 }

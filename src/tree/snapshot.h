@@ -1,14 +1,14 @@
 /* A snapshot's manifest, and making snapshots. docs/fingerprint.md has the format. */
 #pragma once
-#include "tree/borrow.h"
 #include "tree/delta.h"
+#include "tree/git_blobs.h"
 
 typedef struct {
 	char *id;
 	Content root;
-	Content loans; /* the table of borrowed content, or none */
+	Content git_blobs; /* the table of the files that git holds, or none */
 	Excludes excludes;
-	GStrv git_dirs; /* that lent it: absolute, or from the project's root */
+	GStrv git_dirs; /* that hold those: absolute, or from the project's root */
 } Snapshot;
 
 /* Counted references. */

@@ -2,10 +2,10 @@
 #pragma once
 #include "tree/snapshot.h"
 
-/* A list of Wanted, whose targets are numbered files in a temporary folder that goes with it. */
+/* A list of StagedFile, whose targets are numbered files in a temporary folder that goes with it. */
 typedef struct {
 	char *folder;
-	GPtrArray *wanted;
+	GPtrArray *files;
 } Staging;
 
 Staging *staging_new(GError **error);
@@ -13,7 +13,7 @@ void staging_free(Staging *staging);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Staging, staging_free)
 
 /* Borrows `path`. The target is `side`/`number`, where `side` is 'a' or 'b'. */
-Wanted *staging_add(Staging *staging, char side, guint number, const char *path, const Content *content);
+StagedFile *staging_add(Staging *staging, char side, guint number, const char *path, const Content *content);
 
 /*
  * Writes what it can find of the wanted files: among the copies, at their paths under `roots` (the first

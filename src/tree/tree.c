@@ -19,7 +19,7 @@ char *tree_find_root(const char *folder)
 	return g_strdup(repository ? repository->top : folder);
 }
 
-static LiveTree *look_once(const char *root, bool names_only, GError **error)
+static LiveTree *scan_without_goal(const char *root, bool names_only, GError **error)
 {
 	g_autofree char *resolved = path_resolve(root, ".");
 	g_autoptr(LiveTree) live = live_tree_new(resolved, NULL, NULL);
@@ -29,11 +29,11 @@ static LiveTree *look_once(const char *root, bool names_only, GError **error)
 
 char *tree_fingerprint(const char *root, GError **error)
 {
-	g_autoptr(LiveTree) live = look_once(root, false, error);
+	g_autoptr(LiveTree) live = scan_without_goal(root, false, error);
 	return live ? format_fingerprint(&live->folder->content) : NULL;
 }
 
-static bool list_file(const char *path, const Entry *entry, void *paths)
+static bool list_file(const char *path, const FolderEntry *entry, void *paths)
 {
 	if (!entry->is_folder)
 		g_ptr_array_add(paths, g_strdup(path));
@@ -42,7 +42,7 @@ static bool list_file(const char *path, const Entry *entry, void *paths)
 
 GStrv tree_list_files(const char *root, GError **error)
 {
-	g_autoptr(LiveTree) live = look_once(root, true, error);
+	g_autoptr(LiveTree) live = scan_without_goal(root, true, error);
 	if (!live)
 		return NULL;
 	GPtrArray *paths = g_ptr_array_new();

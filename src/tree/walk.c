@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "tree/pool.h"
+#include "tree/thread_pool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,18 +23,19 @@ typedef struct {
 	GError *error;
 } Walk;
 
-/* One folder's turn. Only it touches the folder, so it needs no lock. */
+/* The job for one folder. No other job touches the folder, so it needs no lock. */
 typedef struct {
 	Folder *folder;
 	GString *path; /* absolute */
 	Cover cover;
 	CoverScope scope;
-	bool thorough; /* no events vouch for it: every entry is looked at */
+	bool thorough; /* the folder is not watched, so every entry is looked at */
 	int fd;        /* opened at the first need */
 	WalkReport report;
 } Visit;
 
-static void plan_visit(Crew *crew, Folder *folder, const char *path, Cover cover, CoverScope scope, bool thorough)
+static void plan_visit(PoolThread *thread, Folder *folder, const char *path, Cover cover, CoverScope scope,
+                       bool thorough)
 {
 	thorough |= !folder->watched;
 	if (!thorough && !folder->due && folder->keys.rules_key == scope.rules_key &&
@@ -42,7 +43,7 @@ static void plan_visit(Crew *crew, Folder *folder, const char *path, Cover cover
 		return;
 	Visit *visit = g_new(Visit, 1);
 	*visit = (Visit){ folder, g_string_new(path), cover, scope, thorough, .fd = -1 };
-	crew_add(crew, visit);
+	thread_pool_add(thread, visit);
 }
 
 /* What has gone, or may not be read, counts as empty, as it does for git. */
@@ -83,13 +84,13 @@ static bool refresh_names(const Walk *walk, Visit *visit)
 	return folder_relist(folder, visit->fd);
 }
 
-static void set_content(Folder *folder, Entry *entry, const Content *content)
+static void set_content(Folder *folder, FolderEntry *entry, const Content *content)
 {
 	folder->altered |= !content_equal(&entry->content, content);
 	entry->content = *content;
 }
 
-static bool refresh_file(const Walk *walk, Visit *visit, HashQueue *queue, Entry *entry)
+static bool refresh_file(const Walk *walk, Visit *visit, HashQueue *queue, FolderEntry *entry)
 {
 	const char *name = entry_name(visit->folder, entry);
 	struct stat info;
@@ -116,14 +117,14 @@ static bool refresh_file(const Walk *walk, Visit *visit, HashQueue *queue, Entry
 }
 
 /* The visit's path with the entry's name, valid until the next call. */
-static const char *entry_path(const Visit *visit, const Entry *entry, GString *buffer)
+static const char *entry_path(const Visit *visit, const FolderEntry *entry, GString *buffer)
 {
 	g_string_assign(buffer, visit->path->len > 1 ? visit->path->str : "");
 	g_string_append_c(buffer, '/');
 	return g_string_append(buffer, entry_name(visit->folder, entry))->str;
 }
 
-static void settle_cover(Folder *folder, Entry *entry, Cover before)
+static void settle_cover(Folder *folder, FolderEntry *entry, Cover before)
 {
 	folder->altered |= entry->cover != before;
 	if (entry->cover != COVER_LEFT_OUT) {
@@ -134,7 +135,7 @@ static void settle_cover(Folder *folder, Entry *entry, Cover before)
 	}
 	if (entry->is_folder && entry->folder)
 		folder_free(entry->folder);
-	*entry = (Entry){ .name = entry->name, .is_folder = entry->is_folder, .cover = COVER_LEFT_OUT };
+	*entry = (FolderEntry){ .name = entry->name, .is_folder = entry->is_folder, .cover = COVER_LEFT_OUT };
 }
 
 static bool decide_entries(const Walk *walk, Visit *visit, GString *buffer, GError **error)
@@ -159,7 +160,7 @@ static bool decide_entries(const Walk *walk, Visit *visit, GString *buffer, GErr
 	return true;
 }
 
-static bool visit_folder(Crew *crew, const Walk *walk, Visit *visit, GError **error)
+static bool visit_folder(PoolThread *thread, const Walk *walk, Visit *visit, GError **error)
 {
 	Folder *folder = visit->folder;
 	g_autoptr(GString) buffer = g_string_new(NULL);
@@ -170,9 +171,9 @@ static bool visit_folder(Crew *crew, const Walk *walk, Visit *visit, GError **er
 		return false;
 	/* Folders first, so that other threads have work while this one reads. They get done in checkout order. */
 	for (uint32_t i = folder->count; i-- > 0;) {
-		const Entry *entry = &folder->entries[i];
+		const FolderEntry *entry = &folder->entries[i];
 		if (entry->is_folder && entry->folder)
-			plan_visit(crew, entry->folder, entry_path(visit, entry, buffer), entry->cover,
+			plan_visit(thread, entry->folder, entry_path(visit, entry, buffer), entry->cover,
 			           cover_scope_below(&visit->scope, entry->cover), visit->thorough);
 	}
 	/* No event tells of a nested repository's index. */
@@ -188,13 +189,14 @@ static bool visit_folder(Crew *crew, const Walk *walk, Visit *visit, GError **er
 	return true;
 }
 
-static void do_visit(Crew *crew, void *job, void *data)
+static void do_visit(PoolThread *thread, void *job, void *data)
 {
 	Walk *walk = data;
 	g_autofree Visit *visit = job;
 	g_autoptr(GError) error = NULL;
-	bool done = visit_folder(crew, walk, visit, &error);
-	crew_count(crew, (visit->thorough ? visit->folder->count : 0) + READ_COST * visit->report.learned);
+	bool done = visit_folder(thread, walk, visit, &error);
+	thread_pool_count_work(thread,
+	                       (visit->thorough ? visit->folder->count : 0) + READ_COST * visit->report.learned);
 	pthread_mutex_lock(&walk->lock);
 	walk->report.entries += visit->folder->count;
 	walk->report.learned += visit->report.learned;
@@ -231,9 +233,9 @@ bool walk_update(Folder *root, const WalkSpec *spec, WalkReport *report, GError 
 	CoverScope outside;
 	g_autoptr(Coverage) coverage = coverage_new(&spec->facts, &outside);
 	Walk walk = { spec, coverage, root_fd, clock_now_ms(), PTHREAD_MUTEX_INITIALIZER };
-	Crew *crew = crew_new(do_visit, &walk);
-	plan_visit(crew, root, spec->facts.root, COVER_PLAIN, outside, !spec->watch);
-	crew_finish(crew);
+	PoolThread *thread = thread_pool_new(do_visit, &walk);
+	plan_visit(thread, root, spec->facts.root, COVER_PLAIN, outside, !spec->watch);
+	thread_pool_finish(thread);
 	*report = walk.report;
 	if (walk.error) {
 		g_propagate_error(error, walk.error);
@@ -250,7 +252,7 @@ static Folder *mark_way_to(Folder *folder, const char *label)
 	g_auto(GStrv) names = g_strsplit(label, "/", -1);
 	folder->due = true;
 	EACH_STRING (name, names) {
-		const Entry *entry = folder_find(folder, name);
+		const FolderEntry *entry = folder_find(folder, name);
 		if (!entry || !entry->is_folder || !entry->folder)
 			return NULL;
 		folder = entry->folder;
@@ -266,7 +268,7 @@ void walk_note_event(const char *label, const char *name, WatchEvent event, void
 		return;
 	folder->watched &= *name != '\0';
 	folder->relist |= event == WATCH_RENAMED;
-	Entry *entry = folder_find(folder, name);
+	FolderEntry *entry = folder_find(folder, name);
 	if (!entry || entry->cover == COVER_LEFT_OUT)
 		return;
 	if (entry->is_folder) {

@@ -19,5 +19,5 @@ typedef struct {
 /* After a failure the tree must be dropped. */
 MUST_CHECK bool walk_update(Folder *root, const WalkSpec *spec, WalkReport *report, GError **error);
 
-/* Marks what a file system event makes doubtful. `root` is the Folder. */
+/* Marks what has to be looked at again after a file system event. `root` is the Folder. */
 WatchHandler walk_note_event;

@@ -211,7 +211,7 @@ static void test_restore(Project *project)
 	              "theirs\nmine\n.:\nlink\nsrc\ntool\n\n.raphael-loop/goal/kept/tool:\nx.log\n");
 }
 
-static void test_committed_content_is_borrowed(Project *project)
+static void test_committed_content_is_not_copied(Project *project)
 {
 	project_begin(project, NULL);
 	shell(project, "! grep -rx one .raphael-loop/goal/snapshots --binary-files=without-match");
@@ -354,7 +354,7 @@ int main(int argc, char **argv)
 	add_project_test("/tree/killed-check", test_killed_check);
 	add_project_test("/tree/damage", test_damage);
 	add_project_test("/tree/restore", test_restore);
-	add_project_test("/tree/borrowed", test_committed_content_is_borrowed);
+	add_project_test("/tree/git-blobs", test_committed_content_is_not_copied);
 	add_project_test("/tree/filtered", test_filtered_content_is_copied);
 	add_project_test("/tree/submodule-and-sha256", test_submodule_and_sha256);
 	add_project_test("/tree/diff", test_diff);
