@@ -65,6 +65,5 @@ json_t *line_to_event(const char *line, size_t length)
 {
 	if (line[0] != '{' || length == LINE_MAX_BYTES || json_count_values(line, length) > EVENT_MAX_VALUES)
 		return NULL;
-	g_autofree char *valid = g_utf8_make_valid(line, (gssize)length);
-	return json_loads(valid, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
+	return json_parse_foreign(line, length, JSON_DECODE_INT_AS_REAL, NULL);
 }

@@ -1,7 +1,6 @@
 #include "agents/usage.h"
 
 #include "base/file.h"
-#include "base/text.h"
 
 #include <fcntl.h>
 
@@ -81,8 +80,7 @@ AgentUsage agent_usage_read(const char *path)
 	g_autoptr(GString) text = g_string_new(NULL);
 	if (fd < 0 || !fd_read_all(fd, text, FILE_MAX_BYTES))
 		return (AgentUsage){ 0 };
-	const char *start = text_skip_bom(text->str, text->len);
-	json_auto_t *report = json_loads(start, JSON_DECODE_INT_AS_REAL, NULL);
+	json_auto_t *report = json_parse_foreign(text->str, text->len, JSON_DECODE_INT_AS_REAL, NULL);
 	return usage_from_json(report);
 }
 

@@ -49,7 +49,7 @@ bool fd_read_all(int fd, GString *out, size_t max_bytes)
 	return true;
 }
 
-GString *file_read_input(const char *path, size_t max_bytes, GError **error)
+GString *file_read_bytes(const char *path, size_t max_bytes, GError **error)
 {
 	g_auto(Fd) fd =
 	        g_str_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
@@ -65,6 +65,14 @@ GString *file_read_input(const char *path, size_t max_bytes, GError **error)
 		return NULL;
 	}
 	return g_steal_pointer(&content);
+}
+
+GString *file_read_input(const char *path, size_t max_bytes, GError **error)
+{
+	GString *text = file_read_bytes(path, max_bytes, error);
+	if (text)
+		g_string_erase(text, 0, text_skip_bom(text->str, text->len) - text->str);
+	return text;
 }
 
 char *file_read_text_at(int folder_fd, const char *name, int flags)

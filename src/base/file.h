@@ -1,4 +1,4 @@
-/* Whole files, folders and locks. Failures are EXIT_STATE, but for file_read_input(). */
+/* Whole files, folders and locks. Failures are EXIT_STATE, but for the two that read a user's file. */
 #pragma once
 #include "base/error.h"
 
@@ -14,6 +14,9 @@ MUST_CHECK bool fd_write_all(int fd, const void *data, size_t size);
 MUST_CHECK bool fd_read_all(int fd, GString *out, size_t max_bytes);
 
 /* A file that the user named ("-" is stdin). One that is unreadable or over `max_bytes` is EXIT_USAGE. */
+GString *file_read_bytes(const char *path, size_t max_bytes, GError **error);
+
+/* The same for a text file: without its BOM. */
 GString *file_read_input(const char *path, size_t max_bytes, GError **error);
 
 /* A small text file, empty if it is missing or not a regular file. `flags` are added to open()'s. */

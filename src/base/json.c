@@ -2,15 +2,61 @@
 
 #include "base/text.h"
 
+#include <stdlib.h>
+
+enum {
+	ESCAPE_LENGTH = sizeof "\\u0000" - 1,
+	HIGH_SURROGATES = 0xD800,
+	LOW_SURROGATES = 0xDC00,
+};
+
 json_t *json_parse(const char *text, size_t length, const char *name, GError **error)
 {
-	const char *start = text_skip_bom(text, length);
 	json_error_t fault;
-	json_t *value = json_loadb(start, length - (size_t)(start - text), JSON_REJECT_DUPLICATES, &fault);
+	json_t *value = json_loadb(text, length, JSON_REJECT_DUPLICATES, &fault);
 	if (!value)
 		error_set(error, EXIT_USAGE, "bad-json", "%s:%d:%d: %s. Correct the JSON at line %d, column %d.", name,
 		          fault.line, fault.column, fault.text, fault.line, fault.column);
 	return value;
+}
+
+/* The code unit of a \u escape at `at`, or -1. */
+static long escaped_unit(const char *at)
+{
+	if (at[0] != '\\' || at[1] != 'u' || strnlen(at, ESCAPE_LENGTH) < ESCAPE_LENGTH)
+		return -1;
+	char digits[] = { at[2], at[3], at[4], at[5], '\0' }, *end = NULL;
+	long unit = strtol(digits, &end, 16);
+	return *end ? -1 : unit;
+}
+
+static bool is_surrogate(long unit, long first)
+{
+	return unit >= first && unit < first + 0x400;
+}
+
+void json_mend_escapes(char *text)
+{
+	for (char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2) {
+		long unit = escaped_unit(at);
+		if (is_surrogate(unit, HIGH_SURROGATES) &&
+		    is_surrogate(escaped_unit(at + ESCAPE_LENGTH), LOW_SURROGATES))
+			at += ESCAPE_LENGTH;
+		else if (unit == 0 || is_surrogate(unit, HIGH_SURROGATES) || is_surrogate(unit, LOW_SURROGATES))
+			memcpy(at + 2, (char[]){ 'f', 'f', 'f', 'd' }, 4);
+	}
+}
+
+json_t *json_parse_foreign(const char *text, size_t length, size_t flags, json_error_t *fault)
+{
+	const char *start = text_skip_bom(text, length);
+	length -= (size_t)(start - text);
+	json_t *value = json_loadb(start, length, flags, NULL);
+	if (value)
+		return value;
+	g_autofree char *mended = g_utf8_make_valid(start, (gssize)length);
+	json_mend_escapes(mended);
+	return json_loads(mended, flags, fault);
 }
 
 size_t json_count_values(const char *text, size_t length)

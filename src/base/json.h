@@ -13,8 +13,20 @@ enum {
 	JSON_MESSAGE_MAX_VALUES = 300000, /* in a hook's event or an MCP message */
 };
 
-/* Skips a BOM and refuses duplicate keys. The error (EXIT_USAGE) is "NAME:LINE:COLUMN: cause". */
+/* What a person wrote. It refuses duplicate keys. The error (EXIT_USAGE) is "NAME:LINE:COLUMN: cause". */
 json_t *json_parse(const char *text, size_t length, const char *name, GError **error);
+
+/*
+ * What another program wrote: an agent's or a hook's event, an MCP message. A BOM is skipped, and invalid UTF-8 and
+ * the escapes of json_mend_escapes() read as U+FFFD. `flags` and `fault` (which may be NULL) are jansson's.
+ */
+json_t *json_parse_foreign(const char *text, size_t length, size_t flags, json_error_t *fault);
+
+/*
+ * Turns each \u0000 and each half of a surrogate pair into \ufffd, in place, so every offset stays. JavaScript
+ * programs write both, and jansson refuses them.
+ */
+void json_mend_escapes(char *text);
 
 /* About how many values a text holds, without parsing it: parsed, a tiny one takes a hundred times its bytes. */
 size_t json_count_values(const char *text, size_t length);

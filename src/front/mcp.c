@@ -154,16 +154,15 @@ static void handle_message(Server *server, json_t *message)
 static void handle_line(Server *server)
 {
 	GString *line = server->line;
-	const char *start = text_skip_bom(line->str, line->len);
-	size_t size = line->len - (size_t)(start - line->str);
 	if (server->line_too_long) {
 		send_error(server, NULL, RPC_INVALID_REQUEST, "the message is over 16 MiB. Send a shorter one.");
-	} else if (json_count_values(start, size) > JSON_MESSAGE_MAX_VALUES) {
+	} else if (json_count_values(line->str, line->len) > JSON_MESSAGE_MAX_VALUES) {
 		send_error(server, NULL, RPC_INVALID_REQUEST, "the message holds too many values. Send a shorter one.");
-	} else if (strspn(start, " \t\r") < size) {
+	} else if (strspn(line->str, " \t\r") < line->len) {
 		/* NUL is let through so that its refusal can carry the request's id. */
 		json_error_t fault;
-		json_auto_t *message = json_loadb(start, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &fault);
+		json_auto_t *message =
+		        json_parse_foreign(line->str, line->len, JSON_DECODE_ANY | JSON_ALLOW_NUL, &fault);
 		if (message)
 			handle_message(server, message);
 		else

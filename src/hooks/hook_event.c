@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "core/transition.h"
 
-#include <stdlib.h>
-
 #define PATCH_TOOL "apply_patch"
 
 static const char *const HOOK_NAMES[] = {
@@ -18,54 +16,6 @@ static const char *const HOOK_NAMES[] = {
 	[HOOK_NOTIFY] = "agent-turn-complete",
 	NULL,
 };
-
-enum {
-	ESCAPE_LENGTH = sizeof "\\u0000" - 1,
-};
-
-/* The code unit of a \u escape at `at`, or -1. */
-static long escaped_unit(const char *at)
-{
-	if (at[0] != '\\' || at[1] != 'u' || strnlen(at, ESCAPE_LENGTH) < ESCAPE_LENGTH)
-		return -1;
-	char digits[] = { at[2], at[3], at[4], at[5], '\0' }, *end = NULL;
-	long unit = strtol(digits, &end, 16);
-	return *end ? -1 : unit;
-}
-
-static bool is_surrogate(long unit, long first)
-{
-	return unit >= first && unit < first + 0x400;
-}
-
-/* A model's text may hold a NUL or half an emoji. Hosts pass those on, and jansson refuses them. */
-static char *mend_strings(const char *text, size_t length)
-{
-	char *mended = g_utf8_make_valid(text, (gssize)length);
-	for (char *at = mended; (at = strchr(at, '\\')) && at[1]; at += 2) {
-		long unit = escaped_unit(at);
-		if (is_surrogate(unit, 0xD800) && is_surrogate(escaped_unit(at + ESCAPE_LENGTH), 0xDC00))
-			at += ESCAPE_LENGTH;
-		else if (unit == 0 || is_surrogate(unit, 0xD800) || is_surrogate(unit, 0xDC00))
-			memcpy(at + 2, (char[]){ 'f', 'f', 'f', 'd' }, 4);
-	}
-	return mended;
-}
-
-static json_t *load(const char *text, size_t length, GError **error)
-{
-	const char *start = text_skip_bom(text, length);
-	length -= (size_t)(start - text);
-	json_t *json = json_loadb(start, length, JSON_DECODE_INT_AS_REAL, NULL);
-	if (json)
-		return json;
-	g_autofree char *mended = mend_strings(start, length);
-	json_error_t fault;
-	json = json_loads(mended, JSON_DECODE_INT_AS_REAL, &fault);
-	if (!json)
-		error_set(error, EXIT_USAGE, "bad-event", "the event is not JSON: %s.", fault.text);
-	return json;
-}
 
 /* The first of two members that holds some text. */
 static const char *member(const json_t *object, const char *key, const char *other_key)
@@ -85,9 +35,10 @@ bool hook_event_parse(HookEvent *event, const char *text, size_t length, GError 
 {
 	if (json_count_values(text, length) > JSON_MESSAGE_MAX_VALUES)
 		return fail(error, EXIT_USAGE, "too-large", "the event holds over %d values.", JSON_MESSAGE_MAX_VALUES);
-	json_t *json = load(text, length, error);
+	json_error_t fault;
+	json_t *json = json_parse_foreign(text, length, JSON_DECODE_INT_AS_REAL, &fault);
 	if (!json)
-		return false;
+		return fail(error, EXIT_USAGE, "bad-event", "the event is not JSON: %s.", fault.text);
 	*event = (HookEvent){
 		.json = json,
 		.name = member(json, "hook_event_name", "type"),

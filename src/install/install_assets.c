@@ -19,6 +19,8 @@ static TargetState compare(const PlannedFile *file, const char *bundled_hash, co
 {
 	if (!file->before)
 		return TARGET_MISSING;
+	if (file->bom_before)
+		return TARGET_MODIFIED;
 	g_autofree char *hash = hash_bytes(file->before->str, file->before->len);
 	if (text_equal(hash, bundled_hash))
 		return TARGET_CURRENT;
@@ -36,6 +38,7 @@ static bool plan_copy(InstallPlan *plan, const char *folder, const char *name, c
 	TargetState state = compare(file, hash, json_get_string(written, name));
 	if (asset && !plan->removing) {
 		json_set_text(written, name, hash);
+		file->bom_after = false;
 		install_plan_content(file, asset->data, asset->size);
 		install_plan_target(plan, file, NULL, state, state != TARGET_CURRENT);
 		return true;

@@ -163,13 +163,11 @@ static void note_project_trust(InstallPlan *plan)
 /* Codex ignores a hooks file that has a BOM. */
 static void drop_bom(Target *hooks)
 {
-	GString *text = hooks->file->after;
-	gssize width = text_skip_bom(text->str, text->len) - text->str;
-	g_string_erase(text, 0, width);
-	if (width && !hooks->changes) {
+	if (hooks->file->bom_after && !hooks->changes) {
 		hooks->state = TARGET_MODIFIED;
 		hooks->changes = true;
 	}
+	hooks->file->bom_after = false;
 }
 
 static bool plan_hooks(InstallPlan *plan, GError **error)

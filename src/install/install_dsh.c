@@ -20,11 +20,9 @@ typedef struct {
 
 static bool read_outline(const Settings *patch, Outline *outline, GError **error)
 {
-	const char *body = text_skip_bom(patch->text->str, patch->text->len);
 	yaml_parser_t parser;
 	yaml_parser_initialize(&parser);
-	yaml_parser_set_input_string(&parser, (const unsigned char *)body,
-	                             patch->text->len - (size_t)(body - patch->text->str));
+	yaml_parser_set_input_string(&parser, (const unsigned char *)patch->text->str, patch->text->len);
 	*outline = (Outline){ 0 };
 	size_t documents = 0;
 	for (yaml_event_t event; yaml_parser_parse(&parser, &event) && event.type; yaml_event_delete(&event)) {
@@ -55,7 +53,7 @@ static void splice_row(GString *text, const char *id, const char *block)
 	int end = start;
 	if (g_regex_match(markers, text->str, 0, &match))
 		g_match_info_fetch_pos(match, 0, &start, &end);
-	else if (*block && *text_skip_bom(text->str, text->len) && !g_str_has_suffix(text->str, "\n"))
+	else if (*block && text->len && !g_str_has_suffix(text->str, "\n"))
 		start = end = (int)g_string_append_c(text, '\n')->len;
 	g_string_insert(g_string_erase(text, start, end - start), start, block);
 }

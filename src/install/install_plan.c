@@ -11,6 +11,8 @@
 /* Claude Code's own state file grows to tens of MiB. */
 #define MAX_SETTINGS_BYTES (256 * MIB)
 
+#define BOM "\xef\xbb\xbf"
+
 static void free_text(GString *text)
 {
 	if (text)
@@ -69,7 +71,7 @@ static bool read_file(const char *path, GString **content, int *mode, GError **e
 	if (!S_ISREG(info.st_mode))
 		return fail(error, EXIT_USAGE, "not-a-file", "%s is not a regular file. Move it away.", path);
 	*mode = (int)(info.st_mode & 0777);
-	*content = file_read_input(path, MAX_SETTINGS_BYTES, error);
+	*content = file_read_bytes(path, MAX_SETTINGS_BYTES, error);
 	return *content != NULL;
 }
 
@@ -84,8 +86,12 @@ PlannedFile *install_plan_file(InstallPlan *plan, const char *folder, const char
 		return NULL;
 	PlannedFile *file = g_new(PlannedFile, 1);
 	*file = (PlannedFile){ g_steal_pointer(&path), before, .mode = mode };
-	if (before)
+	if (before) {
+		size_t bom_size = (size_t)(text_skip_bom(before->str, before->len) - before->str);
+		file->bom_before = file->bom_after = bom_size > 0;
+		g_string_erase(before, 0, (gssize)bom_size);
 		install_plan_content(file, before->str, before->len);
+	}
 	g_ptr_array_add(plan->files, file);
 	return file;
 }
@@ -211,6 +217,12 @@ static bool write_file(const InstallPlan *plan, const PlannedFile *file, GError 
 
 bool install_plan_apply(InstallPlan *plan, GError **error)
 {
+	EACH (PlannedFile, file, plan->files) {
+		if (file->bom_before)
+			g_string_prepend(file->before, BOM);
+		if (file->bom_after && file->after)
+			g_string_prepend(file->after, BOM);
+	}
 	if (!back_up_all(plan, error))
 		return false;
 	EACH (PlannedFile, file, plan->files)

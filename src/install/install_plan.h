@@ -11,8 +11,9 @@ enum {
 
 typedef struct {
 	char *path;
-	GString *before; /* NULL: there is no such file */
-	GString *after;  /* NULL: there will be none */
+	GString *before;            /* NULL: there is no such file */
+	GString *after;             /* NULL: there will be none */
+	bool bom_before, bom_after; /* split off when the file is read; install_plan_apply() puts them back */
 	int mode;
 	bool disposable; /* all of `before` is ours, and needs no backup */
 	char *backup;    /* once it is made */

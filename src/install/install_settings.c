@@ -6,15 +6,16 @@
 
 static bool holds_only(const GString *text, const char *letters)
 {
-	const char *body = text_skip_bom(text->str, text->len);
-	return body + strspn(body, letters) == text->str + text->len;
+	return strspn(text->str, letters) == text->len;
 }
 
 json_t *settings_parse(const GString *text, const char *path, GError **error)
 {
 	if (!text || holds_only(text, " \t\r\n"))
 		return json_object();
-	json_auto_t *root = json_parse(text->str, text->len, path, error);
+	g_autoptr(GString) mended = g_string_new_len(text->str, (gssize)text->len);
+	json_mend_escapes(mended->str);
+	json_auto_t *root = json_parse(mended->str, mended->len, path, error);
 	if (root && !json_is_object(root))
 		error_set(error, EXIT_USAGE, "bad-settings", "%s does not hold a JSON object. Correct it.", path);
 	return json_is_object(root) ? json_incref(root) : NULL;

@@ -1,12 +1,11 @@
 #include "install/json_edit.h"
 
-#include "base/text.h"
-
 #define WHITE_SPACE " \t\r\n"
 
 typedef struct {
 	GString *out;
-	const char *end; /* of the old text */
+	const char *start, *end; /* of the old text with its escapes mended, which is what is parsed */
+	const char *original;    /* and as it was, at the same offsets, which is what is copied */
 	const char *newline;
 	char *indent;
 } Writer;
@@ -34,8 +33,9 @@ static GHashTable *locate_members(const Writer *writer, const char *at)
 		return starts;
 	for (bool has_keys = *at++ == '{';;) {
 		at += strspn(at, WHITE_SPACE ",");
+		const char *start = at;
 		json_auto_t *key = has_keys ? read_value(writer, &at) : NULL;
-		const char *start = at += strspn(at, WHITE_SPACE ":");
+		at += strspn(at, WHITE_SPACE ":");
 		json_auto_t *value = read_value(writer, &at);
 		if (!value)
 			return starts;
@@ -56,13 +56,31 @@ static void write_plain(Writer *writer, const json_t *value)
 	g_string_append(writer->out, text);
 }
 
+static void copy_old(Writer *writer, const char *from, const char *to)
+{
+	g_string_append_len(writer->out, writer->original + (from - writer->start), to - from);
+}
+
+/* Writes a key as it is spelled at `old`, unless that is NULL. Returns where its old value starts. */
+static const char *write_key(Writer *writer, const char *key, const char *old)
+{
+	const char *end = old;
+	json_auto_t *name = old ? read_value(writer, &end) : json_string(key);
+	if (old)
+		copy_old(writer, old, end);
+	else
+		write_plain(writer, name);
+	g_string_append(writer->out, ": ");
+	return old ? end + strspn(end, WHITE_SPACE ":") : NULL;
+}
+
 /* `old` is where the value's earlier form starts in the old text, or NULL. */
 static void write_value(Writer *writer, const json_t *value, const char *old, int depth)
 {
 	const char *old_end = old;
 	json_auto_t *before = old ? read_value(writer, &old_end) : NULL;
 	if (json_equal(before, value)) {
-		g_string_append_len(writer->out, old, old_end - old);
+		copy_old(writer, old, old_end);
 		return;
 	}
 	size_t count = json_object_size(value) + json_array_size(value);
@@ -78,13 +96,11 @@ static void write_value(Writer *writer, const json_t *value, const char *old, in
 		const json_t *inner = key ? json_object_iter_value(member) : json_array_get(value, i);
 		g_string_append(writer->out, i ? "," : "");
 		start_line(writer, depth + 1);
-		if (key) {
-			json_auto_t *name = json_string(key);
-			write_plain(writer, name);
-			g_string_append(writer->out, ": ");
-		}
 		g_autofree char *identity = identify(key, inner);
-		write_value(writer, inner, g_hash_table_lookup(starts, identity), depth + 1);
+		const char *old_member = g_hash_table_lookup(starts, identity);
+		if (key)
+			old_member = write_key(writer, key, old_member);
+		write_value(writer, inner, old_member, depth + 1);
 	}
 	start_line(writer, depth);
 	g_string_append(writer->out, json_is_array(value) ? "]" : "}");
@@ -92,14 +108,15 @@ static void write_value(Writer *writer, const json_t *value, const char *old, in
 
 void json_rewrite(GString *text, const json_t *value)
 {
-	const char *body = text_skip_bom(text->str, text->len);
+	g_autofree char *body = g_strdup(text->str);
+	json_mend_escapes(body);
 	const char *old = body + strspn(body, WHITE_SPACE);
 	const char *second_line = old + strcspn(old, "\n");
 	second_line += strspn(second_line, "\r\n");
 	size_t indent_width = strspn(second_line, " \t");
 	g_autofree char *indent = indent_width ? g_strndup(second_line, indent_width) : g_strdup("  ");
-	g_autoptr(GString) out = g_string_new_len(text->str, body - text->str);
-	Writer writer = { out, text->str + text->len, strstr(body, "\r\n") ? "\r\n" : "\n", indent };
+	g_autoptr(GString) out = g_string_new(NULL);
+	Writer writer = { out, body, body + text->len, text->str, strstr(body, "\r\n") ? "\r\n" : "\n", indent };
 	write_value(&writer, value, old, 0);
 	if (!*old || g_str_has_suffix(old, "\n"))
 		g_string_append(out, writer.newline);

@@ -4,6 +4,6 @@
 
 /*
  * Makes `text`, which is valid JSON or blank, hold `value`. What has not changed is copied byte for byte;
- * the rest follows the text's indentation and line endings. A BOM stays.
+ * the rest follows the text's indentation and line endings.
  */
 void json_rewrite(GString *text, const json_t *value);

@@ -329,7 +329,7 @@ Toml *toml_parse(const GString *text, const char *name, GError **error)
 	*toml = (Toml){ json_object(), g_ptr_array_new_with_free_func(free_entry) };
 	Parser parser = { text->str, .number_or_date = number_or_date, defined, sealed, toml };
 	if (g_utf8_validate_len(text->str, text->len, &parser.at)) {
-		parser.at = text_skip_bom(text->str, text->len);
+		parser.at = text->str;
 		parse_lines(&parser);
 	} else {
 		reject(&parser, "the text is not UTF-8");

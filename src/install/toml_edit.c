@@ -61,14 +61,9 @@ static const char *line_ending(const GString *text)
 	return strstr(text->str, "\r\n") ? "\r\n" : "\n";
 }
 
-static size_t first_byte(const GString *text)
-{
-	return (size_t)(text_skip_bom(text->str, text->len) - text->str);
-}
-
 static void insert_line(GString *text, size_t at, const char *line)
 {
-	bool mid_line = at > first_byte(text) && text->str[at - 1] != '\n';
+	bool mid_line = at > 0 && text->str[at - 1] != '\n';
 	g_autofree char *whole = g_strconcat(mid_line ? line_ending(text) : "", line, line_ending(text), NULL);
 	g_string_insert(text, (gssize)at, whole);
 }
@@ -77,7 +72,7 @@ static void append_table(GString *text, const char *const *path, size_t depth)
 {
 	g_autoptr(GString) header = g_string_new("[");
 	append_keys(header, path, 0, depth);
-	if (text->len > first_byte(text))
+	if (text->len > 0)
 		insert_line(text, text->len, "");
 	insert_line(text, text->len, g_string_append(header, "]")->str);
 }
@@ -107,7 +102,7 @@ static void write_pair(GString *text, const Toml *toml, const char *const *path,
 		g_string_insert(text, (gssize)(at + strspn(text->str + at, " \t")), pair->str);
 	} else if (sibling || depth == 0) {
 		append_pair(pair, path, sibling ? sibling->base : 0, value);
-		insert_line(text, sibling ? sibling->end : first_byte(text), pair->str);
+		insert_line(text, sibling ? sibling->end : 0, pair->str);
 	} else {
 		append_pair(pair, path, depth, value);
 		append_table(text, path, depth);

@@ -28,7 +28,7 @@ char *input_read_text(const char *path, GError **error)
 	convert_utf16(bytes);
 	const char *fault = NULL;
 	if (g_utf8_validate_len(bytes->str, bytes->len, &fault))
-		return g_strdup(text_skip_bom(bytes->str, bytes->len));
+		return g_strdup(bytes->str);
 	size_t line = 1;
 	for (const char *at = bytes->str; at < fault; at++)
 		line += *at == '\n';
@@ -74,5 +74,5 @@ char *input_peek(const char *folder, const char *name)
 	if (!bytes)
 		return NULL;
 	convert_utf16(bytes);
-	return g_utf8_make_valid(text_skip_bom(bytes->str, bytes->len), -1);
+	return g_utf8_make_valid(bytes->str, -1);
 }

@@ -56,7 +56,7 @@ const AgentProgram *interactive_choose(const char *name, char *const *arguments,
 char *interactive_read(const char *path)
 {
 	g_autoptr(GString) text = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read_input(path, MIB, NULL) : NULL;
-	return text ? text_printable(text_skip_bom(text->str, text->len), -1) : NULL;
+	return text ? text_printable(text->str, -1) : NULL;
 }
 
 const char *interactive_role_toml(const char *role)

@@ -226,6 +226,14 @@ class Options(InstallCase):
 
 
 class Settings(InstallCase):
+    def test_half_an_emoji_and_a_nul_are_kept_as_node_wrote_them(self):
+        state = '{\n  "history": ["cut at \\ud83d", "a \\u0000"],\n  "key \\udc00": 1\n}\n'
+        self.put(".claude.json", state)
+        self.cli("install --harness claude --mcp")
+        self.assertEqual(self.load(".claude.json").keys(), {*json.loads(state), "mcpServers"})
+        self.cli("install --harness claude --uninstall")
+        self.assertEqual(self.read(self.home / ".claude.json"), state)
+
     def test_all_that_is_the_users_comes_back_byte_for_byte(self):
         for bom, newline in ("", "\n"), ("", "\r\n"), ("\ufeff", "\r\n"):
             for name, text in MY_SETTINGS.items():
