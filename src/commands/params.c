@@ -1,6 +1,7 @@
 #include "commands/params.h"
 
 #include "agents/agent.h"
+#include "base/text.h"
 
 const Param REQUEST_PARAMS[] = {
 	{ "objective", PARAM_TEXT, PARAM_POSITIONAL, "OBJECTIVE", "What is to be done, in your own words" },
@@ -40,7 +41,7 @@ const Param REQUEST_PARAMS[] = {
 
 const Param LIMIT_PARAMS[] = {
 	{ "max-iterations", PARAM_COUNT, 0, "N", "Attempts in all (default: 10; for a list, 3 a task)" },
-	{ "max-minutes", PARAM_AMOUNT, 0, "MINUTES", "Time in all, holds aside" },
+	{ "max-minutes", PARAM_AMOUNT, 0, "MINUTES", "Time in all, not counting holds" },
 	{ "max-tokens", PARAM_COUNT, 0, "N", "Tokens in all: input, output and cache writes" },
 	{ "max-cost", PARAM_AMOUNT, 0, "AMOUNT", "Cost in all, in the currency that the agent reports" },
 	{ "deadline", PARAM_TEXT, 0, "TIME", "When to stop, in ISO 8601; local time unless it has a zone" },
@@ -48,7 +49,7 @@ const Param LIMIT_PARAMS[] = {
 	{ "max-stalls", PARAM_COUNT, 0, "N", "Attempts in a row without progress (default: 3; for a list, 9)" },
 	{ "max-task-stalls", PARAM_COUNT, 0, "N", "The same for one task, which is then blocked (for a list: 3)" },
 	{ "max-repeats", PARAM_COUNT, 0, "N", "Times that one task may fail in the same way (default: 2)" },
-	{ "max-workers", PARAM_COUNT, 0, "N", "Tasks in hand at once (default: 3)" },
+	{ "max-workers", PARAM_COUNT, 0, "N", "Tasks being worked on at once (default: 3)" },
 	{ "iteration-window", PARAM_COUNT, 0, "N",
 	  "A soft limit of attempts, which grows by 10 while there is progress" },
 	{ 0 },
@@ -72,13 +73,139 @@ const Param AGENT_PARAMS[] = {
 	{ 0 },
 };
 
+/* clang-format off */
+static const RecordType LIMIT_OPTIONS = RECORD(LimitOptions,
+	OPTION(LimitOptions, max_iterations, "max-iterations"),
+	OPTION(LimitOptions, iteration_window, "iteration-window"),
+	OPTION(LimitOptions, max_minutes, "max-minutes"),
+	OPTION(LimitOptions, max_tokens, "max-tokens"),
+	OPTION(LimitOptions, max_cost, "max-cost"),
+	OPTION(LimitOptions, deadline, "deadline"),
+	OPTION(LimitOptions, max_recoveries, "max-recoveries"),
+	OPTION(LimitOptions, max_stalls, "max-stalls"),
+	OPTION(LimitOptions, max_task_stalls, "max-task-stalls"),
+	OPTION(LimitOptions, max_repeats, "max-repeats"),
+	OPTION(LimitOptions, max_workers, "max-workers"));
+
+static const RecordType REQUEST_OPTIONS = RECORD(RequestOptions,
+	OPTION(RequestOptions, objective, "objective"),
+	OPTION(RequestOptions, objective_file, "objective-file"),
+	OPTION(RequestOptions, from, "from"),
+	OPTION(RequestOptions, include_done, "include-done"),
+	OPTION(RequestOptions, contract, "contract"),
+	OPTION(RequestOptions, project, "project"),
+	OPTION(RequestOptions, goal, "goal"),
+	OPTION(RequestOptions, checks, "check"),
+	OPTION(RequestOptions, runs, "runs"),
+	OPTION(RequestOptions, no_count_tests, "no-count-tests"),
+	OPTION(RequestOptions, metric, "metric"),
+	OPTION(RequestOptions, at_least, "at-least"),
+	OPTION(RequestOptions, at_most, "at-most"),
+	OPTION(RequestOptions, check_timeout, "check-timeout"),
+	OPTION(RequestOptions, check_wrapper, "check-wrapper"),
+	OPTION(RequestOptions, allow, "allow"),
+	OPTION(RequestOptions, prohibit, "prohibit"),
+	OPTION(RequestOptions, freeze, "freeze"),
+	OPTION(RequestOptions, unfreeze, "unfreeze"),
+	OPTION(RequestOptions, ignore, "ignore"),
+	OPTION(RequestOptions, feature, "feature"),
+	OPTION(RequestOptions, if_failing, "if-failing"),
+	OPTION(RequestOptions, review, "review"),
+	OPTION(RequestOptions, no_review, "no-review"),
+	OPTION(RequestOptions, cleanup, "cleanup"),
+	OPTION(RequestOptions, no_cleanup, "no-cleanup"),
+	OPTION(RequestOptions, visual, "visual"),
+	OPTION(RequestOptions, reference, "reference"),
+	OPTION(RequestOptions, parallel, "parallel"));
+
+static const RecordType AMEND_OPTIONS = RECORD(AmendOptions,
+	OPTION(AmendOptions, contract, "contract"));
+/* clang-format on */
+
+/* Those of REQUEST_PARAMS that can go with --contract. The file says the rest for itself. */
+static char *const BESIDE_CONTRACT[] = { "contract", "project", "goal", "setup", "plan", NULL };
+
+static const struct {
+	const char *one, *other, *why;
+} CONFLICTS[] = {
+	{ "review", "no-review", "" },
+	{ "cleanup", "no-cleanup", "" },
+	{ "at-least", "at-most", ": a metric has one target" },
+	{ "feature", "no-review", ": checks cannot tell when a feature is done, so its completion rests on a review" },
+	{ "feature", "if-failing", ": a feature is wanted even if the checks pass" },
+	{ "from", "if-failing", ": a list's tasks are wanted even if the checks pass" },
+};
+
+static const struct {
+	const char *option, *needed, *example;
+} NEEDS[] = {
+	{ "at-least", "metric", "'coverage: ([0-9.]+)'" },
+	{ "at-most", "metric", "'took ([0-9.]+) ms'" },
+	{ "reference", "visual", "90" },
+	{ "include-done", "from", "prd.json" },
+};
+
+static bool check_beside_contract(const json_t *args, GError **error)
+{
+	for (const Param *param = REQUEST_PARAMS; param->name; param++)
+		if (json_object_get(args, param->name) && !strings_contain(BESIDE_CONTRACT, param->name))
+			return fail(
+			        error, EXIT_USAGE, "conflicting-options",
+			        "%s%s cannot go with --contract: only the limits can be overridden. Put it into the "
+			        "contract, or leave --contract out.",
+			        param->flags & PARAM_POSITIONAL ? "an " : "--", param->name);
+	return true;
+}
+
+static bool check_combination(const json_t *args, GError **error)
+{
+	if (json_object_get(args, "contract"))
+		return check_beside_contract(args, error);
+	for (size_t i = 0; i < G_N_ELEMENTS(CONFLICTS); i++)
+		if (json_object_get(args, CONFLICTS[i].one) && json_object_get(args, CONFLICTS[i].other))
+			return fail(error, EXIT_USAGE, "conflicting-options",
+			            "--%s cannot go with --%s%s. Leave one of them out.", CONFLICTS[i].one,
+			            CONFLICTS[i].other, CONFLICTS[i].why);
+	for (size_t i = 0; i < G_N_ELEMENTS(NEEDS); i++)
+		if (json_object_get(args, NEEDS[i].option) && !json_object_get(args, NEEDS[i].needed))
+			return fail(error, EXIT_USAGE, "missing-option", "--%s needs --%s. Add it, as in --%s %s.",
+			            NEEDS[i].option, NEEDS[i].needed, NEEDS[i].needed, NEEDS[i].example);
+	return true;
+}
+
+void params_fill(const Invocation *invocation, const RecordType *type, void *options)
+{
+	bool types_agree = options_merge(type, options, invocation->args, ORIGIN_TYPED);
+	g_assert(types_agree); /* the front end has checked each value against its Param */
+}
+
+static void request_options_free(void *data)
+{
+	RequestOptions *options = data;
+	record_clear(&LIMIT_OPTIONS, &options->limits);
+	record_clear(&REQUEST_OPTIONS, options);
+	g_free(options);
+}
+
 Request *params_request(const Invocation *invocation, RequestKind kind, GError **error)
 {
-	return request_new(invocation->args, kind, error);
+	if (!check_combination(invocation->args, error))
+		return NULL;
+	RequestOptions *options = g_new0(RequestOptions, 1);
+	params_fill(invocation, &REQUEST_OPTIONS, options);
+	params_fill(invocation, &LIMIT_OPTIONS, &options->limits);
+	options->omx_list_is_spent = json_get_bool(invocation->args, OMX_LIST_IS_SPENT);
+	return request_new(options, request_options_free, kind, error);
 }
 
 Contract *params_amended_contract(const Invocation *invocation, const Contract *contract, const char *root,
                                   GError **error)
 {
-	return intake_amend(contract, root, invocation->args, error);
+	AmendOptions options = { 0 };
+	params_fill(invocation, &AMEND_OPTIONS, &options);
+	params_fill(invocation, &LIMIT_OPTIONS, &options.limits);
+	Contract *amended = intake_amend(contract, root, &options, error);
+	record_clear(&LIMIT_OPTIONS, &options.limits);
+	record_clear(&AMEND_OPTIONS, &options);
+	return amended;
 }

@@ -6,6 +6,12 @@
 /* The goal options of `design`, `init`, `run` and `session`, but for the limits: what intake/intake.h reads. */
 extern const Param REQUEST_PARAMS[];
 
+/* Fills a record of options (base/option.h), whose keys are parameter names, from the invocation's arguments. */
+void params_fill(const Invocation *invocation, const RecordType *type, void *options);
+
+/* A key that `session` adds to its arguments: RequestOptions.omx_list_is_spent. */
+#define OMX_LIST_IS_SPENT "omx-list-is-spent"
+
 /* The request that a command's REQUEST_PARAMS and LIMIT_PARAMS make. */
 Request *params_request(const Invocation *invocation, RequestKind kind, GError **error);
 

@@ -1,27 +1,12 @@
 /* From the canonical form to structs. */
+#include "contract/contract.h"
+
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/record.h"
 #include "base/text.h"
-#include "contract/contract_check.h"
-
-bool contract_to_micros(double number, int64_t *micros)
-{
-	/* By its decimal digits, since a product such as 1.1 * 1e6 is not exact. */
-	char text[G_ASCII_DTOSTR_BUF_SIZE];
-	g_ascii_formatd(text, sizeof text, "%.14e", CLAMP(ABS(number), 1e-300, 1e12));
-	text[1] = text[0];
-	char *end = NULL;
-	int64_t digits = number == 0 ? 0 : g_ascii_strtoll(text + 1, &end, 10);
-	int64_t shift = end ? g_ascii_strtoll(end + 1, NULL, 10) - 14 + 6 : 0;
-	bool exact = true;
-	for (; shift > 0; shift--)
-		digits *= 10;
-	for (; shift < 0; shift++, digits /= 10)
-		exact = exact && digits % 10 == 0;
-	*micros = (digits + !exact) * (number < 0 ? -1 : 1);
-	return exact;
-}
+#include "contract/contract_links.h"
+#include "contract/contract_shape.h"
 
 static int64_t get_micros(const json_t *object, const char *key)
 {
@@ -95,8 +80,8 @@ static void predicate_free(void *data)
 	g_free(predicate);
 }
 
-static GPtrArray *list_read(const json_t *object, const char *key, void *(*make)(const json_t *, size_t),
-                            GDestroyNotify destroy)
+static GPtrArray *read_entries(const json_t *object, const char *key, void *(*make)(const json_t *, size_t),
+                               GDestroyNotify destroy)
 {
 	const json_t *entries = json_object_get(object, key);
 	GPtrArray *list = g_ptr_array_new_full((guint)json_array_size(entries), destroy);
@@ -136,7 +121,7 @@ static void *task_new(const json_t *object, size_t index)
 		.rollback_plan = get_text(object, "rollback_plan"),
 		.dependencies = g_ptr_array_new(),
 		.predicates = g_ptr_array_new(),
-		.side_effects = list_read(object, "side_effects", side_effect_new, side_effect_free),
+		.side_effects = read_entries(object, "side_effects", side_effect_new, side_effect_free),
 	};
 	return g_memdup2(&task, sizeof task);
 }
@@ -253,9 +238,9 @@ Contract *contract_from_stored(json_t *canonical, GError **error)
 		.scope.frozen = get_strings(scope, "frozen"),
 		.scope.ignore = get_strings(scope, "ignore"),
 		.check_wrapper = get_strings(canonical, "check_wrapper"),
-		.predicates = list_read(canonical, "predicates", predicate_new, predicate_free),
-		.tasks = list_read(canonical, "tasks", task_new, task_free),
-		.approval_gates = list_read(canonical, "approval_gates", approval_gate_new, approval_gate_free),
+		.predicates = read_entries(canonical, "predicates", predicate_new, predicate_free),
+		.tasks = read_entries(canonical, "tasks", task_new, task_free),
+		.approval_gates = read_entries(canonical, "approval_gates", approval_gate_new, approval_gate_free),
 		.limits = limits_read(json_object_get(canonical, "limits")),
 		.gates = gates_read(json_object_get(canonical, "gates")),
 		.canonical = json_incref(canonical),

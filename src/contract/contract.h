@@ -12,6 +12,7 @@ enum {
 	CONTRACT_MAX_TASKS = 10000,
 	CONTRACT_MAX_PREDICATES = 1000,
 	CONTRACT_MAX_RUNS = 100,
+	CONTRACT_MAX_SCORE = 100,
 	CONTRACT_MAX_ID_LENGTH = 63,
 	MICROS = 1000000, /* costs and measures are kept in millionths */
 };

@@ -1,7 +1,7 @@
-/* What the parts of a contract say about each other: ids, scopes and the order of the tasks. */
+#include "contract/contract_links.h"
+
 #include "base/path.h"
 #include "base/text.h"
-#include "contract/contract_check.h"
 
 enum {
 	MAX_SHOWN_PATH_BYTES = 200,
@@ -126,9 +126,9 @@ static void check_side_effects(Links *links, const json_t *effects, size_t index
 /* A task on the path of the search, and how many of its dependencies have been followed. */
 typedef struct {
 	size_t task, followed;
-} Step;
+} Visit;
 
-static void report_cycle(const json_t *tasks, const Step *cycle, size_t length, Faults *faults)
+static void report_cycle(const json_t *tasks, const Visit *cycle, size_t length, Faults *faults)
 {
 	const char *first = json_get_string(json_array_get(tasks, cycle[0].task), "id");
 	g_autoptr(GString) chain = g_string_new(NULL);
@@ -146,23 +146,23 @@ static void check_cycles(Links *links, const json_t *tasks)
 	static const size_t finished = SIZE_MAX;
 	size_t count = json_array_size(tasks);
 	g_autofree size_t *depths = g_new0(size_t, count); /* 0 until a task is reached */
-	g_autofree Step *path = g_new(Step, count);
+	g_autofree Visit *path = g_new(Visit, count);
 	for (size_t start = 0; start < count; start++) {
 		if (depths[start])
 			continue;
 		size_t depth = depths[start] = 1;
-		path[0] = (Step){ start, 0 };
+		path[0] = (Visit){ start, 0 };
 		while (depth > 0) {
-			Step *step = &path[depth - 1];
-			const json_t *needs = json_object_get(json_array_get(tasks, step->task), "depends_on");
-			const char *id = json_string_value(json_array_get(needs, step->followed++));
+			Visit *visit = &path[depth - 1];
+			const json_t *needs = json_object_get(json_array_get(tasks, visit->task), "depends_on");
+			const char *id = json_string_value(json_array_get(needs, visit->followed++));
 			size_t position = id ? GPOINTER_TO_SIZE(g_hash_table_lookup(links->tasks.positions, id)) : 0;
 			size_t reached = position ? depths[position - 1] : finished;
 			if (!id) {
-				depths[step->task] = finished;
+				depths[visit->task] = finished;
 				depth--;
 			} else if (reached == 0) {
-				path[depth] = (Step){ position - 1, 0 };
+				path[depth] = (Visit){ position - 1, 0 };
 				depths[position - 1] = ++depth;
 			} else if (reached != finished) {
 				report_cycle(tasks, path + reached - 1, depth - reached + 1, links->faults);

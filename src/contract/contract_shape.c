@@ -1,17 +1,12 @@
-/* The shape of a contract, as tables. assets/contract.schema.json says the same to editors. */
+#include "contract/contract_shape.h"
+
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "contract/contract_check.h"
+#include "contract/contract.h"
 
 #define MAX_COUNT 1e15
 #define MAX_AMOUNT 1e12
-
-enum {
-	MAX_LISTED_FAULTS = 1000,
-	MAX_FAULTS_WITH_SUGGESTIONS = 50, /* a suggestion costs a pass over all the candidates */
-	MAX_SHOWN_BYTES = 80,
-};
 
 typedef enum {
 	REQUIRED = 1 << 0, /* and, if a list, not empty */
@@ -34,37 +29,10 @@ struct Member {
 	const char *alias;
 };
 
-void faults_add(Faults *faults, const char *format, ...)
-{
-	if (++faults->count > MAX_LISTED_FAULTS)
-		return;
-	g_string_append_printf(faults->lines, "\n  %s: ", faults->place->len ? faults->place->str : "the contract");
-	va_list arguments;
-	va_start(arguments, format);
-	g_string_append_vprintf(faults->lines, format, arguments);
-	va_end(arguments);
-	if (faults->count == MAX_LISTED_FAULTS)
-		g_string_append(faults->lines, "\n  (any further faults are not listed)");
-}
-
-void faults_add_unknown(Faults *faults, const char *what, const char *word, const char *const *candidates)
-{
-	g_autofree char *shown = text_preview(word, MAX_SHOWN_BYTES);
-	const char *meant = faults->count < MAX_FAULTS_WITH_SUGGESTIONS ? text_suggest(shown, candidates) : NULL;
-	if (meant) {
-		faults_add(faults, "unknown %s \"%s\"; did you mean \"%s\"?", what, shown, meant);
-	} else if (faults->count < MAX_FAULTS_WITH_SUGGESTIONS && *candidates) {
-		g_autofree char *known = strings_summary((char *const *)candidates, 16);
-		faults_add(faults, "unknown %s \"%s\"; known are %s", what, shown, known);
-	} else {
-		faults_add(faults, "unknown %s \"%s\"", what, shown);
-	}
-}
-
 static json_t *refuse(const json_t *value, const char *expected, Faults *faults)
 {
 	g_autofree char *text = json_format(value, 0);
-	g_autofree char *shown = text_preview(text, MAX_SHOWN_BYTES);
+	g_autofree char *shown = text_preview(text, FAULT_SHOWN_BYTES);
 	faults_add(faults, "must be %s, not %s", expected, shown);
 	return NULL;
 }
@@ -72,7 +40,7 @@ static json_t *refuse(const json_t *value, const char *expected, Faults *faults)
 static size_t enter_key(Faults *faults, const char *key)
 {
 	size_t outer = faults->place->len;
-	g_autofree char *shown = text_preview(key, MAX_SHOWN_BYTES);
+	g_autofree char *shown = text_preview(key, FAULT_SHOWN_BYTES);
 	g_string_append_printf(faults->place, "%s%s", outer ? "." : "", shown);
 	return outer;
 }
@@ -145,6 +113,24 @@ static json_t *read_amount(G_GNUC_UNUSED const Member *member, const json_t *val
 	return refuse(value, "a number above 0, up to 1e+12", faults);
 }
 
+bool contract_to_micros(double number, int64_t *micros)
+{
+	/* By its decimal digits, since a product such as 1.1 * 1e6 is not exact. */
+	char text[G_ASCII_DTOSTR_BUF_SIZE];
+	g_ascii_formatd(text, sizeof text, "%.14e", CLAMP(ABS(number), 1e-300, 1e12));
+	text[1] = text[0];
+	char *end = NULL;
+	int64_t digits = number == 0 ? 0 : g_ascii_strtoll(text + 1, &end, 10);
+	int64_t shift = end ? g_ascii_strtoll(end + 1, NULL, 10) - 14 + 6 : 0;
+	bool exact = true;
+	for (; shift > 0; shift--)
+		digits *= 10;
+	for (; shift < 0; shift++, digits /= 10)
+		exact = exact && digits % 10 == 0;
+	*micros = (digits + !exact) * (number < 0 ? -1 : 1);
+	return exact;
+}
+
 static json_t *read_target(G_GNUC_UNUSED const Member *member, const json_t *value, Faults *faults)
 {
 	int64_t micros = 0;
@@ -173,7 +159,7 @@ static json_t *read_regex(const Member *member, const json_t *value, Faults *fau
 	g_autoptr(GError) cause = NULL;
 	g_autoptr(GRegex) regex = g_regex_new(json_string_value(pattern), 0, 0, &cause);
 	if (!regex) {
-		g_autofree char *shown = text_preview(cause->message, (size_t)4 * MAX_SHOWN_BYTES);
+		g_autofree char *shown = text_preview(cause->message, (size_t)4 * FAULT_SHOWN_BYTES);
 		faults_add(faults, "%s", shown);
 		return NULL;
 	}
@@ -387,7 +373,7 @@ static const Member GATES[] = {
 	{ "all_tasks", read_flag, .fallback = "false" },
 	{ "review", read_choice, .choices = CONTRACT_REVIEW_NAMES },
 	{ "cleanup", read_flag, .fallback = "false" },
-	{ "visual", read_count, .most = 100 },
+	{ "visual", read_count, .most = CONTRACT_MAX_SCORE },
 	{ "visual_reference", read_text },
 	{ 0 },
 };

@@ -3,4 +3,5 @@ sources += files(
   'contract_links.c',
   'contract_shape.c',
   'contract_warnings.c',
+  'faults.c',
 )

@@ -58,13 +58,15 @@ const char *check_set_add(CheckSet *set, const char *text, const char *cwd, GErr
 		row++;
 	id = id_set_take(set->ids, PURPOSES[row].id);
 	g_hash_table_insert(set->by_command, g_steal_pointer(&key), (char *)id);
-	const json_t *args = set->request->args;
-	json_array_append_new(set->request->predicates,
-	                      json_pack("{ss ss so so sO* sO* sb}", "id", id, "kind", PURPOSES[row].kind, "command",
-	                                json_strings(command), "cwd", json_text(cwd), "runs",
-	                                json_object_get(args, "runs"), "timeout_seconds",
-	                                json_object_get(args, "check-timeout"), "count_tests",
-	                                !json_get_bool(args, "no-count-tests")));
+	const RequestOptions *options = set->request->options;
+	json_t *predicate =
+	        json_pack("{ss ss so so sb}", "id", id, "kind", PURPOSES[row].kind, "command", json_strings(command),
+	                  "cwd", json_text(cwd), "count_tests", !options->no_count_tests.value);
+	if (options->runs.value)
+		json_set_integer(predicate, "runs", options->runs.value);
+	if (options->check_timeout.origin)
+		json_object_set_new(predicate, "timeout_seconds", json_amount(options->check_timeout.value));
+	json_array_append_new(set->request->predicates, predicate);
 	return id;
 }
 
@@ -116,19 +118,21 @@ static bool add_detected(CheckSet *set, const char *cwd, GError **error)
 /* Only one check prints the figure: the last that was given. */
 static void add_metric(Request *request)
 {
-	const json_t *args = request->args;
+	const RequestOptions *options = request->options;
 	size_t count = json_array_size(request->predicates);
-	if (!json_object_get(args, "metric") || count == 0)
+	if (!options->metric.value || count == 0)
 		return;
-	json_t *predicate = json_array_get(request->predicates, json_object_get(args, "check") ? count - 1 : 0);
-	json_t *least = json_object_get(args, "at-least"), *target = least ? least : json_object_get(args, "at-most");
-	json_object_set_new(predicate, "metric",
-	                    json_pack("{sO ss sO*}", "pattern", json_object_get(args, "metric"), "direction",
-	                              least ? "max" : "min", "target", target));
+	json_t *predicate = json_array_get(request->predicates, strings_count(options->checks.value) ? count - 1 : 0);
+	bool maximize = options->at_least.origin != ORIGIN_NONE;
+	const NumberOption *target = maximize ? &options->at_least : &options->at_most;
+	json_t *metric = json_pack("{ss ss}", "pattern", options->metric.value, "direction", maximize ? "max" : "min");
+	if (target->origin)
+		json_object_set_new(metric, "target", json_amount(target->value));
+	json_object_set_new(predicate, "metric", metric);
 	if (count > 1)
 		request_tell(request, "--metric reads the output of one check, `%s`: the last --check.",
 		             json_get_string(predicate, "id"));
-	if (!target)
+	if (!target->origin)
 		request_tell(request, "With neither --at-least nor --at-most, a lower figure counts as progress and "
 		                      "the check's exit code alone decides.");
 }
@@ -136,18 +140,18 @@ static void add_metric(Request *request)
 bool check_set_add_goal_checks(CheckSet *set, char *const *declared, GError **error)
 {
 	Request *request = set->request;
-	g_auto(GStrv) given = json_to_strings(json_object_get(request->args, "check"));
-	EACH_STRING (text, given)
+	bool given = strings_count(request->options->checks.value) > 0;
+	EACH_STRING (text, request->options->checks.value)
 		if (!add_goal_check(set, text, request->folder, error))
 			return false;
-	if (*given)
+	if (given)
 		add_metric(request);
 	EACH_STRING (text, declared)
 		if (!add_goal_check(set, text, request->folder, error))
 			return false;
 	if (!request->goal_checks && !add_detected(set, request->folder, error))
 		return false;
-	if (!*given)
+	if (!given)
 		add_metric(request);
 	return true;
 }

@@ -20,23 +20,18 @@ enum {
 typedef struct {
 	bool checks_fail;
 	bool tests_fail;
-} Start;
+} StartingPoint;
 
-static bool has(const Request *request, const char *option)
-{
-	return json_object_get(request->args, option) != NULL;
-}
-
-static Start start_of(const Request *request, const BaselineFacts *baseline)
+static StartingPoint starting_point(const Request *request, const BaselineFacts *baseline)
 {
 	if (!baseline) {
-		bool fail = !has(request, "feature") && !request->list_tasks;
-		return (Start){ fail, fail };
+		bool fail = !request->options->feature.value && !request->list_tasks;
+		return (StartingPoint){ .checks_fail = fail, .tests_fail = fail };
 	}
 	EACH_STRING (id, baseline->failing)
 		if (strings_contain(request->goal_checks, id))
-			return (Start){ true, !baseline->no_test_fails };
-	return (Start){ false, false };
+			return (StartingPoint){ .checks_fail = true, .tests_fail = !baseline->no_test_fails };
+	return (StartingPoint){ 0 };
 }
 
 static json_t *task_on_goal_checks(const Request *request, const char *id, const char *deliverable)
@@ -46,7 +41,7 @@ static json_t *task_on_goal_checks(const Request *request, const char *id, const
 	                 json_strings(request->goal_checks));
 }
 
-static json_t *make_tasks(const Request *request, Start start)
+static json_t *make_tasks(const Request *request, StartingPoint start)
 {
 	if (!request->list_tasks) {
 		g_autofree char *summary = text_preview(request->objective, MAX_DELIVERABLE_BYTES);
@@ -77,49 +72,59 @@ static json_t *make_limits(const Request *request, size_t task_count)
 		json_set_integer(limits, "max_stalls", LIST_STALLS);
 	}
 	json_set_integer(limits, "max_iterations", iterations);
-	limits_apply(limits, request->args);
-	if (request->kind == REQUEST_SESSION && !has(request, "iteration-window") &&
+	const LimitOptions *given = &request->options->limits;
+	limits_apply(limits, given);
+	if (request->kind == REQUEST_SESSION && !given->iteration_window.origin &&
 	    json_get_integer(limits, "max_iterations") > SESSION_WINDOW)
 		json_set_integer(limits, "iteration_window", SESSION_WINDOW);
-	int64_t workers = has(request, "max-workers") ? json_get_integer(limits, "max_workers") : DEFAULT_WORKERS;
-	json_set_integer(limits, "max_workers", MAX(workers, json_get_integer(request->args, "parallel")));
+	int64_t workers = given->max_workers.origin ? given->max_workers.value : DEFAULT_WORKERS;
+	json_set_integer(limits, "max_workers", MAX(workers, request->options->parallel.value));
 	return limits;
 }
 
-static const char *choose_review(const Request *request, Start start)
+/* NULL for none. */
+static const char *choose_review(const Request *request, StartingPoint start)
 {
-	if (has(request, "no-review"))
+	const RequestOptions *options = request->options;
+	if (options->no_review.value)
 		return NULL;
 	if (request->list_tasks)
 		return "each-task";
-	bool wanted = has(request, "review") || has(request, "feature") || request->kind == REQUEST_SESSION;
-	return wanted || !start.checks_fail ? "final" : "if-suspect";
+	if (options->review.value || options->feature.value || request->kind == REQUEST_SESSION)
+		return "final";
+	return start.checks_fail ? "if-suspect" : "final";
 }
 
-static json_t *make_gates(const Request *request, Start start)
+static json_t *make_gates(const Request *request, StartingPoint start)
 {
+	const RequestOptions *options = request->options;
 	/* No work is to be done, so there is none to review, clean or score. */
-	if (has(request, "if-failing") && !start.checks_fail)
-		return json_pack("{ss*}", "review", has(request, "no-review") ? NULL : "if-suspect");
-	bool cleanup = has(request, "cleanup") || (request->kind == REQUEST_SESSION && !has(request, "no-cleanup"));
-	return json_pack("{sb ss* sb sO* so*}", "all_tasks", request->list_tasks != NULL, "review",
-	                 choose_review(request, start), "cleanup", cleanup, "visual",
-	                 json_object_get(request->args, "visual"), "visual_reference",
-	                 request->reference ? json_text(request->reference) : NULL);
+	if (options->if_failing.value && !start.checks_fail)
+		return json_pack("{ss*}", "review", options->no_review.value ? NULL : "if-suspect");
+	bool cleanup = options->cleanup.value || (request->kind == REQUEST_SESSION && !options->no_cleanup.value);
+	json_t *gates = json_pack("{sb ss* sb}", "all_tasks", request->list_tasks != NULL, "review",
+	                          choose_review(request, start), "cleanup", cleanup);
+	if (options->visual.value)
+		json_set_integer(gates, "visual", options->visual.value);
+	if (request->reference)
+		json_set_text(gates, "visual_reference", request->reference);
+	return gates;
 }
 
 Contract *request_contract(const Request *request, const char *goal_id, const BaselineFacts *baseline, GError **error)
 {
 	if (request->given)
 		return contract_from_stored(request->given->canonical, error);
-	Start start = start_of(request, baseline);
-	if (baseline && !strings_count(baseline->failing) && has(request, "no-review") && !has(request, "if-failing")) {
+	bool all_pass = baseline && strings_count(baseline->failing) == 0;
+	if (all_pass && request->options->no_review.value && !request->options->if_failing.value) {
 		error_set(error, EXIT_USAGE, "review-needed",
 		          "checks that pass before any work cannot tell done from not done, so completion must rest on "
 		          "a review. Leave --no-review out, or give a --check that fails until the work is done.");
 		return NULL;
 	}
-	json_t *tasks = make_tasks(request, start), *scope = json_copy(request->scope);
+	StartingPoint start = starting_point(request, baseline);
+	json_t *tasks = make_tasks(request, start);
+	json_t *scope = json_copy(request->scope);
 	json_object_set_new(scope, "frozen", frozen_entries(request, start.tests_fail));
 	json_auto_t *document =
 	        json_pack("{si ss ss so so sO so so so}", "schema_version", 1, "goal_id", goal_id, "objective",
@@ -129,22 +134,25 @@ Contract *request_contract(const Request *request, const char *goal_id, const Ba
 	return contract_from_json(document, error);
 }
 
+static bool paths_differ(const ListOption *option, char *const *asked, char *const *stored)
+{
+	return option->origin == ORIGIN_TYPED && !g_strv_equal((const char *const *)asked, (const char *const *)stored);
+}
+
 bool request_departs_from(const Request *request, const Contract *stored)
 {
-	g_autoptr(Contract) asked = request->given ? NULL : request_contract(request, stored->goal_id, NULL, NULL);
+	if (request->given)
+		return false;
+	g_autoptr(Contract) asked = request_contract(request, stored->goal_id, NULL, NULL);
 	if (!asked)
 		return false;
-	g_autoptr(Contract) limited = limits_override(stored->canonical, request->args, NULL);
-	const json_t *scope = json_object_get(asked->canonical, "scope"),
-	             *kept = json_object_get(stored->canonical, "scope");
-	bool departs = !limited || !text_equal(limited->hash, stored->hash);
-	static const char *const OPTIONS[][2] = { { "allow", "allowed" },
-		                                  { "prohibit", "prohibited" },
-		                                  { "ignore", "ignore" } };
-	for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++)
-		departs |= has(request, OPTIONS[i][0]) &&
-		           !json_equal(json_object_get(scope, OPTIONS[i][1]), json_object_get(kept, OPTIONS[i][1]));
-	return departs;
+	const RequestOptions *options = request->options;
+	g_autoptr(Contract) limited = limits_override(stored->canonical, &options->limits, NULL);
+	if (!limited || !text_equal(limited->hash, stored->hash))
+		return true;
+	return paths_differ(&options->allow, asked->scope.allowed, stored->scope.allowed) ||
+	       paths_differ(&options->prohibit, asked->scope.prohibited, stored->scope.prohibited) ||
+	       paths_differ(&options->ignore, asked->scope.ignore, stored->scope.ignore);
 }
 
 static void add_message(GStrv *messages, char *message)
@@ -176,8 +184,8 @@ static void tell_of_gates(const Request *request, const Contract *contract, GStr
 	if (request->list_tasks && contract->gates.review == REVIEW_NONE)
 		strings_add(messages, "warning: with --no-review, a task counts as done whenever its checks pass, even "
 		                      "if they do not test it");
-	bool asked = has(request, "review") || request->kind == REQUEST_SESSION;
-	if (contract->gates.review == REVIEW_FINAL && (has(request, "feature") || !asked))
+	bool asked = request->options->review.value || request->kind == REQUEST_SESSION;
+	if (contract->gates.review == REVIEW_FINAL && (request->options->feature.value || !asked))
 		strings_add(messages,
 		            "The checks cannot tell done from not done, so completion rests on a final review.");
 }

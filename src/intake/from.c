@@ -24,9 +24,10 @@ static size_t count_open(const TaskList *list)
 
 char *from_find_list(Request *request)
 {
-	if (json_object_get(request->args, "from") || request->kind != REQUEST_SESSION ||
-	    json_get_bool(request->args, OMX_LIST_IS_SPENT))
-		return g_strdup(json_get_string(request->args, "from"));
+	if (request->options->from.value)
+		return g_strdup(request->options->from.value);
+	if (request->kind != REQUEST_SESSION || request->options->omx_list_is_spent)
+		return NULL;
 	g_autofree char *path = g_build_filename(request->root, OMX_LIST, NULL);
 	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		return NULL;
@@ -137,7 +138,7 @@ static void tell_of_list(Request *request, const TaskList *list, const GPtrArray
 		             named);
 	EACH_STRING (remark, list->remarks)
 		request_tell(request, "%s", remark);
-	if (json_get_integer(request->args, "parallel") > 1 && !((const Planned *)order->pdata[0])->entry->scope->len)
+	if (request->options->parallel.value > 1 && !((const Planned *)order->pdata[0])->entry->scope->len)
 		request_tell(request,
 		             "Tasks that may change the same files run one at a time. For --parallel, give each "
 		             "its own paths: \"allowedPaths\" in the list, or a contract from `raphael design`.");
@@ -146,7 +147,7 @@ static void tell_of_list(Request *request, const TaskList *list, const GPtrArray
 bool from_read_list(Request *request, const char *path, CheckSet *checks, GError **error)
 {
 	g_autoptr(TaskList) list = list_read(path, error);
-	bool include_done = json_get_bool(request->args, "include-done");
+	bool include_done = request->options->include_done.value;
 	if (!list || !check_size(list, include_done ? list->entries->len : count_open(list), error))
 		return false;
 	g_autoptr(GPtrArray) order = list_order(list, include_done, REPAIR_TASK_ID, error);

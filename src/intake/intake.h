@@ -6,6 +6,7 @@
  */
 #pragma once
 #include "contract/contract.h"
+#include "intake/goal_options.h"
 
 typedef struct Request Request;
 
@@ -14,12 +15,11 @@ typedef enum {
 	REQUEST_SESSION, /* with the defaults of `raphael session` */
 } RequestKind;
 
-/* The task list that a session takes without being told to, unless its `args` have this key. */
+/* The task list that a session takes without being told to. */
 #define OMX_LIST ".omx/prd.json"
-#define OMX_LIST_IS_SPENT "omx-list-is-spent"
 
-/* `args` are the goal options (commands/params.h), by name; other keys are ignored. */
-Request *request_new(const json_t *args, RequestKind kind, GError **error);
+/* Keeps `options` until the request is freed or this call fails, and then gives them to `free_options`, if any. */
+Request *request_new(RequestOptions *options, GDestroyNotify free_options, RequestKind kind, GError **error);
 void request_free(Request *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_free)
 
@@ -75,5 +75,5 @@ Contract *intake_apply_plan(const Contract *contract, const json_t *plan, const 
 /* The document of a `planned` contract without that gate: a person who passes it back has approved its checks. */
 json_t *intake_plan_as_approved(const Contract *planned, const Contract *before);
 
-/* The next revision: the file of args' "contract", else `contract`; either with the limits that `args` give. */
-Contract *intake_amend(const Contract *contract, const char *root, const json_t *args, GError **error);
+/* The next revision: the file that `options` name, else `contract`; either with the limits that they give. */
+Contract *intake_amend(const Contract *contract, const char *root, const AmendOptions *options, GError **error);

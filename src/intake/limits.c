@@ -1,41 +1,30 @@
 #include "intake/limits.h"
 
-#include "intake/intake.h"
-#include "intake/paths.h"
-#include "lists/input.h"
+/* By their keys in a contract. */
+static const RecordType LIMIT_KEYS = RECORD(
+        LimitOptions, OPTION(LimitOptions, max_iterations, "max_iterations"),
+        OPTION(LimitOptions, iteration_window, "iteration_window"), OPTION(LimitOptions, max_minutes, "max_minutes"),
+        OPTION(LimitOptions, max_tokens, "max_tokens"), OPTION(LimitOptions, max_cost, "max_cost"),
+        OPTION(LimitOptions, deadline, "deadline"), OPTION(LimitOptions, max_recoveries, "max_recoveries"),
+        OPTION(LimitOptions, max_stalls, "max_stalls"), OPTION(LimitOptions, max_task_stalls, "max_task_stalls"),
+        OPTION(LimitOptions, max_repeats, "max_repeats"), OPTION(LimitOptions, max_workers, "max_workers"));
 
-/* Each is its key in the contract, with dashes. */
-static const char *const OPTIONS[] = {
-	"max-iterations", "iteration-window", "max-minutes",     "max-tokens",  "max-cost",    "deadline",
-	"max-recoveries", "max-stalls",       "max-task-stalls", "max-repeats", "max-workers", NULL,
-};
-
-void limits_apply(json_t *limits, const json_t *args)
+void limits_apply(json_t *limits, const LimitOptions *options)
 {
-	EACH_STRING (option, OPTIONS) {
-		g_autofree char *key = g_strdelimit(g_strdup(option), "-", '_');
-		if (json_object_get(args, option))
-			json_object_set(limits, key, json_object_get(args, option));
-	}
+	json_object_update_new(limits, record_to_json(&LIMIT_KEYS, options));
 }
 
-Contract *limits_override(const json_t *document, const json_t *args, GError **error)
+Contract *limits_override(const json_t *document, const LimitOptions *options, GError **error)
 {
 	g_autoptr(Contract) written = contract_from_json(document, error);
 	if (!written)
 		return NULL;
+	const json_t *own = json_object_get(written->canonical, "limits");
+	json_auto_t *limits = json_deep_copy(own);
+	limits_apply(limits, options);
+	if (json_equal(limits, own))
+		return g_steal_pointer(&written);
 	json_auto_t *changed = json_copy(written->canonical);
-	json_t *limits = json_copy(json_object_get(changed, "limits"));
-	limits_apply(limits, args);
-	bool same = json_equal(limits, json_object_get(changed, "limits"));
-	json_object_set_new(changed, "limits", limits);
-	return same ? g_steal_pointer(&written) : contract_from_json(changed, error);
-}
-
-Contract *intake_amend(const Contract *contract, const char *root, const json_t *args, GError **error)
-{
-	const char *path = json_get_string(args, "contract");
-	json_auto_t *document = path ? input_read_json(path, error) : json_incref(contract->canonical);
-	g_autoptr(Contract) amended = document ? limits_override(document, args, error) : NULL;
-	return amended && (!path || paths_check_inside(amended, root, error)) ? g_steal_pointer(&amended) : NULL;
+	json_object_set(changed, "limits", limits);
+	return contract_from_json(changed, error);
 }

@@ -4,6 +4,13 @@
 #include "base/pattern.h"
 #include "base/text.h"
 
+typedef struct {
+	const char *name; /* for messages */
+	const ListOption *given;
+	bool takes_globs;
+	bool may_be_missing; /* a path that does not exist draws no warning */
+} PathOption;
+
 char *paths_find_in_project(const char *path, const char *root)
 {
 	g_autofree char *here = g_get_current_dir();
@@ -20,41 +27,43 @@ static char *locate(const Request *request, const char *typed)
 	g_autofree char *far = g_canonicalize_filename(typed, request->root);
 	bool only_far = !g_file_test(near, G_FILE_TEST_EXISTS) && g_file_test(far, G_FILE_TEST_EXISTS);
 	char *path = path_relative_to(only_far ? far : near, request->root);
-	g_autofree char *real = path ? NULL : path_resolve(typed, folder);
-	return path ? path : path_relative_to(real, request->root);
+	if (path)
+		return path;
+	/* It may reach the project through a symlink. */
+	g_autofree char *real = path_resolve(typed, folder);
+	return path_relative_to(real, request->root);
 }
 
-static char *read_path(const Request *request, const char *option, const char *typed, bool may_be_glob, GError **error)
+static char *read_path(const Request *request, const PathOption *option, const char *typed, GError **error)
 {
-	bool is_glob = may_be_glob && !pattern_is_path(typed);
+	bool is_glob = option->takes_globs && !pattern_is_path(typed);
 	const char *slash = strchr(typed, '/');
-	bool floats = !slash || !slash[1] || *typed == '!' || g_str_has_prefix(typed, "**/");
-	if (is_glob && (floats || (*typed != '/' && g_str_equal(request->folder, "."))))
+	bool matches_at_any_depth = !slash || !slash[1] || *typed == '!' || g_str_has_prefix(typed, "**/");
+	if (is_glob && (matches_at_any_depth || (*typed != '/' && g_str_equal(request->folder, "."))))
 		return g_strdup(typed);
 	g_autofree char *path = locate(request, typed);
 	if (path && !path_is_reserved(path))
 		return g_steal_pointer(&path);
-	error_set(error, EXIT_USAGE, "bad-path", "--%s %s is %s. Name a path in %s.", option, typed,
+	error_set(error, EXIT_USAGE, "bad-path", "--%s %s is %s. Name a path in %s.", option->name, typed,
 	          path ? "in .git or " STATE_FOLDER ", which no goal may change" : "outside the project",
 	          request->root);
 	return NULL;
 }
 
-static bool read_paths(Request *request, const char *option, bool may_be_globs, GStrv *paths, GError **error)
+static bool read_paths(Request *request, const PathOption *option, GStrv *paths, GError **error)
 {
-	g_auto(GStrv) given = json_to_strings(json_object_get(request->args, option));
-	EACH_STRING (typed, given) {
-		g_autofree char *path = read_path(request, option, typed, may_be_globs, error);
+	EACH_STRING (typed, option->given->value) {
+		g_autofree char *path = read_path(request, option, typed, error);
 		if (!path)
 			return false;
 		g_autofree char *absolute = g_build_filename(request->root, path, NULL);
 		bool exists = g_file_test(absolute, G_FILE_TEST_EXISTS);
-		if (!may_be_globs && !exists && strchr(path, '*'))
+		if (!option->takes_globs && !exists && strchr(path, '*'))
 			return fail(error, EXIT_USAGE, "bad-path",
 			            "--%s takes files and folders, and %s is a glob. Name the folder, or use --freeze.",
-			            option, typed);
-		if (!exists && pattern_is_path(path) && !g_str_equal(option, "ignore"))
-			request_tell(request, "warning: --%s %s names nothing that exists yet", option, typed);
+			            option->name, typed);
+		if (!exists && pattern_is_path(path) && !option->may_be_missing)
+			request_tell(request, "warning: --%s %s names nothing that exists yet", option->name, typed);
 		strings_add(paths, path);
 	}
 	return true;
@@ -62,7 +71,7 @@ static bool read_paths(Request *request, const char *option, bool may_be_globs, 
 
 static bool read_reference(Request *request, GError **error)
 {
-	const char *typed = json_get_string(request->args, "reference");
+	const char *typed = request->options->reference.value;
 	if (!typed)
 		return true;
 	if (!g_file_test(typed, G_FILE_TEST_IS_REGULAR))
@@ -79,11 +88,15 @@ static bool read_reference(Request *request, GError **error)
 bool paths_read_options(Request *request, GError **error)
 {
 	g_auto(GStrv) allowed = NULL, prohibited = NULL, ignore = NULL;
-	if (!read_paths(request, "allow", false, &allowed, error) ||
-	    !read_paths(request, "prohibit", false, &prohibited, error) ||
-	    !read_paths(request, "ignore", true, &ignore, error) ||
-	    !read_paths(request, "freeze", true, &request->freeze, error) ||
-	    !read_paths(request, "unfreeze", true, &request->unfreeze, error))
+	const RequestOptions *options = request->options;
+	const PathOption allow = { "allow", &options->allow };
+	const PathOption prohibit = { "prohibit", &options->prohibit };
+	const PathOption ignored = { "ignore", &options->ignore, .takes_globs = true, .may_be_missing = true };
+	const PathOption freeze = { "freeze", &options->freeze, .takes_globs = true };
+	const PathOption unfreeze = { "unfreeze", &options->unfreeze, .takes_globs = true };
+	if (!read_paths(request, &allow, &allowed, error) || !read_paths(request, &prohibit, &prohibited, error) ||
+	    !read_paths(request, &ignored, &ignore, error) || !read_paths(request, &freeze, &request->freeze, error) ||
+	    !read_paths(request, &unfreeze, &request->unfreeze, error))
 		return false;
 	if (!allowed)
 		strings_add(&allowed, ".");

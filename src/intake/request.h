@@ -1,4 +1,4 @@
-/* A request as its options were read. Only src/intake/ includes this. */
+/* A request as its options were read. intake.c fills it, and compose.c makes its contract. Private to this folder. */
 #pragma once
 #include "intake/intake.h"
 
@@ -10,7 +10,8 @@ enum {
 };
 
 struct Request {
-	json_t *args;
+	RequestOptions *options;
+	GDestroyNotify free_options;
 	RequestKind kind;
 	char *root;
 	char *folder; /* where the command was typed, from the root; "." if that is outside the project */

@@ -21,7 +21,7 @@ typedef struct {
 	GHashTable *found;
 	GHashTable *followed; /* scripts and targets, each once */
 	int depth;
-} Search;
+} ScriptSearch;
 
 /* Words that stand before the real program. */
 #define PREFIXES                                                                                                       \
@@ -53,7 +53,7 @@ static bool is_text_file(const char *path)
 	return size >= 0 && !memchr(start, '\0', (size_t)size);
 }
 
-static bool note_path(Search *search, const char *absolute)
+static bool note_path(ScriptSearch *search, const char *absolute)
 {
 	g_autofree char *path = path_relative_to(absolute, search->root);
 	if (!path || !bsearch(&path, search->files, search->file_count, sizeof path, compare_paths))
@@ -63,7 +63,7 @@ static bool note_path(Search *search, const char *absolute)
 }
 
 /* For a symlink, the link and what it points to. */
-static bool note_script(Search *search, const char *word, const char *folder)
+static bool note_script(ScriptSearch *search, const char *word, const char *folder)
 {
 	g_autofree char *named = g_canonicalize_filename(word, folder);
 	g_autofree char *real = path_resolve(word, folder);
@@ -74,14 +74,14 @@ static bool note_script(Search *search, const char *word, const char *folder)
 	return true;
 }
 
-static void search_text(Search *search, const char *text, const char *folder);
+static void search_text(ScriptSearch *search, const char *text, const char *folder);
 
-static bool is_first_visit(Search *search, const char *folder, const char *file, const char *name)
+static bool is_first_visit(ScriptSearch *search, const char *folder, const char *file, const char *name)
 {
 	return g_hash_table_add(search->followed, g_strjoin("\n", folder, file, name, NULL));
 }
 
-static void search_package_script(Search *search, char *const *words, const char *folder)
+static void search_package_script(ScriptSearch *search, char *const *words, const char *folder)
 {
 	while (*words && word_is(*words, "^(?:-.*|run|run-script)$"))
 		words++;
@@ -94,7 +94,7 @@ static void search_package_script(Search *search, char *const *words, const char
 	}
 }
 
-static void search_recipe(Search *search, const char *target, const char *folder)
+static void search_recipe(ScriptSearch *search, const char *target, const char *folder)
 {
 	g_autofree char *makefile =
 	        is_first_visit(search, folder, "Makefile", target) ? input_peek(folder, "Makefile") : NULL;
@@ -108,7 +108,7 @@ static void search_recipe(Search *search, const char *target, const char *folder
 	}
 }
 
-static void search_arguments(Search *search, char *const *words, bool is_shell, const char *folder)
+static void search_arguments(ScriptSearch *search, char *const *words, bool is_shell, const char *folder)
 {
 	for (; *words; words++) {
 		if (is_shell && word_is(*words, "^-[a-z]*c$"))
@@ -121,7 +121,7 @@ static void search_arguments(Search *search, char *const *words, bool is_shell, 
 	}
 }
 
-static void search_command(Search *search, char *const *words, const char *folder)
+static void search_command(ScriptSearch *search, char *const *words, const char *folder)
 {
 	while (*words && word_is(*words, PREFIXES))
 		words++;
@@ -153,7 +153,7 @@ static size_t command_length(const char *text)
 	return (size_t)(at - text);
 }
 
-static void search_text(Search *search, const char *text, const char *folder)
+static void search_text(ScriptSearch *search, const char *text, const char *folder)
 {
 	if (!text || search->depth == MAX_DEPTH)
 		return;
@@ -179,7 +179,7 @@ GStrv scripts_named(const json_t *predicates, const char *root, char *const *fil
 {
 	g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	Search search = { root, files, strings_count(files), found, followed };
+	ScriptSearch search = { root, files, strings_count(files), found, followed };
 	for (size_t i = 0; i < json_array_size(predicates); i++) {
 		const json_t *predicate = json_array_get(predicates, i);
 		g_auto(GStrv) command = json_to_strings(json_object_get(predicate, "command"));

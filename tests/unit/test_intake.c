@@ -131,27 +131,29 @@ static void put(const char *name, const char *text)
 	g_assert_true(g_file_set_contents(path, json, -1, NULL));
 }
 
-static Contract *make_session(const char *options)
+static const ListOption make = { (char *[]){ "make", NULL }, ORIGIN_TYPED };
+
+static Contract *make_session(RequestOptions options)
 {
 	put("package.json", "{'scripts': {'test': 'jest', 'build': 'vite', 'lint': 'eslint', 'typecheck': 'tsc'}}");
-	json_auto_t *args = parse(options);
-	json_set_text(args, "objective", "Mend it.");
-	json_set_text(args, "project", scratch);
+	options.objective = (TextOption){ "Mend it.", ORIGIN_TYPED };
+	options.project = (TextOption){ scratch, ORIGIN_TYPED };
 	g_autoptr(GError) error = NULL;
-	g_autoptr(Request) request = request_new(args, REQUEST_SESSION, &error);
+	g_autoptr(Request) request = request_new(&options, NULL, REQUEST_SESSION, &error);
 	g_assert_no_error(error);
 	return request_contract(request, "g", NULL, NULL);
 }
 
 static void test_session_defaults(void)
 {
-	g_autoptr(Contract) plain = make_session("{}");
+	g_autoptr(Contract) plain = make_session((RequestOptions){ 0 });
 	assert_tasks(plain, "main(test,build,lint,typecheck)");
 	g_assert_true(plain->gates.cleanup && plain->gates.review == REVIEW_FINAL);
 	g_assert_cmpint(plain->limits.iteration_window, ==, 50);
 	g_assert_cmpint(plain->limits.max_iterations, ==, 200);
 
-	g_autoptr(Contract) own = make_session("{'check': ['make'], 'no-cleanup': true, 'max-iterations': 5}");
+	g_autoptr(Contract) own = make_session((RequestOptions){
+	        .checks = make, .no_cleanup = { true, ORIGIN_TYPED }, .limits.max_iterations = { 5, ORIGIN_TYPED } });
 	assert_tasks(own, "main(command)");
 	g_assert_false(own->gates.cleanup);
 	g_assert_cmpint(own->limits.iteration_window, ==, 0);
@@ -161,10 +163,10 @@ static void test_session_defaults(void)
 static void test_a_session_takes_a_prd_with_open_stories(void)
 {
 	put(".omx/prd.json", "{'userStories': [{'id': 'a', 'title': 'A', 'passes': true}]}");
-	g_autoptr(Contract) finished = make_session("{'check': ['make']}");
+	g_autoptr(Contract) finished = make_session((RequestOptions){ .checks = make });
 	assert_tasks(finished, "main(command)");
 	put(".omx/prd.json", "{'userStories': [{'id': 'a', 'title': 'A'}, {'id': 'b', 'title': 'B'}]}");
-	g_autoptr(Contract) open = make_session("{'check': ['make']}");
+	g_autoptr(Contract) open = make_session((RequestOptions){ .checks = make });
 	assert_tasks(open, "a(command) b(command)");
 }
 

@@ -1,0 +1,65 @@
+/* The options that describe a goal. commands/params.c fills them, and refuses those that contradict each other. */
+#pragma once
+#include "base/option.h"
+
+/* Each is the key of the same name in a contract's "limits". */
+typedef struct {
+	CountOption max_iterations;
+	CountOption iteration_window;
+	NumberOption max_minutes;
+	CountOption max_tokens;
+	NumberOption max_cost;
+	TextOption deadline;
+	CountOption max_recoveries;
+	CountOption max_stalls;
+	CountOption max_task_stalls;
+	CountOption max_repeats;
+	CountOption max_workers;
+} LimitOptions;
+
+typedef struct {
+	/* What is to be done. Beside `contract`, only `project`, `goal` and `limits` are read. */
+	TextOption objective;
+	TextOption objective_file;
+	TextOption from;
+	FlagOption include_done;
+	TextOption contract;
+	TextOption project;
+	TextOption goal;
+
+	/* The checks. */
+	ListOption checks;
+	CountOption runs;
+	FlagOption no_count_tests;
+	TextOption metric;
+	NumberOption at_least;
+	NumberOption at_most;
+	NumberOption check_timeout;
+	TextOption check_wrapper;
+
+	/* The scope. */
+	ListOption allow;
+	ListOption prohibit;
+	ListOption freeze;
+	ListOption unfreeze;
+	ListOption ignore;
+
+	/* The gates. */
+	FlagOption feature;
+	FlagOption if_failing;
+	FlagOption review;
+	FlagOption no_review;
+	FlagOption cleanup;
+	FlagOption no_cleanup;
+	CountOption visual;
+	TextOption reference;
+
+	LimitOptions limits;
+	CountOption parallel;   /* raises limits.max_workers */
+	bool omx_list_is_spent; /* an earlier goal took OMX_LIST as it is now, so a session does not take it again */
+} RequestOptions;
+
+typedef struct {
+	TextOption contract; /* a file that replaces the goal's contract */
+	LimitOptions limits;
+} AmendOptions;
