@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/clock.h"
+#include "base/platform.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -99,7 +100,7 @@ bool file_replace(const char *path, const void *data, size_t size, int mode, GEr
 	g_autofree char *temporary = g_strconcat(path, ".tmp-XXXXXX", NULL);
 	g_autofree char *folder = g_path_get_dirname(path);
 	g_auto(Fd) fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, mode);
-	if (fd >= 0 && fd_write_all(fd, data, size) && fsync(fd) == 0 && rename(temporary, path) == 0)
+	if (fd >= 0 && fd_write_all(fd, data, size) && platform_sync(fd) && rename(temporary, path) == 0)
 		return folder_sync(folder, error);
 	error_set_errno(error, "write", path);
 	if (fd >= 0)
@@ -110,7 +111,7 @@ bool file_replace(const char *path, const void *data, size_t size, int mode, GEr
 bool folder_sync(const char *path, GError **error)
 {
 	g_auto(Fd) fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return (fd >= 0 && (fsync(fd) == 0 || errno == EINVAL)) ||
+	return (fd >= 0 && (platform_sync(fd) || errno == EINVAL)) ||
 	       fail(error, EXIT_STATE, "not-synced",
 	            "cannot sync %s: %s. The last change there was made, but may not outlast a power cut. Mend that, "
 	            "and see whether the command took effect before you run it again.",

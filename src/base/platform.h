@@ -1,25 +1,28 @@
-/* What differs between systems. Only Linux is tested; elsewhere each function has a stated, weaker answer. */
+/* What differs between Linux and macOS. The macOS part compiles and links (scripts/cross), but has never been run. */
 #pragma once
 #include "base/error.h"
 
 #include <sys/types.h>
 
-/* The running program's absolute path. Without /proc, the `raphael` on PATH. */
+/* The running program's absolute path. If the system does not tell, the `raphael` on PATH. */
 char *platform_executable(void);
 
 /* A descriptor that becomes readable when the child ends, or -1 if it has to be polled. */
 int platform_exit_descriptor(pid_t pid);
 
-/* What tells a live process from every other that has had its pid, or NULL if it is gone or there is no /proc. */
+/* What tells a live process from every other that has had its pid, or NULL if it is gone. */
 char *platform_process_identity(pid_t pid);
 
-/* The names of the programs in the foreground of the terminal that `pid` has; NULL without /proc. */
+/* The names of the programs in the foreground of the terminal that `pid` has. */
 GStrv platform_foreground_programs(pid_t pid);
 
-/* Signals each other process whose environment holds "NAME=value", and counts them; 0 without /proc. */
+/* Signals each other process whose environment holds "NAME=value", and counts them. */
 int platform_signal_marked(const char *entry, int number);
 
-/* Makes all that was written to the file system of `fd` durable at once. False where that cannot be done, or failed. */
+/* Makes what was written to a file or a folder outlast a power cut. Use it in place of fsync(). False with errno. */
+MUST_CHECK bool platform_sync(int fd);
+
+/* Makes all that was written to the file system of `fd` durable at once. */
 MUST_CHECK bool platform_sync_file_system(int fd);
 
 /* The times in a struct stat, under their POSIX names. */

@@ -14,10 +14,16 @@ static void convert_utf16(GString *bytes)
 {
 	if (!g_str_has_prefix(bytes->str, "\xff\xfe") && !g_str_has_prefix(bytes->str, "\xfe\xff"))
 		return;
-	size_t length = 0;
-	g_autofree char *text = g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", NULL, &length, NULL);
-	if (text)
-		g_string_append_len(g_string_truncate(bytes, 0), text, (gssize)length);
+	/* Not g_convert(): in a static binary, it needs a module that only the machine which built it has. */
+	size_t count = bytes->len / sizeof(gunichar2);
+	g_autofree gunichar2 *units = g_memdup2(bytes->str, bytes->len);
+	bool swapped = units[0] != 0xfeff;
+	for (size_t i = 0; swapped && i < count; i++)
+		units[i] = GUINT16_SWAP_LE_BE(units[i]);
+	long units_read = 0;
+	g_autofree char *text = g_utf16_to_utf8(units, (long)count, &units_read, NULL, NULL);
+	if (text && (size_t)units_read * sizeof(gunichar2) == bytes->len)
+		g_string_assign(bytes, text);
 }
 
 char *input_read_text(const char *path, GError **error)

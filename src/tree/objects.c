@@ -178,7 +178,7 @@ bool object_batch_commit(ObjectBatch *batch, GError **error)
 	EACH_STRING (path, paths) {
 		g_autofree char *temporary = g_strconcat(path, batch->suffix, NULL);
 		g_auto(Fd) fd = synced ? -1 : open(temporary, O_RDONLY | O_CLOEXEC);
-		if ((!synced && (fd < 0 || fsync(fd) != 0)) || rename(temporary, path) != 0)
+		if ((!synced && (fd < 0 || !platform_sync(fd))) || rename(temporary, path) != 0)
 			return fail_errno(error, "write", path);
 	}
 	g_hash_table_remove_all(batch->pending);

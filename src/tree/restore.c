@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/platform.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -26,7 +27,7 @@ static bool copy_durably(const char *source, const char *target, mode_t mode)
 	struct stat info;
 	g_auto(Fd) fd = open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 	return fd >= 0 && lstat(source, &info) == 0 && content_stream(AT_FDCWD, source, &info, write_piece, &fd) &&
-	       fsync(fd) == 0;
+	       platform_sync(fd);
 }
 
 /* Copies a file, or moves a folder, to its path under `keep_folder`, beside what was kept there before. */
