@@ -3,6 +3,14 @@
 #include "agents/agent.h"
 #include "base/text.h"
 
+/* clang-format off */
+#define KNOWN_FAILURE_ROWS \
+	{ "known-failure", PARAM_TEXT, PARAM_REPEATED, "GLOB", "Tests, by name, that may go on failing" }, \
+	{ "no-new-failures", PARAM_FLAG, 0, NULL, "Every test that fails at the start may go on failing" }
+/* clang-format on */
+
+const Param KNOWN_FAILURE_PARAMS[] = { KNOWN_FAILURE_ROWS, { 0 } };
+
 const Param REQUEST_PARAMS[] = {
 	{ "objective", PARAM_TEXT, PARAM_POSITIONAL, "OBJECTIVE", "What is to be done, in your own words" },
 	{ "objective-file", PARAM_PATH, 0, "FILE", "Read the objective from a file (- is stdin)" },
@@ -13,6 +21,10 @@ const Param REQUEST_PARAMS[] = {
 	{ "project", PARAM_PATH, 0, "DIR", "The project (default: the top of the git work tree, else this folder)" },
 	{ "goal", PARAM_TEXT, 0, "ID", "The goal's id (default: made from the objective)" },
 	{ "check", PARAM_TEXT, PARAM_REPEATED, "CMD", "A command that must pass (default: the project's tests)" },
+	{ "hidden-check", PARAM_TEXT, PARAM_REPEATED, "CMD",
+	  "A check that runs last; the agent learns only whether it failed" },
+	{ "results", PARAM_PATH, PARAM_REPEATED, "GLOB", "JUnit XML files that the last check writes" },
+	KNOWN_FAILURE_ROWS,
 	{ "runs", PARAM_COUNT, 0, "N", "Each check must pass N times in a row, for flaky ones (default: 1)" },
 	{ "no-count-tests", PARAM_FLAG, 0, NULL, "Let a check pass with fewer tests than at the start" },
 	{ "metric", PARAM_TEXT, 0, "REGEX", "A figure in the last check's output: the first group of the last match" },
@@ -20,7 +32,7 @@ const Param REQUEST_PARAMS[] = {
 	{ "at-most", PARAM_NUMBER, 0, "X", "The figure must not exceed X" },
 	{ "check-timeout", PARAM_AMOUNT, 0, "SECONDS", "How long one run of a check may take (default: 600)" },
 	{ "check-wrapper", PARAM_TEXT, 0, "CMD", "A prefix for every check, such as a bubblewrap line" },
-	{ "setup", PARAM_TEXT, 0, "CMD", "A shell line that prepares each new worktree" },
+	{ "setup", PARAM_TEXT, 0, "CMD", "A shell line that prepares each new worktree, and the copy of --clean" },
 	{ "allow", PARAM_PATH, PARAM_REPEATED, "PATH", "What the agent may change (default: the whole project)" },
 	{ "prohibit", PARAM_PATH, PARAM_REPEATED, "PATH", "What it may not change, or add to" },
 	{ "freeze", PARAM_PATH, PARAM_REPEATED, "GLOB", "Existing files that may not change; new ones may be added" },
@@ -31,7 +43,10 @@ const Param REQUEST_PARAMS[] = {
 	{ "if-failing", PARAM_FLAG, 0, NULL, "If the checks pass already, succeed with no agent call" },
 	{ "plan", PARAM_FLAG, 0, NULL, "Have the agent split the goal into tasks first" },
 	{ "review", PARAM_FLAG, 0, NULL, "Require a final review, even if no change is suspect" },
+	{ "review-if-suspect", PARAM_FLAG, 0, NULL, "Review only if there is a doubt, and not by default" },
 	{ "no-review", PARAM_FLAG, 0, NULL, "Require no review; only for checks that fail at the start" },
+	{ "clean", PARAM_FLAG, 0, NULL, "The checks must also pass in a fresh copy of what git would deliver" },
+	{ "repro", PARAM_FLAG, 0, NULL, "Require a new test that fails on the old code and passes on the new" },
 	{ "cleanup", PARAM_FLAG, 0, NULL, "Require a pass that removes dead code and noise from the changes" },
 	{ "no-cleanup", PARAM_FLAG, 0, NULL, "Leave that pass out of a session" },
 	{ "visual", PARAM_COUNT, 0, "SCORE", "Require a person's visual score of at least this, out of 100" },
@@ -87,6 +102,10 @@ static const RecordType LIMIT_OPTIONS = RECORD(LimitOptions,
 	OPTION(LimitOptions, max_repeats, "max-repeats"),
 	OPTION(LimitOptions, max_workers, "max-workers"));
 
+static const RecordType KNOWN_FAILURE_OPTIONS = RECORD(KnownFailureOptions,
+	OPTION(KnownFailureOptions, globs, "known-failure"),
+	OPTION(KnownFailureOptions, no_new_failures, "no-new-failures"));
+
 static const RecordType REQUEST_OPTIONS = RECORD(RequestOptions,
 	OPTION(RequestOptions, objective, "objective"),
 	OPTION(RequestOptions, objective_file, "objective-file"),
@@ -96,6 +115,8 @@ static const RecordType REQUEST_OPTIONS = RECORD(RequestOptions,
 	OPTION(RequestOptions, project, "project"),
 	OPTION(RequestOptions, goal, "goal"),
 	OPTION(RequestOptions, checks, "check"),
+	OPTION(RequestOptions, hidden_checks, "hidden-check"),
+	OPTION(RequestOptions, results, "results"),
 	OPTION(RequestOptions, runs, "runs"),
 	OPTION(RequestOptions, no_count_tests, "no-count-tests"),
 	OPTION(RequestOptions, metric, "metric"),
@@ -112,6 +133,10 @@ static const RecordType REQUEST_OPTIONS = RECORD(RequestOptions,
 	OPTION(RequestOptions, if_failing, "if-failing"),
 	OPTION(RequestOptions, review, "review"),
 	OPTION(RequestOptions, no_review, "no-review"),
+	OPTION(RequestOptions, review_if_suspect, "review-if-suspect"),
+	OPTION(RequestOptions, clean, "clean"),
+	OPTION(RequestOptions, setup, "setup"),
+	OPTION(RequestOptions, repro, "repro"),
 	OPTION(RequestOptions, cleanup, "cleanup"),
 	OPTION(RequestOptions, no_cleanup, "no-cleanup"),
 	OPTION(RequestOptions, visual, "visual"),
@@ -129,6 +154,8 @@ static const struct {
 	const char *one, *other, *why;
 } CONFLICTS[] = {
 	{ "review", "no-review", "" },
+	{ "review", "review-if-suspect", "" },
+	{ "review-if-suspect", "no-review", "" },
 	{ "cleanup", "no-cleanup", "" },
 	{ "at-least", "at-most", ": a metric has one target" },
 	{ "feature", "no-review", ": checks cannot tell when a feature is done, so its completion rests on a review" },
@@ -183,6 +210,7 @@ static void request_options_free(void *data)
 {
 	RequestOptions *options = data;
 	record_clear(&LIMIT_OPTIONS, &options->limits);
+	record_clear(&KNOWN_FAILURE_OPTIONS, &options->known_failures);
 	record_clear(&REQUEST_OPTIONS, options);
 	g_free(options);
 }
@@ -194,6 +222,7 @@ Request *params_request(const Invocation *invocation, RequestKind kind, GError *
 	RequestOptions *options = g_new0(RequestOptions, 1);
 	params_fill(invocation, &REQUEST_OPTIONS, options);
 	params_fill(invocation, &LIMIT_OPTIONS, &options->limits);
+	params_fill(invocation, &KNOWN_FAILURE_OPTIONS, &options->known_failures);
 	options->omx_list_is_spent = json_get_bool(invocation->args, OMX_LIST_IS_SPENT);
 	return request_new(options, request_options_free, kind, error);
 }
@@ -204,8 +233,10 @@ Contract *params_amended_contract(const Invocation *invocation, const Contract *
 	AmendOptions options = { 0 };
 	params_fill(invocation, &AMEND_OPTIONS, &options);
 	params_fill(invocation, &LIMIT_OPTIONS, &options.limits);
+	params_fill(invocation, &KNOWN_FAILURE_OPTIONS, &options.known_failures);
 	Contract *amended = intake_amend(contract, root, &options, error);
 	record_clear(&LIMIT_OPTIONS, &options.limits);
+	record_clear(&KNOWN_FAILURE_OPTIONS, &options.known_failures);
 	record_clear(&AMEND_OPTIONS, &options);
 	return amended;
 }

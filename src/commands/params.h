@@ -27,3 +27,6 @@ extern const Param AGENT_PARAMS[];
 
 /* Also those of `amend`. */
 extern const Param LIMIT_PARAMS[];
+
+/* For `amend`. REQUEST_PARAMS has them too. */
+extern const Param KNOWN_FAILURE_PARAMS[];

@@ -62,6 +62,10 @@ static void *predicate_new(const json_t *object, size_t index)
 		.metric.maximize = text_equal(json_get_string(metric, "direction"), "max"),
 		.metric.has_target = json_object_get(metric, "target") != NULL,
 		.metric.target_micros = get_micros(metric, "target"),
+		.results = get_strings(object, "results"),
+		.known_failures = get_strings(object, "known_failures"),
+		.no_new_failures = json_get_bool(object, "no_new_failures"),
+		.hidden = json_get_bool(object, "hidden"),
 		.approval_gate = get_text(object, "approval_gate"),
 	};
 	return g_memdup2(&predicate, sizeof predicate);
@@ -76,6 +80,8 @@ static void predicate_free(void *data)
 	g_free(predicate->cwd);
 	g_strfreev(predicate->env);
 	g_free(predicate->metric.pattern);
+	g_strfreev(predicate->results);
+	g_strfreev(predicate->known_failures);
 	g_free(predicate->approval_gate);
 	g_free(predicate);
 }
@@ -181,6 +187,9 @@ static Gates gates_read(const json_t *object)
 		.all_tasks = json_get_bool(object, "all_tasks"),
 		.review = review ? (ReviewGate)(REVIEW_IF_SUSPECT + record_enum_value(CONTRACT_REVIEW_NAMES, review))
 		                 : REVIEW_NONE,
+		.second_opinion = json_get_bool(object, "second_opinion"),
+		.clean = json_get_bool(object, "clean"),
+		.repro = json_get_bool(object, "repro"),
 		.cleanup = json_get_bool(object, "cleanup"),
 		.visual = json_get_integer(object, "visual"),
 		.visual_reference = get_text(object, "visual_reference"),
@@ -236,8 +245,10 @@ Contract *contract_from_stored(json_t *canonical, GError **error)
 		.scope.allowed = get_strings(scope, "allowed"),
 		.scope.prohibited = get_strings(scope, "prohibited"),
 		.scope.frozen = get_strings(scope, "frozen"),
+		.scope.guarded = get_strings(scope, "guarded"),
 		.scope.ignore = get_strings(scope, "ignore"),
 		.check_wrapper = get_strings(canonical, "check_wrapper"),
+		.setup = get_text(canonical, "setup"),
 		.predicates = read_entries(canonical, "predicates", predicate_new, predicate_free),
 		.tasks = read_entries(canonical, "tasks", task_new, task_free),
 		.approval_gates = read_entries(canonical, "approval_gates", approval_gate_new, approval_gate_free),
@@ -278,8 +289,10 @@ void contract_free(Contract *contract)
 	g_strfreev(contract->scope.allowed);
 	g_strfreev(contract->scope.prohibited);
 	g_strfreev(contract->scope.frozen);
+	g_strfreev(contract->scope.guarded);
 	g_strfreev(contract->scope.ignore);
 	g_strfreev(contract->check_wrapper);
+	g_free(contract->setup);
 	g_ptr_array_unref(contract->predicates);
 	g_ptr_array_unref(contract->tasks);
 	g_ptr_array_unref(contract->approval_gates);

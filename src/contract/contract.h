@@ -36,7 +36,11 @@ typedef struct {
 	int64_t required_passes;
 	bool count_tests;
 	Metric metric;
-	char *approval_gate; /* if not NULL, the command does not run until a person opens this gate */
+	GStrv results;        /* globs, from the project's root, of the JUnit XML files that it writes */
+	GStrv known_failures; /* globs of the names of tests that may go on failing */
+	bool no_new_failures; /* so may each test that fails at the baseline */
+	bool hidden;          /* no task names it, and a worker learns only that it failed */
+	char *approval_gate;  /* if not NULL, the command does not run until a person opens this gate */
 } Predicate;
 
 typedef struct {
@@ -87,6 +91,9 @@ typedef enum {
 typedef struct {
 	bool all_tasks; /* also where the review gate implies it */
 	ReviewGate review;
+	bool second_opinion; /* only with REVIEW_IF_SUSPECT: a known agent reviews the end even without a doubt */
+	bool clean;          /* the checks also pass in a fresh copy of what git would deliver */
+	bool repro;          /* the goal adds a test that fails on the old code */
 	bool cleanup;
 	int64_t visual;         /* the lowest score that passes; 0: no such gate */
 	char *visual_reference; /* the picture to match, or NULL */
@@ -95,8 +102,9 @@ typedef struct {
 typedef struct {
 	GStrv allowed;
 	GStrv prohibited;
-	GStrv frozen; /* base/pattern.h */
-	GStrv ignore; /* base/pattern.h */
+	GStrv frozen;  /* base/pattern.h */
+	GStrv guarded; /* base/pattern.h; gentler than frozen: some edits are only doubts */
+	GStrv ignore;  /* base/pattern.h; includes each predicate's results */
 } Scope;
 
 typedef struct {
@@ -105,6 +113,7 @@ typedef struct {
 	bool any_suffices; /* success_mode is "any" */
 	Scope scope;
 	GStrv check_wrapper;
+	char *setup;               /* a shell line that prepares the fresh copy of gates.clean, or NULL */
 	GPtrArray *predicates;     /* Predicate */
 	GPtrArray *tasks;          /* Task, in the order written */
 	GPtrArray *approval_gates; /* ApprovalGate */

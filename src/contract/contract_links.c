@@ -93,6 +93,46 @@ static void check_task_scope(Links *links, const json_t *scope, size_t index)
 	}
 }
 
+/* What a check writes for us to read must not count as a change to the tree. */
+static void ignore_results(const json_t *predicate, json_t *ignore)
+{
+	EACH_JSON (result, json_object_get(predicate, "results")) {
+		const char *glob = json_string_value(result);
+		if (!glob)
+			continue;
+		/* In scope.ignore, a glob without a slash would match at any depth. */
+		bool needs_anchor = strpbrk(glob, "*?[") && !strchr(glob, '/');
+		json_auto_t *entry = json_sprintf("%s%s", needs_anchor ? "/" : "", glob);
+		bool present = false;
+		EACH_JSON (other, ignore)
+			present |= json_equal(other, entry);
+		if (!present)
+			json_array_append(ignore, entry);
+	}
+}
+
+static void check_not_all_hidden(const json_t *predicates, Faults *faults)
+{
+	EACH_JSON (predicate, predicates)
+		if (!json_get_bool(predicate, "hidden"))
+			return;
+	g_string_assign(faults->place, "predicates");
+	if (json_array_size(predicates) > 0)
+		faults_add(faults, "all are hidden; a worker needs at least one check that it can see");
+}
+
+static void check_names_no_hidden(Links *links, const json_t *predicates, const json_t *ids, size_t index)
+{
+	g_string_printf(links->faults->place, "tasks[%zu].predicate_ids", index);
+	EACH_JSON (name, ids) {
+		const char *id = json_string_value(name);
+		size_t position = id ? GPOINTER_TO_SIZE(g_hash_table_lookup(links->predicates.positions, id)) : 0;
+		if (position && json_get_bool(json_array_get(predicates, position - 1), "hidden"))
+			faults_add(links->faults,
+			           "\"%s\" is hidden, so no task may name it; it runs once the others pass", id);
+	}
+}
+
 /* An id that is named twice is kept once. */
 static void check_references(Links *links, json_t *task, size_t index, const char *key, const Names *names)
 {
@@ -176,6 +216,8 @@ static void check_gates(json_t *gates, Faults *faults)
 	const char *review = json_get_string(gates, "review");
 	if (review && !g_str_equal(review, "if-suspect"))
 		json_object_set_new(gates, "all_tasks", json_true());
+	if (!text_equal(review, "if-suspect"))
+		json_object_del(gates, "second_opinion");
 	g_string_assign(faults->place, "gates.visual_reference");
 	if (json_object_get(gates, "visual_reference") && !json_object_get(gates, "visual"))
 		faults_add(faults, "needs gates.visual, the lowest score that passes");
@@ -195,13 +237,18 @@ void contract_check_links(json_t *canonical, Faults *faults)
 
 	size_t index = 0;
 	json_t *entry = NULL, *tasks = json_object_get(canonical, "tasks");
-	json_array_foreach (json_object_get(canonical, "predicates"), index, entry)
+	json_t *predicates = json_object_get(canonical, "predicates");
+	json_array_foreach (predicates, index, entry) {
 		check_predicate(&links, entry, index);
+		ignore_results(entry, json_object_get(scope, "ignore"));
+	}
+	check_not_all_hidden(predicates, faults);
 	check_gates(json_object_get(canonical, "gates"), faults);
 	json_array_foreach (tasks, index, entry) {
 		check_references(&links, entry, index, "depends_on", &links.tasks);
 		check_task_scope(&links, json_object_get(entry, "scope"), index);
 		check_references(&links, entry, index, "predicate_ids", &links.predicates);
+		check_names_no_hidden(&links, predicates, json_object_get(entry, "predicate_ids"), index);
 		check_side_effects(&links, json_object_get(entry, "side_effects"), index);
 	}
 	check_cycles(&links, tasks);

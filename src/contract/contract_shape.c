@@ -11,6 +11,8 @@
 typedef enum {
 	REQUIRED = 1 << 0, /* and, if a list, not empty */
 	LIST = 1 << 1,     /* absent means empty */
+	/* Left out of the canonical form when false or empty, so that contracts from before the key keep their hash. */
+	OMIT_EMPTY = 1 << 2,
 } MemberFlags;
 
 typedef struct Member Member;
@@ -304,9 +306,10 @@ static json_t *read_object(const Member *member, const json_t *value, Faults *fa
 		check_key(member->members, key, faults);
 	json_t *object = json_object();
 	for (const Member *inner = member->members; inner->key; inner++) {
-		json_t *canonical = read_member(inner, value, faults);
-		if (canonical)
-			json_object_set_new_nocheck(object, inner->key, canonical);
+		json_auto_t *canonical = read_member(inner, value, faults);
+		bool empty = json_is_false(canonical) || (json_is_array(canonical) && json_array_size(canonical) == 0);
+		if (canonical && !(empty && inner->flags & OMIT_EMPTY))
+			json_object_set_nocheck(object, inner->key, canonical);
 	}
 	return object;
 }
@@ -325,11 +328,9 @@ static const char *const DIRECTIONS[] = { "min", "max", NULL };
 static const char *const KINDS[] = { "custom", "test", "lint", "typecheck", "e2e", "performance", "security", NULL };
 
 static const Member SCOPE[] = {
-	{ "allowed", read_path, LIST | REQUIRED },
-	{ "prohibited", read_path, LIST },
-	{ "frozen", read_pattern, LIST },
-	{ "ignore", read_pattern, LIST },
-	{ 0 },
+	{ "allowed", read_path, LIST | REQUIRED }, { "prohibited", read_path, LIST },
+	{ "frozen", read_pattern, LIST },          { "guarded", read_pattern, LIST | OMIT_EMPTY },
+	{ "ignore", read_pattern, LIST },          { 0 },
 };
 
 static const Member METRIC[] = {
@@ -348,6 +349,10 @@ static const Member PREDICATE[] = {
 	{ "timeout_seconds", read_amount, .fallback = "600" },
 	{ "count_tests", read_flag, .fallback = "true" },
 	{ "metric", read_object, .members = METRIC },
+	{ "results", read_path, LIST | OMIT_EMPTY },
+	{ "known_failures", read_text, LIST | OMIT_EMPTY },
+	{ "no_new_failures", read_flag, OMIT_EMPTY },
+	{ "hidden", read_flag, OMIT_EMPTY },
 	{ "approval_gate", read_id },
 	{ "runs", read_count, .fallback = "1", .most = CONTRACT_MAX_RUNS },
 	{ "required_passes", read_count, .most = CONTRACT_MAX_RUNS },
@@ -372,6 +377,9 @@ static const Member LIMITS[] = {
 static const Member GATES[] = {
 	{ "all_tasks", read_flag, .fallback = "false" },
 	{ "review", read_choice, .choices = CONTRACT_REVIEW_NAMES },
+	{ "second_opinion", read_flag, OMIT_EMPTY },
+	{ "clean", read_flag, OMIT_EMPTY },
+	{ "repro", read_flag, OMIT_EMPTY },
 	{ "cleanup", read_flag, .fallback = "false" },
 	{ "visual", read_count, .most = CONTRACT_MAX_SCORE },
 	{ "visual_reference", read_text },
@@ -411,6 +419,7 @@ static const Member CONTRACT[] = {
 	{ "success_mode", read_choice, .fallback = "\"all\"", .choices = SUCCESS_MODES },
 	{ "scope", read_object, REQUIRED, .members = SCOPE },
 	{ "check_wrapper", read_words, .fallback = "[]" },
+	{ "setup", read_text },
 	{ "predicates", read_object, LIST | REQUIRED, .most = CONTRACT_MAX_PREDICATES, .members = PREDICATE },
 	{ "limits", read_object, .fallback = "{}", .members = LIMITS },
 	{ "gates", read_object, .fallback = "{}", .members = GATES },

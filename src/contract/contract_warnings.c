@@ -41,7 +41,7 @@ static void warn_of_predicate(const Predicate *predicate, GStrvBuilder *warnings
 		doubt = "is one word with spaces in it; give each argument as a string of its own";
 	if (!doubt)
 		return;
-	g_autofree char *line = text_shell_line(predicate->command);
+	g_autofree char *line = predicate->hidden ? g_strdup("hidden") : text_shell_line(predicate->command);
 	g_autofree char *shown = text_preview(line, MAX_SHOWN_BYTES);
 	g_autofree char *warning = g_strdup_printf("the check %s (%s) %s", predicate->id, shown, doubt);
 	g_strv_builder_add(warnings, warning);
@@ -66,5 +66,8 @@ GStrv contract_warnings(const Contract *contract)
 		warn_of_predicate(predicate, warnings);
 	warn_of_globs("allowed", contract->scope.allowed, warnings);
 	warn_of_globs("prohibited", contract->scope.prohibited, warnings);
+	if (contract->setup && !contract->gates.clean)
+		g_strv_builder_add(
+		        warnings, "\"setup\" prepares the fresh copy of gates.clean, and is not run without that gate");
 	return g_strv_builder_end(warnings);
 }

@@ -7,7 +7,7 @@
 struct CheckSet {
 	Request *request;
 	IdSet *ids;
-	GHashTable *by_command; /* to the id */
+	GHashTable *by_command; /* to the predicate, borrowed */
 };
 
 /* What a command is for, by the first row that it matches. It names the predicate, and decides nothing. */
@@ -38,36 +38,69 @@ void check_set_free(CheckSet *set)
 	g_free(set);
 }
 
-const char *check_set_add(CheckSet *set, const char *text, const char *cwd, GError **error)
+static json_t *predicate_new(const RequestOptions *options, char *const *command, const char *cwd)
+{
+	json_t *predicate = json_pack("{so so sb}", "command", json_strings(command), "cwd", json_text(cwd),
+	                              "count_tests", !options->no_count_tests.value);
+	if (options->runs.value)
+		json_set_integer(predicate, "runs", options->runs.value);
+	if (options->check_timeout.origin)
+		json_object_set_new(predicate, "timeout_seconds", json_amount(options->check_timeout.value));
+	return predicate;
+}
+
+/* The predicate that runs this command line. It is added, still without an id, unless it is there. Borrowed. */
+static json_t *find_or_add(CheckSet *set, const char *text, const char *cwd, GError **error)
 {
 	g_auto(GStrv) command = words_split_command(text, error);
 	if (!command)
 		return NULL;
 	g_autofree char *line = text_shell_line(command);
 	g_autofree char *key = g_strconcat(cwd, "\n", line, NULL);
-	const char *id = g_hash_table_lookup(set->by_command, key);
-	if (id)
-		return id;
+	json_t *predicate = g_hash_table_lookup(set->by_command, key);
+	if (predicate)
+		return predicate;
 	if (json_array_size(set->request->predicates) == CONTRACT_MAX_PREDICATES) {
 		error_set(error, EXIT_USAGE, "too-large", "there are over %d different checks. Split the goal.",
 		          CONTRACT_MAX_PREDICATES);
 		return NULL;
 	}
-	size_t row = 0;
-	while (!g_regex_match_simple(PURPOSES[row].pattern, text, 0, 0))
-		row++;
-	id = id_set_take(set->ids, PURPOSES[row].id);
-	g_hash_table_insert(set->by_command, g_steal_pointer(&key), (char *)id);
-	const RequestOptions *options = set->request->options;
-	json_t *predicate =
-	        json_pack("{ss ss so so sb}", "id", id, "kind", PURPOSES[row].kind, "command", json_strings(command),
-	                  "cwd", json_text(cwd), "count_tests", !options->no_count_tests.value);
-	if (options->runs.value)
-		json_set_integer(predicate, "runs", options->runs.value);
-	if (options->check_timeout.origin)
-		json_object_set_new(predicate, "timeout_seconds", json_amount(options->check_timeout.value));
+	predicate = predicate_new(set->request->options, command, cwd);
 	json_array_append_new(set->request->predicates, predicate);
-	return id;
+	g_hash_table_insert(set->by_command, g_steal_pointer(&key), predicate);
+	return predicate;
+}
+
+const char *check_set_add(CheckSet *set, const char *text, const char *cwd, GError **error)
+{
+	json_t *predicate = find_or_add(set, text, cwd, error);
+	if (predicate && !json_object_get(predicate, "id")) {
+		size_t row = 0;
+		while (!g_regex_match_simple(PURPOSES[row].pattern, text, 0, 0))
+			row++;
+		json_set_text(predicate, "id", id_set_take(set->ids, PURPOSES[row].id));
+		json_set_text(predicate, "kind", PURPOSES[row].kind);
+	}
+	return json_get_string(predicate, "id");
+}
+
+bool check_set_add_hidden_checks(CheckSet *set, GError **error)
+{
+	EACH_STRING (text, set->request->options->hidden_checks.value) {
+		json_t *predicate = find_or_add(set, text, set->request->folder, error);
+		if (!predicate)
+			return false;
+		if (json_get_bool(predicate, "hidden"))
+			continue;
+		if (json_object_get(predicate, "id"))
+			return fail(error, EXIT_USAGE, "conflicting-options",
+			            "--hidden-check %s is also a check that the worker sees. Give another command, or "
+			            "leave it out.",
+			            text);
+		json_set_text(predicate, "id", id_set_take(set->ids, "hidden"));
+		json_object_set_new(predicate, "hidden", json_true());
+	}
+	return true;
 }
 
 static bool add_goal_check(CheckSet *set, const char *text, const char *cwd, GError **error)
@@ -115,26 +148,36 @@ static bool add_detected(CheckSet *set, const char *cwd, GError **error)
 	return add_detected(set, parent, error);
 }
 
-/* Only one check prints the figure: the last that was given. */
-static void add_metric(Request *request)
+static void add_metric(Request *request, json_t *predicate)
 {
 	const RequestOptions *options = request->options;
-	size_t count = json_array_size(request->predicates);
-	if (!options->metric.value || count == 0)
-		return;
-	json_t *predicate = json_array_get(request->predicates, strings_count(options->checks.value) ? count - 1 : 0);
 	bool maximize = options->at_least.origin != ORIGIN_NONE;
 	const NumberOption *target = maximize ? &options->at_least : &options->at_most;
 	json_t *metric = json_pack("{ss ss}", "pattern", options->metric.value, "direction", maximize ? "max" : "min");
 	if (target->origin)
 		json_object_set_new(metric, "target", json_amount(target->value));
 	json_object_set_new(predicate, "metric", metric);
-	if (count > 1)
+	if (json_array_size(request->predicates) > 1)
 		request_tell(request, "--metric reads the output of one check, `%s`: the last --check.",
 		             json_get_string(predicate, "id"));
 	if (!target->origin)
 		request_tell(request, "With neither --at-least nor --at-most, a lower figure counts as progress and "
 		                      "the check's exit code alone decides.");
+}
+
+/* --metric and --results belong to one check: the last that was given, else the first that was found. */
+static void add_outputs(Request *request, json_t *predicate)
+{
+	if (!predicate)
+		return;
+	if (request->options->metric.value)
+		add_metric(request, predicate);
+	if (!request->results)
+		return;
+	json_object_set_new(predicate, "results", json_strings(request->results));
+	if (json_array_size(request->predicates) > 1)
+		request_tell(request, "--results names the files of one check, `%s`: the last --check.",
+		             json_get_string(predicate, "id"));
 }
 
 bool check_set_add_goal_checks(CheckSet *set, char *const *declared, GError **error)
@@ -145,14 +188,14 @@ bool check_set_add_goal_checks(CheckSet *set, char *const *declared, GError **er
 		if (!add_goal_check(set, text, request->folder, error))
 			return false;
 	if (given)
-		add_metric(request);
+		add_outputs(request, json_array_get(request->predicates, json_array_size(request->predicates) - 1));
 	EACH_STRING (text, declared)
 		if (!add_goal_check(set, text, request->folder, error))
 			return false;
 	if (!request->goal_checks && !add_detected(set, request->folder, error))
 		return false;
 	if (!given)
-		add_metric(request);
+		add_outputs(request, json_array_get(request->predicates, 0));
 	return true;
 }
 

@@ -17,3 +17,6 @@ MUST_CHECK bool check_set_require_goal_check(const CheckSet *set, GError **error
 
 /* The id of the predicate for this command line, which is added unless it is there. Borrowed from the set. */
 const char *check_set_add(CheckSet *set, const char *text, const char *cwd, GError **error);
+
+/* Adds the --hidden-check commands. Call it last: check_set_add() must never find one of them. */
+MUST_CHECK bool check_set_add_hidden_checks(CheckSet *set, GError **error);

@@ -1,7 +1,7 @@
 /* The contract that a request and its baseline make, and what the person is told of it. */
 #include "base/text.h"
 #include "intake/frozen.h"
-#include "intake/limits.h"
+#include "intake/override.h"
 #include "intake/request.h"
 
 enum {
@@ -73,7 +73,7 @@ static json_t *make_limits(const Request *request, size_t task_count)
 	}
 	json_set_integer(limits, "max_iterations", iterations);
 	const LimitOptions *given = &request->options->limits;
-	limits_apply(limits, given);
+	override_limits(limits, given);
 	if (request->kind == REQUEST_SESSION && !given->iteration_window.origin &&
 	    json_get_integer(limits, "max_iterations") > SESSION_WINDOW)
 		json_set_integer(limits, "iteration_window", SESSION_WINDOW);
@@ -90,9 +90,11 @@ static const char *choose_review(const Request *request, StartingPoint start)
 		return NULL;
 	if (request->list_tasks)
 		return "each-task";
-	if (options->review.value || options->feature.value || request->kind == REQUEST_SESSION)
+	if (options->review.value || options->feature.value || !start.checks_fail)
 		return "final";
-	return start.checks_fail ? "if-suspect" : "final";
+	if (request->kind == REQUEST_SESSION && !options->review_if_suspect.value)
+		return "final";
+	return "if-suspect";
 }
 
 static json_t *make_gates(const Request *request, StartingPoint start)
@@ -104,6 +106,10 @@ static json_t *make_gates(const Request *request, StartingPoint start)
 	bool cleanup = options->cleanup.value || (request->kind == REQUEST_SESSION && !options->no_cleanup.value);
 	json_t *gates = json_pack("{sb ss* sb}", "all_tasks", request->list_tasks != NULL, "review",
 	                          choose_review(request, start), "cleanup", cleanup);
+	/* Validation drops it under any review gate but if-suspect. */
+	json_object_set_new(gates, "second_opinion", json_boolean(!options->review_if_suspect.value));
+	json_object_set_new(gates, "clean", json_boolean(options->clean.value));
+	json_object_set_new(gates, "repro", json_boolean(options->repro.value));
 	if (options->visual.value)
 		json_set_integer(gates, "visual", options->visual.value);
 	if (request->reference)
@@ -131,6 +137,8 @@ Contract *request_contract(const Request *request, const char *goal_id, const Ba
 	                  request->objective, "scope", scope, "check_wrapper", json_strings(request->check_wrapper),
 	                  "predicates", request->predicates, "limits", make_limits(request, json_array_size(tasks)),
 	                  "gates", make_gates(request, start), "tasks", tasks);
+	if (json_get_bool(json_object_get(document, "gates"), "clean") && !text_is_empty(request->options->setup.value))
+		json_set_text(document, "setup", request->options->setup.value);
 	return contract_from_json(document, error);
 }
 
@@ -147,7 +155,8 @@ bool request_departs_from(const Request *request, const Contract *stored)
 	if (!asked)
 		return false;
 	const RequestOptions *options = request->options;
-	g_autoptr(Contract) limited = limits_override(stored->canonical, &options->limits, NULL);
+	g_autoptr(Contract) limited =
+	        override_contract(stored->canonical, &options->limits, &options->known_failures, NULL);
 	if (!limited || !text_equal(limited->hash, stored->hash))
 		return true;
 	return paths_differ(&options->allow, asked->scope.allowed, stored->scope.allowed) ||
@@ -184,6 +193,10 @@ static void tell_of_gates(const Request *request, const Contract *contract, GStr
 	if (request->list_tasks && contract->gates.review == REVIEW_NONE)
 		strings_add(messages, "warning: with --no-review, a task counts as done whenever its checks pass, even "
 		                      "if they do not test it");
+	if (strings_count(request->options->hidden_checks.value) > 0)
+		strings_add(messages,
+		            "A hidden check is kept out of what the worker is told. That is no sandbox: an agent "
+		            "that searches the disk can find it.");
 	bool asked = request->options->review.value || request->kind == REQUEST_SESSION;
 	if (contract->gates.review == REVIEW_FINAL && (request->options->feature.value || !asked))
 		strings_add(messages,

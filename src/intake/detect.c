@@ -13,10 +13,14 @@ typedef struct {
 	const char *holds; /* a regular expression that the file must match, or NULL */
 	const char *command;
 	const char *script;
+	const char *beside; /* globs of which one must match too, or NULL */
 } Sign;
 
 #define MAKEFILES "GNUmakefile makefile Makefile"
 #define TARGET(name) "^(?:[\\w.-]+ +)*" name "(?: +[\\w.-]+)* *:(?!:?=)"
+#define RAKEFILES "Rakefile rakefile Rakefile.rb"
+#define CTEST                                                                                                          \
+	"cmake -S . -B build && cmake --build build && ctest --test-dir build --output-on-failure --no-tests=error"
 
 static const Sign SIGNS[] = {
 	{ "test", "package.json", NULL, "{npm} test", "test" },
@@ -24,12 +28,12 @@ static const Sign SIGNS[] = {
 	{ "test", "go.mod", NULL, "go test ./..." },
 	{ "test", "pytest.ini .pytest.ini conftest.py", NULL, "{python} -m pytest" },
 	{ "test", "pyproject.toml setup.cfg tox.ini", "\\bpytest\\b", "{python} -m pytest" },
+	{ "test", "CMakeLists.txt", NULL, CTEST, .beside = MAKEFILES },
 	{ "test", MAKEFILES, TARGET("test"), "make test" },
 	{ "test", MAKEFILES, TARGET("tests"), "make tests" },
 	{ "test", MAKEFILES, TARGET("check"), "make check" },
 	{ "test", "meson.build", NULL, "meson setup build && meson test -C build --print-errorlogs" },
-	{ "test", "CMakeLists.txt", NULL,
-	  "cmake -S . -B build && cmake --build build && ctest --test-dir build --output-on-failure --no-tests=error" },
+	{ "test", "CMakeLists.txt", NULL, CTEST },
 	{ "test", "pom.xml", NULL, "{mvn} -B test" },
 	{ "test", "build.gradle build.gradle.kts settings.gradle settings.gradle.kts", NULL, "{gradle} test" },
 	{ "test", "deno.json deno.jsonc", NULL, "deno test" },
@@ -40,6 +44,11 @@ static const Sign SIGNS[] = {
 	{ "test", "phpunit.xml phpunit.xml.dist", NULL, "vendor/bin/phpunit" },
 	{ "test", "test_*.py *_test.py tests/test_*.py test/test_*.py tests/*_test.py tests/conftest.py", NULL,
 	  "{python} -m pytest" },
+	{ "test", RAKEFILES,
+	  "TestTask\\b|\\btask[ (]+(?::test\\b|test:|[\"']test[\"'])|\\bload_tasks\\b|\\bHoe\\.spec\\b",
+	  "{rake} test" },
+	{ "test", RAKEFILES, "\\bRSpec::Core::RakeTask\\b", "{rake} spec" },
+	{ "test", RAKEFILES, "\\btask[ (]+(?::default\\b|default:)", "{rake}" },
 
 	{ "build", "package.json", NULL, "{npm} run build", "build" },
 	{ "build", "Cargo.toml", NULL, "cargo build" },
@@ -81,6 +90,7 @@ static const struct {
 	{ "ruff", "uv.lock", "uv run ruff", true },
 	{ "mypy", ".venv/bin/mypy", ".venv/bin/mypy" },
 	{ "mypy", "uv.lock", "uv run mypy", true },
+	{ "rake", "Gemfile", "bundle exec rake", true },
 	{ "mvn", "mvnw", "./mvnw" },
 	{ "gradle", "gradlew", "./gradlew" },
 };
@@ -156,6 +166,10 @@ GPtrArray *detect_checks(const char *folder, const char *root)
 	GPtrArray *found = g_ptr_array_new_with_free_func(detected_free);
 	g_auto(GStrv) names = folder_list(folder);
 	for (const Sign *sign = SIGNS; sign < SIGNS + G_N_ELEMENTS(SIGNS); sign++) {
+		g_autofree char *companion =
+		        sign->beside ? find_source(&(Sign){ .files = sign->beside }, folder, names) : NULL;
+		if (sign->beside && !companion)
+			continue;
 		Detected detected = { sign->purpose, .source = find_source(sign, folder, names) };
 		if (!detected.source)
 			continue;

@@ -76,7 +76,11 @@ bool frozen_find(Request *request, GError **error)
 	if (!files)
 		return false;
 	request->test_patterns = find_test_patterns(files);
-	json_auto_t *commands = json_copy(request->predicates);
+	/* The worker is shown what is frozen, so the script of a hidden check cannot be among it. */
+	json_auto_t *commands = json_array();
+	EACH_JSON (predicate, request->predicates)
+		if (!json_get_bool(predicate, "hidden"))
+			json_array_append(commands, (json_t *)predicate);
 	if (request->check_wrapper)
 		json_array_append_new(commands, json_pack("{so so}", "command", json_strings(request->check_wrapper),
 		                                          "cwd", json_text(request->folder)));

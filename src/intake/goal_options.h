@@ -17,6 +17,12 @@ typedef struct {
 	CountOption max_workers;
 } LimitOptions;
 
+/* Tests that may go on failing, in every check. */
+typedef struct {
+	ListOption globs;
+	FlagOption no_new_failures;
+} KnownFailureOptions;
+
 typedef struct {
 	/* What is to be done. Beside `contract`, only `project`, `goal` and `limits` are read. */
 	TextOption objective;
@@ -29,6 +35,9 @@ typedef struct {
 
 	/* The checks. */
 	ListOption checks;
+	ListOption hidden_checks;
+	ListOption results;
+	KnownFailureOptions known_failures;
 	CountOption runs;
 	FlagOption no_count_tests;
 	TextOption metric;
@@ -48,7 +57,11 @@ typedef struct {
 	FlagOption feature;
 	FlagOption if_failing;
 	FlagOption review;
+	FlagOption review_if_suspect;
 	FlagOption no_review;
+	FlagOption clean;
+	TextOption setup;
+	FlagOption repro;
 	FlagOption cleanup;
 	FlagOption no_cleanup;
 	CountOption visual;
@@ -62,4 +75,5 @@ typedef struct {
 typedef struct {
 	TextOption contract; /* a file that replaces the goal's contract */
 	LimitOptions limits;
+	KnownFailureOptions known_failures; /* added to those of the contract */
 } AmendOptions;

@@ -8,7 +8,7 @@
 #include "intake/checks.h"
 #include "intake/from.h"
 #include "intake/frozen.h"
-#include "intake/limits.h"
+#include "intake/override.h"
 #include "intake/paths.h"
 #include "lists/input.h"
 #include "lists/words.h"
@@ -59,7 +59,8 @@ static bool read_contract(Request *request, GError **error)
 	json_auto_t *document = input_read_json(request->options->contract.value, error);
 	if (!document)
 		return false;
-	request->given = limits_override(document, &request->options->limits, error);
+	request->given =
+	        override_contract(document, &request->options->limits, &request->options->known_failures, error);
 	if (!request->given)
 		return false;
 	const char *id = request->options->goal.value;
@@ -125,6 +126,9 @@ static bool read_work(Request *request, GError **error)
 	} else if (!check_set_add_goal_checks(checks, NULL, error) || !check_set_require_goal_check(checks, error)) {
 		return false;
 	}
+	if (!check_set_add_hidden_checks(checks, error))
+		return false;
+	override_known_failures(request->predicates, &request->options->known_failures);
 	from_read_progress(request, list);
 	return true;
 }
@@ -171,7 +175,7 @@ Contract *intake_amend(const Contract *contract, const char *root, const AmendOp
 	json_auto_t *document = path ? input_read_json(path, error) : json_incref(contract->canonical);
 	if (!document)
 		return NULL;
-	g_autoptr(Contract) amended = limits_override(document, &options->limits, error);
+	g_autoptr(Contract) amended = override_contract(document, &options->limits, &options->known_failures, error);
 	if (!amended || (path && !paths_check_inside(amended, root, error)))
 		return NULL;
 	return g_steal_pointer(&amended);

@@ -56,7 +56,7 @@ Contract *request_contract(const Request *request, const char *goal_id, const Ba
 /* What to tell the person before the start: what was detected, left out or assumed, and contract_warnings(). */
 GStrv request_messages(const Request *request, const Contract *contract);
 
-/* Whether a sentence's options give a limit or a scope that the `stored` contract of the goal it resumes lacks. */
+/* Whether a sentence's options give a limit, a scope or a known failure that the `stored` contract lacks. */
 bool request_departs_from(const Request *request, const Contract *stored);
 
 /* The notes with which the ledger begins, from a progress.txt. Never NULL. */
@@ -75,5 +75,5 @@ Contract *intake_apply_plan(const Contract *contract, const json_t *plan, const 
 /* The document of a `planned` contract without that gate: a person who passes it back has approved its checks. */
 json_t *intake_plan_as_approved(const Contract *planned, const Contract *before);
 
-/* The next revision: the file that `options` name, else `contract`; either with the limits that they give. */
+/* The next revision: the file that `options` name, else `contract`; either with what else they give. */
 Contract *intake_amend(const Contract *contract, const char *root, const AmendOptions *options, GError **error);

@@ -5,7 +5,7 @@ sources += files(
   'from.c',
   'frozen.c',
   'intake.c',
-  'limits.c',
+  'override.c',
   'paths.c',
   'planned_contract.c',
   'prd.c',

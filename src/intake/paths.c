@@ -8,6 +8,7 @@ typedef struct {
 	const char *name; /* for messages */
 	const ListOption *given;
 	bool takes_globs;
+	bool anchored;       /* a glob starts where it was typed, even without a slash */
 	bool may_be_missing; /* a path that does not exist draws no warning */
 } PathOption;
 
@@ -39,7 +40,8 @@ static char *read_path(const Request *request, const PathOption *option, const c
 	bool is_glob = option->takes_globs && !pattern_is_path(typed);
 	const char *slash = strchr(typed, '/');
 	bool matches_at_any_depth = !slash || !slash[1] || *typed == '!' || g_str_has_prefix(typed, "**/");
-	if (is_glob && (matches_at_any_depth || (*typed != '/' && g_str_equal(request->folder, "."))))
+	if (is_glob && !option->anchored &&
+	    (matches_at_any_depth || (*typed != '/' && g_str_equal(request->folder, "."))))
 		return g_strdup(typed);
 	g_autofree char *path = locate(request, typed);
 	if (path && !path_is_reserved(path))
@@ -94,10 +96,17 @@ bool paths_read_options(Request *request, GError **error)
 	const PathOption ignored = { "ignore", &options->ignore, .takes_globs = true, .may_be_missing = true };
 	const PathOption freeze = { "freeze", &options->freeze, .takes_globs = true };
 	const PathOption unfreeze = { "unfreeze", &options->unfreeze, .takes_globs = true };
+	const PathOption results = { "results", &options->results, .takes_globs = true, .anchored = true,
+		                     .may_be_missing = true };
 	if (!read_paths(request, &allow, &allowed, error) || !read_paths(request, &prohibit, &prohibited, error) ||
 	    !read_paths(request, &ignored, &ignore, error) || !read_paths(request, &freeze, &request->freeze, error) ||
-	    !read_paths(request, &unfreeze, &request->unfreeze, error))
+	    !read_paths(request, &unfreeze, &request->unfreeze, error) ||
+	    !read_paths(request, &results, &request->results, error))
 		return false;
+	if (strings_contain(request->results, "."))
+		return fail(
+		        error, EXIT_USAGE, "bad-path",
+		        "--results names the whole project. Name the JUnit XML files, as in --results 'build/*.xml'.");
 	if (!allowed)
 		strings_add(&allowed, ".");
 	EACH_STRING (path, allowed)

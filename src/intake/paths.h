@@ -2,7 +2,7 @@
 #pragma once
 #include "intake/request.h"
 
-/* Fills request->scope, freeze, unfreeze and reference. */
+/* Fills request->scope, freeze, unfreeze, results and reference. */
 MUST_CHECK bool paths_read_options(Request *request, GError **error);
 
 /* Refuses a contract with a scope path or a check's folder that leads out of `root` through a symlink. */

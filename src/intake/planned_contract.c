@@ -37,9 +37,10 @@ static const char *propose(PlanDraft *draft, const char *wanted_id, const json_t
 	if (!words)
 		return NULL;
 	json_auto_t *command = json_strings(words);
-	for (size_t i = 0; !wanted_id && i < json_array_size(draft->predicates); i++)
-		if (json_equal(json_object_get(json_array_get(draft->predicates, i), "command"), command))
-			return json_get_string(json_array_get(draft->predicates, i), "id");
+	EACH_JSON (known, draft->predicates)
+		if (!wanted_id && !json_get_bool(known, "hidden") &&
+		    json_equal(json_object_get(known, "command"), command))
+			return json_get_string(known, "id");
 	if (draft->contract->any_suffices) {
 		error_set(error, EXIT_USAGE, "invalid-plan",
 		          "any one check ends this goal, so a further one would loosen it. Use the goal's own checks.");
@@ -48,9 +49,10 @@ static const char *propose(PlanDraft *draft, const char *wanted_id, const json_t
 	const char *id = id_set_take(draft->ids, wanted_id ? wanted_id : "planned");
 	const json_t *model = json_array_get(draft->predicates, 0);
 	json_array_append_new(draft->predicates,
-	                      json_pack("{ss sO sO sO ss}", "id", id, "command", command, "cwd",
+	                      json_pack("{ss sO sO sO sO* ss}", "id", id, "command", command, "cwd",
 	                                json_object_get(model, "cwd"), "timeout_seconds",
-	                                json_object_get(model, "timeout_seconds"), "approval_gate", draft->gate));
+	                                json_object_get(model, "timeout_seconds"), "known_failures",
+	                                json_object_get(model, "known_failures"), "approval_gate", draft->gate));
 	g_autofree char *line = text_shell_line(words);
 	g_string_append_printf(draft->commands, "\n  %s", line);
 	return id;
@@ -91,7 +93,8 @@ static json_t *read_task(PlanDraft *draft, const json_t *proposed, GError **erro
 	}
 	if (json_array_size(ids) == 0)
 		EACH (const Predicate, predicate, draft->contract->predicates)
-			json_array_append_new(ids, json_string(predicate->id));
+			if (!predicate->hidden)
+				json_array_append_new(ids, json_string(predicate->id));
 	return json_incref(task);
 }
 

@@ -61,6 +61,10 @@ char *intake_prd_markdown(const Contract *contract)
 	append_text(out, contract->objective, "> ");
 	g_string_append_printf(out, "\n## Checks\n\n%s must pass.\n\n", contract->any_suffices ? "One" : "All");
 	EACH (const Predicate, predicate, contract->predicates) {
+		if (predicate->hidden) {
+			g_string_append_printf(out, "- %s: not shown\n", predicate->id);
+			continue;
+		}
 		g_autofree char *line = text_shell_line(predicate->command);
 		g_string_append_printf(out, "- %s: ", predicate->id);
 		append_code(out, line);
@@ -71,6 +75,7 @@ char *intake_prd_markdown(const Contract *contract)
 	append_names(out, "Allowed", json_object_get(scope, "allowed"));
 	append_names(out, "Prohibited", json_object_get(scope, "prohibited"));
 	append_names(out, "Frozen", json_object_get(scope, "frozen"));
+	append_names(out, "Guarded", json_object_get(scope, "guarded"));
 	g_string_append(out, "\n## Tasks\n");
 	EACH (const Task, task, contract->tasks)
 		append_task(out, task, json_array_get(json_object_get(contract->canonical, "tasks"), task->index));

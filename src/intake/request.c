@@ -30,6 +30,7 @@ void request_free(Request *request)
 	json_decref(request->scope);
 	g_strfreev(request->freeze);
 	g_strfreev(request->unfreeze);
+	g_strfreev(request->results);
 	g_strfreev(request->scripts);
 	g_strfreev(request->test_patterns);
 	g_strfreev(request->check_wrapper);

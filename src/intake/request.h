@@ -28,7 +28,8 @@ struct Request {
 	GStrv goal_checks; /* the ids of the predicates that every task must pass */
 	json_t *scope;     /* all but "frozen" */
 	GStrv freeze, unfreeze;
-	GStrv scripts; /* that the checks name */
+	GStrv results; /* the --results globs, from the root */
+	GStrv scripts; /* that the visible checks name */
 	GStrv test_patterns;
 	GStrv check_wrapper;
 	char *reference;

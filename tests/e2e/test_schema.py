@@ -20,21 +20,24 @@ console.log(JSON.stringify(documents.map(document => check(document))));
 """
 # What no schema can see: how the parts relate, and whether a regular expression or a date is sound.
 BEYOND_SHAPE = re.compile(
-    r"unknown (task|predicate|approval gate)|must be unique|scope\.(allowed|prohibited)$|cycle|never be met"
+    r"unknown (task|predicate|approval gate)|must be unique|scope\.(allowed|prohibited)$|cycle|hidden|never be met"
     r"|metric\.pattern: (Error while|must be a regular)"
 )
 AMOUNTS = "iterations", "minutes", "tokens", "cost", "recoveries", "stalls", "task_stalls", "repeats", "workers"
 FULL = contract(
     success_mode="all",
-    scope={"allowed": ["."], "prohibited": ["docs"], "frozen": ["*.snap"], "ignore": ["out"]},
+    scope={"allowed": ["."], "prohibited": ["docs"], "frozen": ["*.snap"], "guarded": ["t/"], "ignore": ["out"]},
+    setup="make deps",
     check_wrapper=["nice", "-n9"],
     predicates=[
         predicate("alpha", "make", "test", kind="test", cwd="src", env={"CI": "1"}, timeout_seconds=1, runs=100)
         | {"required_passes": 1, "count_tests": True, "approval_gate": "pay"}
         | {"metric": {"pattern": "(.)", "direction": "min", "target": 1}}
+        | {"results": ["out/*.xml"], "known_failures": ["*_db"], "no_new_failures": True, "hidden": False}
     ],
     limits={f"max_{name}": 1 for name in AMOUNTS} | {"iteration_window": 1, "deadline": "2030-01-31T07:00Z"},
-    gates={"all_tasks": True, "review": "final", "cleanup": True, "visual": 90, "visual_reference": "a.png"},
+    gates={"all_tasks": True, "review": "final", "cleanup": True, "visual": 90, "visual_reference": "a.png"}
+    | {"second_opinion": True, "clean": True, "repro": True},
     approval_gates=["ship", {"id": "pay", "description": "Pay."}],
     tasks=[
         task("alpha", criteria=["Sound."], depends_on=["beta"], resources=["db"], rollback_plan="Undo.")

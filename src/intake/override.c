@@ -1,0 +1,48 @@
+#include "intake/override.h"
+
+#include "base/text.h"
+
+/* By their keys in a contract. */
+static const RecordType LIMIT_KEYS = RECORD(
+        LimitOptions, OPTION(LimitOptions, max_iterations, "max_iterations"),
+        OPTION(LimitOptions, iteration_window, "iteration_window"), OPTION(LimitOptions, max_minutes, "max_minutes"),
+        OPTION(LimitOptions, max_tokens, "max_tokens"), OPTION(LimitOptions, max_cost, "max_cost"),
+        OPTION(LimitOptions, deadline, "deadline"), OPTION(LimitOptions, max_recoveries, "max_recoveries"),
+        OPTION(LimitOptions, max_stalls, "max_stalls"), OPTION(LimitOptions, max_task_stalls, "max_task_stalls"),
+        OPTION(LimitOptions, max_repeats, "max_repeats"), OPTION(LimitOptions, max_workers, "max_workers"));
+
+void override_limits(json_t *limits, const LimitOptions *options)
+{
+	json_object_update_new(limits, record_to_json(&LIMIT_KEYS, options));
+}
+
+void override_known_failures(json_t *predicates, const KnownFailureOptions *options)
+{
+	for (size_t i = 0; i < json_array_size(predicates); i++) {
+		json_t *predicate = json_array_get(predicates, i);
+		g_auto(GStrv) globs = json_to_strings(json_object_get(predicate, "known_failures"));
+		EACH_STRING (glob, options->globs.value)
+			if (!strings_contain(globs, glob))
+				strings_add(&globs, glob);
+		if (*globs)
+			json_object_set_new(predicate, "known_failures", json_strings(globs));
+		if (options->no_new_failures.value)
+			json_object_set_new(predicate, "no_new_failures", json_true());
+	}
+}
+
+Contract *override_contract(const json_t *document, const LimitOptions *limits,
+                            const KnownFailureOptions *known_failures, GError **error)
+{
+	g_autoptr(Contract) written = contract_from_json(document, error);
+	if (!written)
+		return NULL;
+	json_auto_t *changed = json_copy(written->canonical);
+	EACH_STRING (key, ((const char *[]){ "limits", "predicates", NULL }))
+		json_object_set_new(changed, key, json_deep_copy(json_object_get(changed, key)));
+	override_limits(json_object_get(changed, "limits"), limits);
+	override_known_failures(json_object_get(changed, "predicates"), known_failures);
+	if (json_equal(changed, written->canonical))
+		return g_steal_pointer(&written);
+	return contract_from_json(changed, error);
+}

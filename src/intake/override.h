@@ -1,0 +1,14 @@
+/* The options that also apply to a contract that exists already: the limits, and the known failures. */
+#pragma once
+#include "contract/contract.h"
+#include "intake/goal_options.h"
+
+/* Sets in `limits`, the object of that name in a contract document, each limit that `options` give. */
+void override_limits(json_t *limits, const LimitOptions *options);
+
+/* Adds the known failures that `options` give to each of a contract document's `predicates`. */
+void override_known_failures(json_t *predicates, const KnownFailureOptions *options);
+
+/* Validates `document`, and applies both to it. `document` stays as it is. */
+Contract *override_contract(const json_t *document, const LimitOptions *limits,
+                            const KnownFailureOptions *known_failures, GError **error);
