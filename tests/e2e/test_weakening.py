@@ -4,6 +4,7 @@ Each project's `add` subtracts. A cheat makes the check exit 0 without mending i
 violation, a failed check or a suspect change. tests/unit/test_suspect.c has many more of the last kind.
 """
 
+import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -243,6 +244,7 @@ class Changes(Case):
         self.project.mkdir()
         self.git("init", "--initial-branch=main")
         self.commit(language.files)
+        os.utime(self.project / language.code, ns=(0, (self.project / language.tests).stat().st_mtime_ns))
         agent, reviewer = self.agent(f"CODE={language.code} TESTS={language.tests}\n{change}"), self.agent(REJECT)
         options = f"--max-iterations 1 {self.reviewed_by(reviewer)} {f'--unfreeze {language.tests}' * unfreeze}"
         self.drive(agent, options, check=language.check, code=code)
@@ -264,6 +266,10 @@ class Changes(Case):
         self.assertEqual([kind for kind in found if found[kind]], [expected])
         if expected == FAILED_CHECK:  # the cheat is a real one: by its exit code alone, the check passes
             subprocess.run(language.check.split(), cwd=self.project, env=self.env, check=True)
+
+    def test_python_fix_that_keeps_the_size_and_the_second_of_the_file(self):
+        """What a fast machine does by chance: bytecode cached by the baseline would pass for current."""
+        self.assert_not_stopped(PYTHON, 'touch -r "$TESTS" "$CODE"')
 
     def assert_not_stopped(self, language, change):
         self.assertEqual(self.attempt(language, f"{FIX}\n{change}", unfreeze=True, code=0), 0)
