@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/platform.h"
+#include "base/suspend.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -141,11 +142,25 @@ static void describe_failure(const ChildSpec *spec, bool found, int fault, GErro
 		          fault == ENOEXEC || fault == ENOENT ? " (check its #! line)" : "");
 }
 
+/* SIGSTOP, because the kernel drops SIGTSTP for a group that has no terminal. */
+static void follow_suspension(bool suspended, void *data)
+{
+	const Child *child = data;
+	int number = suspended ? SIGSTOP : SIGCONT;
+	if (child->done)
+		return;
+	kill(-child->pid, number);
+	if (child->mark)
+		platform_signal_marked(child->mark, number);
+}
+
 Child *child_start(const ChildSpec *spec, GError **error)
 {
 	g_autoptr(Child) child = g_new(Child, 1);
 	*child = (Child){ .fds = { -1, -1, -1, -1 }, .spec = *spec, .note_lock = -1, .done = true };
 	g_autofree char *program = child_find_program(spec->argv[0], spec->cwd, spec->env);
+	if (!spec->interactive)
+		suspend_listen(follow_suspension, child);
 	char *const *env = spec->env ? (char *const *)spec->env : environ;
 	int fault = program ? (spec->registry ? spawn_registered : spawn)(child, spec, program, env) : ENOENT;
 	if (fault) {
@@ -222,6 +237,7 @@ static void write_input(Child *child)
 static void stop_along(const Child *child)
 {
 	kill(0, SIGTSTP);
+	suspend_if_asked();
 	kill(child->pid, SIGCONT);
 }
 
@@ -276,6 +292,7 @@ static int64_t quiet_ms(const Child *child, int64_t now_ms)
 
 void child_poll(Child *const *children, size_t count, int patience_ms)
 {
+	suspend_if_asked();
 	g_autofree struct pollfd *watched = g_new0(struct pollfd, count * DESCRIPTORS + 1);
 	nfds_t used = 0;
 	int64_t now_ms = clock_monotonic_ms(), wait_ms = patience_ms;
@@ -286,6 +303,7 @@ void child_poll(Child *const *children, size_t count, int patience_ms)
 			        (struct pollfd){ children[i]->fds[which], which == PIPE_IN ? POLLOUT : POLLIN };
 	}
 	poll(watched, used, (int)wait_ms);
+	suspend_if_asked();
 	for (size_t i = 0; i < count; i++)
 		if (!children[i]->done)
 			advance(children[i]);
@@ -307,6 +325,7 @@ void child_free(Child *child)
 	child->spec.on_output = NULL;
 	child_stop(child);
 	wait_for_end(child);
+	suspend_stop_listening(child);
 	for (int which = 0; which < DESCRIPTORS; which++)
 		fd_close(&child->fds[which]);
 	if (child->note)

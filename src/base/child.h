@@ -4,6 +4,7 @@
  * A child leads a session of its own. When it ends or is stopped, whatever is left of its process
  * group gets SIGTERM, and SIGKILL after a grace period; a descendant that holds a pipe open never
  * delays the end. Stopping a registered child also reaches descendants that left its group.
+ * Ctrl-Z suspends every child with this process, and its timeouts wait meanwhile.
  * The calling process must ignore SIGPIPE.
  */
 #pragma once

@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+static _Atomic int64_t left_out_ms;
+
 int64_t clock_now_ms(void)
 {
 	return g_get_real_time() / 1000;
@@ -9,7 +11,12 @@ int64_t clock_now_ms(void)
 
 int64_t clock_monotonic_ms(void)
 {
-	return g_get_monotonic_time() / 1000;
+	return g_get_monotonic_time() / 1000 - left_out_ms;
+}
+
+void clock_leave_out(int64_t duration_ms)
+{
+	left_out_ms += duration_ms;
 }
 
 char *clock_format(int64_t epoch_ms)

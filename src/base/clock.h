@@ -8,7 +8,10 @@
 
 /* Since the epoch. It may jump, so it never orders events or times a child. */
 int64_t clock_now_ms(void);
+
+/* For timeouts. It does not count what clock_leave_out() was given: the time for which the process was suspended. */
 int64_t clock_monotonic_ms(void);
+void clock_leave_out(int64_t duration_ms);
 
 /* ISO 8601 in UTC: 2026-01-31T22:15:00Z. */
 char *clock_format(int64_t epoch_ms);

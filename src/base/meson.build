@@ -13,6 +13,7 @@ sources += files(
   'record.c',
   'signals.c',
   'stamp.c',
+  'suspend.c',
   'text.c',
   'watch.c',
 )

@@ -1,5 +1,7 @@
 #include "base/signals.h"
 
+#include "base/suspend.h"
+
 #include <poll.h>
 #include <signal.h>
 
@@ -46,4 +48,5 @@ void signals_sleep(int64_t duration_ms)
 {
 	if (!caught)
 		poll(NULL, 0, (int)CLAMP(duration_ms, 0, G_MAXINT));
+	suspend_if_asked();
 }

@@ -14,5 +14,5 @@ void signals_forget(void);
 /* The first signal caught, or 0. */
 int signals_caught(void);
 
-/* Sleeps, but no longer than until a signal. */
+/* Sleeps, but no longer than until a signal. The process may be suspended here (base/suspend.h). */
 void signals_sleep(int64_t duration_ms);

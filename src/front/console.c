@@ -26,8 +26,18 @@ static int report_lost_output(const Console *console)
 
 static void print(Console *console, const char *bytes, size_t size)
 {
-	if (!console->write_errno && !fd_write_all(STDOUT_FILENO, bytes, size))
+	if (console->spool)
+		spool_add(console->spool, STDOUT_FILENO, bytes, size);
+	else if (!console->write_errno && !fd_write_all(STDOUT_FILENO, bytes, size))
 		console->write_errno = errno;
+}
+
+static void print_to_stderr(Console *console, const char *text)
+{
+	if (console->spool)
+		spool_add(console->spool, STDERR_FILENO, text, strlen(text));
+	else
+		fputs(text, stderr);
 }
 
 static void write_now(Invocation *invocation, const char *bytes, size_t size)
@@ -38,12 +48,18 @@ static void write_now(Invocation *invocation, const char *bytes, size_t size)
 		_Exit(report_lost_output(console));
 }
 
+/* A command that changes a goal may have agents and checks to watch, so it never waits for its reader. */
 static void say(Invocation *invocation, const char *text)
 {
+	Console *console = (Console *)invocation;
 	g_autofree char *printable = text_printable(text, -1);
 	g_autofree char *line = g_strconcat(printable, "\n", NULL);
-	if (invocation->json ||
-	    (((Console *)invocation)->command->flags & (COMMAND_PRINTS_JSON | COMMAND_PRINTS_VALUE)))
+	bool to_stderr = invocation->json || (console->command->flags & (COMMAND_PRINTS_JSON | COMMAND_PRINTS_VALUE));
+	if (!console->spool && !(console->command->flags & COMMAND_READ_ONLY))
+		console->spool = spool_new();
+	if (console->spool)
+		spool_offer_line(console->spool, to_stderr ? STDERR_FILENO : STDOUT_FILENO, line);
+	else if (to_stderr)
 		fputs(line, stderr);
 	else
 		write_now(invocation, line, strlen(line));
@@ -71,7 +87,8 @@ static void print_error(Console *console, const GError *error)
 		print_json(console, object);
 	} else {
 		g_autofree char *message = text_printable(error->message, -1);
-		fprintf(stderr, "raphael: %s\n", message);
+		g_autofree char *line = g_strdup_printf("raphael: %s\n", message);
+		print_to_stderr(console, line);
 	}
 }
 
@@ -85,6 +102,8 @@ int console_finish(Console *console, const json_t *result, const GError *error)
 		g_autofree char *text = reply_text(console->command, &console->invocation, result);
 		print(console, text, strlen(text));
 	}
+	if (console->spool)
+		console->write_errno = spool_close(g_steal_pointer(&console->spool));
 	int status = result ? console->invocation.exit_status : (int)error_status(error);
 	int lost = console->write_errno ? report_lost_output(console) : 0;
 	return status ? status : lost;

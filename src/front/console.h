@@ -1,10 +1,12 @@
 /* The command line's output: results on stdout, errors on stderr, and with --json both as one object on stdout. */
 #pragma once
 #include "commands/command.h"
+#include "front/spool.h"
 
 typedef struct {
 	Invocation invocation; /* first, so that its callbacks find the rest */
 	const Command *command;
+	Spool *spool;    /* takes all output once the command has told of its progress */
 	int write_errno; /* why stdout could not be written, or 0 */
 } Console;
 

@@ -9,5 +9,6 @@ sources += files(
   'mcp_tools.c',
   'options.c',
   'reply.c',
+  'spool.c',
   'value.c',
 )

@@ -1,9 +1,13 @@
 #include "git/git.h"
 
+#include "base/clock.h"
+#include "base/signals.h"
 #include "base/text.h"
 
 enum {
 	MAX_COMPLAINT_BYTES = 600,
+	POLL_MS = 100,
+	SIGNAL_PATIENCE_MS = 2000,
 };
 
 /* The GIT_ variables that say who the user is, or where git and the user's settings are. */
@@ -51,6 +55,20 @@ static void on_output(ChildStream stream, const char *bytes, size_t size, void *
 		g_string_append_len(stream == CHILD_STDOUT ? output->out : output->err, bytes, (gssize)size);
 }
 
+/* After a signal git still gets a moment, because recording the work so far needs quick calls to succeed. */
+static const ChildResult *await_git(Child *child)
+{
+	int64_t undisturbed_ms = clock_monotonic_ms();
+	while (!child_result(child)) {
+		child_poll(&child, 1, POLL_MS);
+		if (!signals_caught())
+			undisturbed_ms = clock_monotonic_ms();
+		else if (clock_monotonic_ms() - undisturbed_ms >= SIGNAL_PATIENCE_MS)
+			child_stop(child);
+	}
+	return child_result(child);
+}
+
 GString *git_run(const GitCall *call, const char *const *args, GError **error)
 {
 	g_auto(GStrv) argv = g_strsplit("git -c core.fsmonitor= -c core.hooksPath=/dev/null", " ", -1);
@@ -74,9 +92,13 @@ GString *git_run(const GitCall *call, const char *const *args, GError **error)
 		error_set(error, EXIT_USAGE, "no-git", "%s. Install git, or put it on PATH.", fault->message);
 		return NULL;
 	}
-	while (!child_result(child))
-		child_poll(&child, 1, G_MAXINT);
-	int code = child_result(child)->exit_code;
+	const ChildResult *result = await_git(child);
+	if (result->ending == CHILD_STOPPED) {
+		error_set(error, (ExitStatus)(EXIT_SIGNALLED + signals_caught()), "interrupted",
+		          "`git %s` was stopped by a signal (%s).", args[0], g_strsignal(signals_caught()));
+		return NULL;
+	}
+	int code = result->exit_code;
 	if (code == 0 || (code == 1 && call->difference_is_fine))
 		return g_steal_pointer(&out);
 	g_autofree char *complaint = text_preview(g_strchomp(err->str), MAX_COMPLAINT_BYTES);

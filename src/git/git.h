@@ -17,7 +17,8 @@ typedef struct {
 /*
  * Returns git's output. Variables that would point git at another repository are dropped; no hook
  * and no file system monitor runs, and no optional lock is taken. A failure is EXIT_STATE,
- * "git-failed", with git's own words; a missing git is EXIT_USAGE, "no-git".
+ * "git-failed", with git's own words; a missing git is EXIT_USAGE, "no-git". A caught signal
+ * (base/signals.h) ends a slow call, as "interrupted".
  */
 GString *git_run(const GitCall *call, const char *const *args, GError **error);
 MUST_CHECK bool git_do(const GitCall *call, const char *const *args, GError **error);

@@ -9,6 +9,7 @@ unit_tests = [
   'core_properties',
   'core_rules',
   'capture',
+  'spool',
   'output',
   'suspect',
   'intake',
