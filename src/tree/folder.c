@@ -73,13 +73,23 @@ static int compare_entries(const void *a, const void *b, void *names)
 	return strcmp((char *)names + ((const FolderEntry *)a)->name, (char *)names + ((const FolderEntry *)b)->name);
 }
 
+void folder_set_entries(Folder *folder, GArray *entries, const GString *names)
+{
+	g_array_sort_with_data(entries, compare_entries, names->str);
+	clear_entries(folder);
+	folder->count = entries->len;
+	folder->entries = g_memdup2(entries->data, entries->len * sizeof(FolderEntry));
+	folder->names_size = (uint32_t)names->len;
+	folder->names = g_memdup2(names->str, names->len);
+	folder->altered = true;
+}
+
 bool folder_relist(Folder *folder, int fd)
 {
 	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(FolderEntry));
 	g_autoptr(GString) names = g_string_new(NULL);
 	if (fd >= 0 && !read_names(fd, entries, names))
 		return false;
-	g_array_sort_with_data(entries, compare_entries, names->str);
 	for (guint i = 0; i < entries->len; i++) {
 		FolderEntry *entry = &g_array_index(entries, FolderEntry, i),
 		            *known = folder_find(folder, names->str + entry->name);
@@ -90,12 +100,7 @@ bool folder_relist(Folder *folder, int fd)
 		entry->name = name;
 		known->stamp = 0;
 	}
-	clear_entries(folder);
-	folder->count = entries->len;
-	folder->entries = g_memdup2(entries->data, entries->len * sizeof(FolderEntry));
-	folder->names_size = (uint32_t)names->len;
-	folder->names = g_memdup2(names->str, names->len);
-	folder->altered = true;
+	folder_set_entries(folder, entries, names);
 	return true;
 }
 

@@ -68,6 +68,9 @@ static inline bool entry_counts(const Folder *folder, const FolderEntry *entry)
 
 FolderEntry *folder_find(const Folder *folder, const char *name);
 
+/* Replaces the entries by a sorted copy of `entries`, whose names lie in `names`. */
+void folder_set_entries(Folder *folder, GArray *entries, const GString *names);
+
 /* Lists the open folder anew; an entry that stays keeps what is known of it. -1 empties it. False with errno. */
 MUST_CHECK bool folder_relist(Folder *folder, int fd);
 

@@ -35,6 +35,7 @@ void live_tree_free(LiveTree *live)
 {
 	forget(live);
 	g_clear_pointer(&live->watch, watch_free);
+	g_clear_pointer(&live->ignored, folder_free);
 	ignore_file_free(live->builtin);
 	g_free(live->excludes.local);
 	g_free(live->excludes.global);

@@ -13,6 +13,8 @@ typedef struct {
 	Repository *repository; /* or NULL */
 	Excludes excludes;
 
+	Folder *ignored; /* the last listing of ignored_files.h, where no file keeps it; or NULL */
+
 	IgnoreFile *builtin;
 	char *cache_storage;
 	struct Watch *watch;

@@ -3,6 +3,7 @@ unit_tests = [
   'tree',
   'tree_agreement',
   'tree_repositories',
+  'ignored_files',
   'worktree',
   'options',
   'pattern',
