@@ -114,7 +114,7 @@ bool record_from_json(const RecordType *type, void *record, const json_t *object
 {
 	for (const Field *field = type->fields; field->name; field++) {
 		json_t *value = json_object_get(object, field->name);
-		if (value && !field_from_json(field, record, value))
+		if (value && !json_is_null(value) && !field_from_json(field, record, value))
 			return false;
 	}
 	return json_is_object(object);

@@ -45,7 +45,10 @@ struct RecordType {
 
 json_t *record_to_json(const RecordType *type, const void *record);
 
-/* Fills a zeroed record. False if a field has the wrong type; the record must be cleared either way. */
+/*
+ * Fills a zeroed record; a null is read as an absent field. False if a field has the wrong type. The record must be
+ * cleared either way.
+ */
 MUST_CHECK bool record_from_json(const RecordType *type, void *record, const json_t *object);
 
 /* Replaces the value of one field. False if `value` has the wrong type. */
