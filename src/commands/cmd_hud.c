@@ -22,18 +22,23 @@ typedef struct {
 	Goal *goal;
 	JournalHead seen;
 	History *history;
-	json_t *status, *last_event, *activity;
-	json_t *looked; /* the status as of the last event, if the tree was read for it */
+	LoggedEvent *last_event;             /* that is not upkeep */
+	json_t *status_json, *activity_json; /* for --json */
+	Status *status;
+	LastActivity activity;
+	json_t *with_tree; /* a status that read the tree, kept until the next event */
 } Watched;
 
 static void watched_clear(Watched *watched)
 {
 	g_clear_pointer(&watched->goal, goal_free);
 	g_clear_pointer(&watched->history, history_free);
-	json_decref(watched->status);
-	json_decref(watched->last_event);
-	json_decref(watched->activity);
-	json_decref(watched->looked);
+	g_clear_pointer(&watched->last_event, logged_event_free);
+	g_clear_pointer(&watched->status, status_free);
+	last_activity_set(&watched->activity, NULL);
+	json_decref(watched->status_json);
+	json_decref(watched->activity_json);
+	json_decref(watched->with_tree);
 	*watched = (Watched){ 0 };
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Watched, watched_clear)
@@ -46,28 +51,46 @@ static void replace(json_t **slot, json_t *value)
 
 static bool take_events(Watched *watched, GError **error)
 {
-	json_auto_t *events = goal_events(watched->goal, &watched->seen, error);
-	EACH_JSON (event, events) {
-		history_add(watched->history, event);
-		replace(&watched->looked, NULL);
-		if (!timeline_is_upkeep(event))
-			replace(&watched->last_event, json_incref((json_t *)event));
+	json_auto_t *array = goal_events(watched->goal, &watched->seen, error);
+	if (!array)
+		return false;
+	g_autoptr(GPtrArray) events = logged_events_from_json(array);
+	if (events->len)
+		replace(&watched->with_tree, NULL);
+	EACH (LoggedEvent, logged, events)
+		history_add(watched->history, &logged->event);
+	for (guint i = events->len; i > 0; i--) {
+		if (!timeline_is_upkeep(events->pdata[i - 1])) {
+			g_clear_pointer(&watched->last_event, logged_event_free);
+			watched->last_event = g_ptr_array_steal_index(events, i - 1);
+			break;
+		}
 	}
-	return events != NULL;
+	return true;
 }
 
-/* The tree is read only once the goal has stopped for a person, to say what to do; not while agents change it. */
+static void decode_status(Watched *watched)
+{
+	g_clear_pointer(&watched->status, status_free);
+	watched->status = status_from_json(watched->status_json);
+}
+
+static bool has_stopped(const Status *status)
+{
+	if (status->runner == STATUS_RUNNER_DEAD)
+		return true;
+	return status->continuation != STATUS_CONTINUE && status->continuation != STATUS_WAITING;
+}
+
+/* The next step and the violations need the tree. It is read only once the goal has stopped, not while it changes. */
 static void add_advice(Watched *watched)
 {
-	Goal *goal = watched->goal;
-	const char *continuation = json_get_string(watched->status, "continuation");
-	bool abandoned = goal->state->runner && !goal->runner_alive;
-	if (!abandoned && (text_equal(continuation, "continue") || text_equal(continuation, "waiting")))
-		return;
-	if (!watched->looked)
-		watched->looked = goal_look(goal, TREE_CACHED, NULL) ? goal_status(goal) : json_object();
-	json_object_set(watched->status, "next", json_object_get(watched->looked, "next"));
-	json_object_set(watched->status, "violations", json_object_get(watched->looked, "violations"));
+	if (!watched->with_tree)
+		watched->with_tree =
+		        goal_look(watched->goal, TREE_CACHED, NULL) ? goal_status(watched->goal) : json_object();
+	json_object_set(watched->status_json, "next", json_object_get(watched->with_tree, "next"));
+	json_object_set(watched->status_json, "violations", json_object_get(watched->with_tree, "violations"));
+	decode_status(watched);
 }
 
 static bool refresh(Invocation *invocation, Watched *watched, GError **error)
@@ -78,19 +101,22 @@ static bool refresh(Invocation *invocation, Watched *watched, GError **error)
 		watched_clear(watched);
 		return false;
 	}
-	replace(&watched->status, goal_status(watched->goal));
-	replace(&watched->activity, activity_read(watched->goal));
-	add_advice(watched);
+	replace(&watched->status_json, goal_status(watched->goal));
+	decode_status(watched);
+	replace(&watched->activity_json, activity_read(watched->goal));
+	last_activity_set(&watched->activity, watched->activity_json);
+	if (has_stopped(watched->status))
+		add_advice(watched);
 	return true;
 }
 
 static void draw(const Watched *watched, bool colour, int rows, int columns, GString *out)
 {
-	Hud hud = { watched->status, watched->history, watched->last_event, watched->activity, clock_now_ms() };
+	Hud hud = { watched->status, watched->history, watched->last_event, &watched->activity, clock_now_ms() };
 	view_hud(&hud, colour, rows, columns, out);
 }
 
-/* A goal that cannot be read is said to be so, and tried again: it may be being replaced. */
+/* If the goal cannot be read, the frame says so and the next one tries again: it may be being replaced. */
 static GString *next_frame(Invocation *invocation, Watched *watched, const Terminal *terminal)
 {
 	g_autoptr(GError) fault = NULL;
@@ -98,7 +124,7 @@ static GString *next_frame(Invocation *invocation, Watched *watched, const Termi
 	if (refresh(invocation, watched, &fault))
 		draw(watched, invocation->colour, terminal->rows, terminal->columns, lines);
 	else
-		pen_wrap(&(Pen){ lines, invocation->colour, terminal->columns }, TONE_BAD, fault->message);
+		printer_wrap(&(Printer){ lines, invocation->colour, terminal->columns }, TONE_BAD, fault->message);
 	return terminal_frame(terminal, lines->str);
 }
 
@@ -113,7 +139,7 @@ static TerminalEvent wait_for_news(Terminal *terminal, const Watched *watched, i
 	return event;
 }
 
-/* Until the terminal has to be left. */
+/* Draws frames until the user quits or suspends, and returns which. */
 static TerminalEvent show(Invocation *invocation, Watched *watched, Terminal *terminal)
 {
 	g_autoptr(GString) shown = g_string_new(NULL);
@@ -151,7 +177,7 @@ static json_t *hud_run(Invocation *invocation, GError **error)
 	if (!refresh(invocation, &watched, error))
 		return NULL;
 	if (invocation->json)
-		return json_pack("{sO sO?}", "status", watched.status, "activity", watched.activity);
+		return json_pack("{sO sO?}", "status", watched.status_json, "activity", watched.activity_json);
 	if (terminal_is_drawable() && !json_get_bool(invocation->args, "once")) {
 		run_live(invocation, &watched);
 	} else {

@@ -15,34 +15,74 @@ enum {
 	EXCERPT_BYTES = 4000,
 };
 
-static json_t *excerpts_of(const Goal *goal)
+static GHashTable *excerpts_of(const Goal *goal)
 {
-	json_t *excerpts = json_object();
+	GHashTable *excerpts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	EACH (Predicate, predicate, goal->state->contract->predicates) {
 		const Evidence *evidence = &state_predicate(goal->state, predicate)->evidence;
-		g_autoptr(GString) log = evidence->status ? logs_read(goal->store->folder, evidence) : NULL;
-		g_autofree char *excerpt = log ? output_failing_part(log->str, log->len, EXCERPT_BYTES) : NULL;
-		json_set_text(excerpts, predicate->id, excerpt);
+		if (evidence->status == EVIDENCE_NONE)
+			continue;
+		g_autoptr(GString) log = logs_read(goal->store->folder, evidence);
+		if (log)
+			g_hash_table_insert(excerpts, predicate->id,
+			                    output_failing_part(log->str, log->len, EXCERPT_BYTES));
 	}
 	return excerpts;
 }
 
-/* Damage that leaves the state readable is no error here: the audit finds it, and the report says so. */
-static char *compose(Goal *goal, bool markdown, GError **error)
+/* Unlike `status`, a report lists the suspect changes of a goal that is still at work. */
+static Status *status_with_suspects(Goal *goal, GError **error)
 {
-	g_autoptr(Store) audited = store_new(goal->store->folder);
-	g_autoptr(GPtrArray) diffs = tree_diff(goal_tree(goal), goal->state->baseline, goal->scan, NULL, error);
-	json_auto_t *suspects = diffs ? status_of_suspects(goal, error) : NULL;
-	json_auto_t *findings = suspects ? audit_store(audited, error) : NULL;
-	if (!findings)
+	json_t *suspects = status_of_suspects(goal, error);
+	if (!suspects)
 		return NULL;
 	json_auto_t *status = goal_status(goal);
+	json_object_set_new(status, "suspects", suspects);
+	return status_from_json(status);
+}
+
+static GPtrArray *changed_files(Goal *goal, bool with_patches, GError **error)
+{
+	g_autoptr(GPtrArray) diffs = tree_diff(goal_tree(goal), goal->state->baseline, goal->scan, NULL, error);
+	if (!diffs)
+		return NULL;
+	json_auto_t *files = status_of_diffs(diffs, with_patches);
+	return diffs_from_json(files);
+}
+
+/* Damage that leaves the state readable is no error here: the audit finds it, and the report says so. */
+static GPtrArray *audit_findings(const Goal *goal, GError **error)
+{
+	g_autoptr(Store) store = store_new(goal->store->folder);
+	json_auto_t *findings = audit_store(store, error);
+	return findings ? findings_from_json(findings) : NULL;
+}
+
+/* NULL if the journal cannot be read. */
+static GPtrArray *all_events(const Goal *goal)
+{
 	json_auto_t *events = goal_events(goal, &(JournalHead){ 0 }, NULL);
-	json_auto_t *files = status_of_diffs(diffs, !markdown);
-	json_auto_t *excerpts = markdown ? NULL : excerpts_of(goal);
-	json_object_set(status, "suspects", suspects);
-	Report report = { status, goal->state->contract->canonical, events, files, excerpts, findings, clock_now_ms() };
-	return markdown ? report_markdown(&report) : report_html(&report);
+	return events ? logged_events_from_json(events) : NULL;
+}
+
+static char *compose(Goal *goal, bool markdown, GError **error)
+{
+	g_autoptr(GPtrArray) files = changed_files(goal, !markdown, error);
+	if (!files)
+		return NULL;
+	g_autoptr(Status) status = status_with_suspects(goal, error);
+	if (!status)
+		return NULL;
+	g_autoptr(GPtrArray) findings = audit_findings(goal, error);
+	if (!findings)
+		return NULL;
+	g_autoptr(GPtrArray) events = all_events(goal);
+	Report report = { status, goal->state->contract, events, files, findings, .now_ms = clock_now_ms() };
+	if (markdown)
+		return report_markdown(&report);
+	g_autoptr(GHashTable) excerpts = excerpts_of(goal);
+	report.excerpts = excerpts;
+	return report_html(&report);
 }
 
 /* NULL for stdout. A page is of no use on a terminal, and in the work tree it would count as a change. */
@@ -65,9 +105,10 @@ static bool save(const Goal *goal, const char *path, const char *text, GError **
 		            "%s lies among the files of git or of a goal. Give -o another folder, or a name that "
 		            "begins with \"report\".",
 		            path);
-	return file_write(path, text, strlen(text), NULL) ||
-	       fail(error, EXIT_USAGE, "unwritable-file", "cannot write %s: %s. Give -o another path.", path,
-	            g_strerror(errno));
+	if (!file_write(path, text, strlen(text), NULL))
+		return fail(error, EXIT_USAGE, "unwritable-file", "cannot write %s: %s. Give -o another path.", path,
+		            g_strerror(errno));
+	return true;
 }
 
 static bool counts_as_change(Goal *goal, const char *path)
@@ -84,9 +125,13 @@ static bool counts_as_change(Goal *goal, const char *path)
 static const char *choose_format(const json_t *args)
 {
 	const char *format = json_get_string(args, "format"), *output = json_get_string(args, "output");
-	if (format || !output)
-		return format ? format : "html";
-	return g_str_has_suffix(output, ".md") ? "markdown" : g_str_has_suffix(output, ".patch") ? "patch" : "html";
+	if (format)
+		return format;
+	if (output && g_str_has_suffix(output, ".md"))
+		return "markdown";
+	if (output && g_str_has_suffix(output, ".patch"))
+		return "patch";
+	return "html";
 }
 
 static char *compose_patch(Goal *goal, const char *path, GError **error)

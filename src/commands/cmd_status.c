@@ -6,8 +6,11 @@
 static json_t *status_run(Invocation *invocation, GError **error)
 {
 	g_autoptr(Goal) goal = command_read_goal(invocation, error);
-	bool known = goal && (json_get_bool(invocation->args, "line") || goal_look(goal, TREE_CACHED, error));
-	return known ? goal_status(goal) : NULL;
+	if (!goal)
+		return NULL;
+	if (!json_get_bool(invocation->args, "line") && !goal_look(goal, TREE_CACHED, error))
+		return NULL;
+	return goal_status(goal);
 }
 
 static void status_render(const Invocation *invocation, const json_t *result, GString *out)
@@ -21,25 +24,32 @@ static void status_render(const Invocation *invocation, const json_t *result, GS
 static GPtrArray *checkpoint_diffs(Goal *goal, const char *id, GError **error)
 {
 	const Task *task = state_find_task(goal->state, id, error);
-	const TaskState *standing = task ? state_task(goal->state, task) : NULL;
-	if (standing && standing->snapshot)
-		return tree_diff_snapshots(goal_tree(goal), standing->previous_snapshot, standing->snapshot, NULL,
-		                           error);
-	if (standing)
+	if (!task)
+		return NULL;
+	const TaskState *task_state = state_task(goal->state, task);
+	if (!task_state->snapshot) {
 		error_set(error, EXIT_REFUSED, "no-checkpoint",
 		          "task %s has no checkpoint yet. Without --task, `raphael diff` shows all changes so far.",
 		          id);
-	return NULL;
+		return NULL;
+	}
+	return tree_diff_snapshots(goal_tree(goal), task_state->previous_snapshot, task_state->snapshot, NULL, error);
+}
+
+static GPtrArray *baseline_diffs(Goal *goal, GError **error)
+{
+	if (!goal_look(goal, TREE_CACHED, error))
+		return NULL;
+	return tree_diff(goal_tree(goal), goal->state->baseline, goal->scan, NULL, error);
 }
 
 static json_t *diff_run(Invocation *invocation, GError **error)
 {
 	const char *task = json_get_string(invocation->args, "task");
 	g_autoptr(Goal) goal = command_read_goal(invocation, error);
-	if (!goal || (!task && !goal_look(goal, TREE_CACHED, error)))
+	if (!goal)
 		return NULL;
-	g_autoptr(GPtrArray) diffs = task ? checkpoint_diffs(goal, task, error)
-	                                  : tree_diff(goal_tree(goal), goal->state->baseline, goal->scan, NULL, error);
+	g_autoptr(GPtrArray) diffs = task ? checkpoint_diffs(goal, task, error) : baseline_diffs(goal, error);
 	if (!diffs)
 		return NULL;
 	return json_pack("{ss? so}", "task", task, "files",
@@ -48,17 +58,17 @@ static json_t *diff_run(Invocation *invocation, GError **error)
 
 static void diff_render(const Invocation *invocation, const json_t *result, GString *out)
 {
-	const json_t *files = json_object_get(result, "files");
-	Pen pen = { out, invocation->colour };
-	if (!json_array_size(files))
-		pen_whole(&pen, TONE_PLAIN,
-		          json_get_string(result, "task") ? "This checkpoint changed nothing."
-		                                          : "Nothing differs from the baseline.");
+	g_autoptr(GPtrArray) files = diffs_from_json(json_object_get(result, "files"));
+	Printer printer = { out, invocation->colour };
+	if (!files->len)
+		printer_unbroken(&printer, TONE_PLAIN,
+		                 json_get_string(invocation->args, "task") ? "This checkpoint changed nothing."
+		                                                           : "Nothing differs from the baseline.");
 	else if (json_get_bool(invocation->args, "stat"))
-		view_patch_counts(&pen, files);
+		view_patch_counts(&printer, files);
 	else
-		EACH_JSON (file, files)
-			view_patch(&pen, json_get_string(file, "patch"));
+		EACH (TreeDiff, file, files)
+			view_patch(&printer, file->patch);
 }
 
 static const Param STATUS_PARAMS[] = {

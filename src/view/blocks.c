@@ -1,7 +1,6 @@
 #include "view/blocks.h"
 
 #include "base/text.h"
-#include "view/digest.h"
 #include "view/remarks.h"
 
 enum {
@@ -11,171 +10,175 @@ enum {
 	PAIRED_BAR_WIDTH = 8,
 	WIDEST_ID = 28,
 	WIDEST_OWNER = 16,
-	STANDING_WIDTH = 10,
+	BADGE_WIDTH = 10,
 	GAP = 2,
 };
 
-void block_label(Pen *pen, const char *label)
+void block_label(Printer *printer, const char *label)
 {
-	pen_cell(pen, TONE_STRONG, MARGIN, label);
+	printer_cell(printer, TONE_STRONG, MARGIN, label);
 }
 
-void block_field(Pen *pen, const char *label, const char *text)
+void block_field(Printer *printer, const char *label, const char *text)
 {
 	if (text_is_empty(text))
 		return;
-	block_label(pen, label);
-	pen_wrap(pen, TONE_PLAIN, text);
+	block_label(printer, label);
+	printer_wrap(printer, TONE_PLAIN, text);
 }
 
-void block_reason(Pen *pen, const json_t *status)
+void block_reason(Printer *printer, const Status *status)
 {
-	bool asks = text_equal(json_get_string(json_object_get(status, "hold"), "kind"), "ask");
-	block_field(pen, asks ? "Question" : "Why", digest_reason(status));
+	bool asks = status->hold.kind == STATUS_HOLD_ASK;
+	block_field(printer, asks ? "Question" : "Why", wording_reason(status));
 }
 
-void block_headline(Pen *pen, const json_t *status)
+void block_headline(Printer *printer, const Status *status)
 {
-	Standing standing = digest_goal(status);
-	pen_printf(pen, standing.tone, "%s %s  ", standing.mark, standing.word);
-	pen_put(pen, TONE_STRONG, json_get_string(status, "goal_id"));
+	Badge badge = badge_of_goal(status);
+	printer_printf(printer, badge.tone, "%s %s  ", badge.mark, badge.word);
+	printer_put(printer, TONE_STRONG, status->goal_id);
 }
 
-static void put_budget(Pen *pen, const Budget *budget, bool brief)
+static void put_budget(Printer *printer, const BudgetUse *budget, bool brief)
 {
-	pen_cell(pen, TONE_PLAIN, BUDGET_NAME_WIDTH, budget->name);
+	printer_cell(printer, TONE_PLAIN, BUDGET_NAME_WIDTH, budget->name);
 	if (budget->limit) {
-		pen_bar(pen, digest_budget_tone(budget), brief ? PAIRED_BAR_WIDTH : BAR_WIDTH, budget->share);
-		pen_printf(pen, TONE_PLAIN, " %s of %s", budget->used, budget->limit);
+		printer_bar(printer, budget_use_tone(budget), brief ? PAIRED_BAR_WIDTH : BAR_WIDTH, budget->share);
+		printer_printf(printer, TONE_PLAIN, " %s of %s", budget->used, budget->limit);
 	} else {
-		pen_put(pen, TONE_PLAIN, budget->used);
+		printer_put(printer, TONE_PLAIN, budget->used);
 	}
 	if (budget->note && !brief)
-		pen_printf(pen, TONE_DIM, " (%s)", budget->note);
+		printer_printf(printer, TONE_DIM, " (%s)", budget->note);
 }
 
-void block_budgets(Pen *pen, const json_t *status, bool paired)
+void block_budgets(Printer *printer, const Status *status, bool paired)
 {
-	g_autoptr(GPtrArray) budgets = digest_budgets(status);
+	g_autoptr(GPtrArray) budgets = budget_uses(status);
 	for (guint i = 0; i < budgets->len; i++) {
-		if (pen->column)
-			pen_move_to(pen, MAX((pen->columns + MARGIN) / 2, pen->column + GAP));
+		if (printer->column)
+			printer_move_to(printer, MAX((printer->columns + MARGIN) / 2, printer->column + GAP));
 		else
-			block_label(pen, i ? NULL : "Budget");
-		put_budget(pen, budgets->pdata[i], paired);
+			block_label(printer, i ? NULL : "Budget");
+		put_budget(printer, budgets->pdata[i], paired);
 		if (!paired || i % 2 || i + 1 == budgets->len)
-			pen_end(pen);
+			printer_end_line(printer);
 	}
 }
 
-/* All of the list in its own order if it fits, else the most urgent, leaving a line to count the rest. */
-static json_t *those_that_fit(const json_t *list, size_t lines)
+/* The whole list in its own order if it fits; otherwise the most urgent, leaving a line to count the rest. */
+static GPtrArray *those_that_fit(const GPtrArray *all, const GPtrArray *by_urgency, size_t lines)
 {
-	if (json_array_size(list) <= lines)
-		return json_incref((json_t *)list);
-	json_auto_t *sorted = digest_by_urgency(list);
-	json_t *kept = json_array();
-	for (size_t i = 0; i + 1 < lines; i++)
-		json_array_append(kept, json_array_get(sorted, i));
-	return kept;
+	GPtrArray *shown = g_ptr_array_new();
+	lines = MAX(lines, 2);
+	bool fits = record_list_count(all) <= lines;
+	const GPtrArray *source = fits ? all : by_urgency;
+	EACH (void, item, source)
+		if (fits || shown->len + 1 < lines)
+			g_ptr_array_add(shown, item);
+	return shown;
 }
 
-static int column_width(const json_t *list, const char *key, int most)
+/* A column of width 0 is left out, with its gap. */
+static void put_cell(Printer *printer, int width, const char *text)
 {
-	int width = 0;
-	EACH_JSON (item, list)
-		width = MAX(width, pen_width(json_get_string(item, key)));
-	return MIN(width, most);
+	printer_cell(printer, TONE_PLAIN, width, text);
+	if (width)
+		printer_move_to(printer, printer->column + GAP);
 }
 
-static void put_cell(Pen *pen, Tone tone, int width, const char *text)
+static void begin_item(Printer *printer, const char *label, Badge badge, int id_width, const char *id)
 {
-	pen_cell(pen, tone, width, text);
-	pen_move_to(pen, pen->column + (width ? GAP : 0));
+	block_label(printer, label);
+	printer_printf(printer, badge.tone, "%s ", badge.mark);
+	put_cell(printer, printer->columns ? MIN(id_width, WIDEST_ID) : id_width, id);
 }
 
-static void begin_item(Pen *pen, const char *label, Standing standing, const json_t *shown, const json_t *item)
+static void count_the_rest(Printer *printer, size_t all, size_t shown, size_t done, ItemStatus done_status)
 {
-	block_label(pen, item == json_array_get(shown, 0) ? label : NULL);
-	pen_printf(pen, standing.tone, "%s ", standing.mark);
-	put_cell(pen, TONE_PLAIN, column_width(shown, "id", pen->columns ? WIDEST_ID : G_MAXINT),
-	         json_get_string(item, "id"));
-}
-
-static void count_the_rest(Pen *pen, const json_t *all, const json_t *shown, const char *done)
-{
-	if (json_array_size(shown) == json_array_size(all))
+	if (shown == all)
 		return;
-	block_label(pen, NULL);
-	pen_printf(pen, TONE_DIM, "and %zu more; %zu of %zu %s", json_array_size(all) - json_array_size(shown),
-	           digest_count(all, done), json_array_size(all), done);
-	pen_end(pen);
+	block_label(printer, NULL);
+	printer_printf(printer, TONE_DIM, "and %zu more; %zu of %zu %s", all - shown, done, all,
+	               ITEM_STATUS_NAMES[done_status]);
+	printer_end_line(printer);
 }
 
-void block_tasks(Pen *pen, const json_t *status, size_t lines)
+void block_tasks(Printer *printer, const Status *status, size_t lines)
 {
-	const json_t *tasks = json_object_get(status, "tasks");
-	json_auto_t *shown = those_that_fit(tasks, MAX(lines, 2));
-	int owner_width = column_width(shown, "owner", WIDEST_OWNER);
-	EACH_JSON (task, shown) {
-		Standing standing = digest_task(status, task);
-		begin_item(pen, "Tasks", standing, shown, task);
-		pen_cell(pen, standing.tone, STANDING_WIDTH + 1, standing.word);
-		put_cell(pen, TONE_PLAIN, owner_width, json_get_string(task, "owner"));
-		pen_put(pen, TONE_DIM, digest_task_detail(task));
-		pen_end(pen);
+	g_autoptr(GPtrArray) by_urgency = status_tasks_by_urgency(status);
+	g_autoptr(GPtrArray) shown = those_that_fit(status->tasks, by_urgency, lines);
+	int id_width = 0, owner_width = 0;
+	EACH (StatusTask, task, shown) {
+		id_width = MAX(id_width, printer_width(task->id));
+		owner_width = MAX(owner_width, printer_width(task->owner));
 	}
-	count_the_rest(pen, tasks, shown, "verified");
+	const char *label = "Tasks";
+	EACH (StatusTask, task, shown) {
+		Badge badge = badge_of_task(status, task);
+		begin_item(printer, label, badge, id_width, task->id);
+		printer_cell(printer, badge.tone, BADGE_WIDTH + 1, badge.word);
+		put_cell(printer, MIN(owner_width, WIDEST_OWNER), task->owner);
+		printer_put(printer, TONE_DIM, wording_task_detail(task));
+		printer_end_line(printer);
+		label = NULL;
+	}
+	count_the_rest(printer, by_urgency->len, shown->len, status_count_tasks(status, ITEM_VERIFIED), ITEM_VERIFIED);
 }
 
-void block_checks(Pen *pen, const json_t *status, size_t lines)
+void block_checks(Printer *printer, const Status *status, size_t lines)
 {
-	json_auto_t *predicates = digest_checks(status);
-	json_auto_t *shown = those_that_fit(predicates, MAX(lines, 2));
-	EACH_JSON (predicate, shown) {
-		Standing standing = digest_check(status, predicate);
-		g_autofree char *evidence = digest_evidence(status, predicate);
-		begin_item(pen, "Checks", standing, shown, predicate);
-		pen_wrap(pen, standing.tone, evidence);
+	g_autoptr(GPtrArray) by_urgency = status_checks_by_urgency(status);
+	g_autoptr(GPtrArray) shown = those_that_fit(status->predicates, by_urgency, lines);
+	int id_width = 0;
+	EACH (StatusCheck, check, shown)
+		id_width = MAX(id_width, printer_width(check->id));
+	const char *label = "Checks";
+	EACH (StatusCheck, check, shown) {
+		Badge badge = badge_of_check(status, check);
+		g_autofree char *evidence = wording_evidence(status, check);
+		begin_item(printer, label, badge, id_width, check->id);
+		printer_wrap(printer, badge.tone, evidence);
+		label = NULL;
 	}
-	count_the_rest(pen, predicates, shown, "passed");
+	count_the_rest(printer, by_urgency->len, shown->len, status_count_checks(status, ITEM_PASSED), ITEM_PASSED);
 }
 
-static void put_remark(Pen *pen, const Remark *remark, size_t items)
+static void put_remark(Printer *printer, const Remark *remark, size_t items)
 {
 	size_t count = strings_count(remark->items);
-	block_label(pen, remark->label);
-	pen_wrap(pen, remark->tone, remark->text);
+	block_label(printer, remark->label);
+	printer_wrap(printer, remark->tone, remark->text);
 	for (size_t i = 0; i < count && i < items; i++) {
-		pen_move_to(pen, MARGIN);
-		pen_put(pen, TONE_DIM, "- ");
-		pen_wrap(pen, TONE_PLAIN, remark->items[i]);
+		printer_move_to(printer, MARGIN);
+		printer_put(printer, TONE_DIM, "- ");
+		printer_wrap(printer, TONE_PLAIN, remark->items[i]);
 	}
 	if (count > items) {
-		pen_move_to(pen, MARGIN);
-		pen_printf(pen, TONE_DIM, "and %zu more, which `raphael status --json` lists", count - items);
-		pen_end(pen);
+		printer_move_to(printer, MARGIN);
+		printer_printf(printer, TONE_DIM, "and %zu more, which `raphael status --json` lists", count - items);
+		printer_end_line(printer);
 	}
 	if (remark->command) {
-		pen_move_to(pen, MARGIN);
-		pen_whole(pen, TONE_LIVE, remark->command);
+		printer_move_to(printer, MARGIN);
+		printer_unbroken(printer, TONE_LIVE, remark->command);
 	}
 }
 
-void block_remarks(Pen *pen, const json_t *status, size_t items)
+void block_remarks(Printer *printer, const Status *status, size_t items)
 {
 	g_autoptr(GPtrArray) remarks = remarks_of(status);
 	EACH (Remark, remark, remarks)
-		put_remark(pen, remark, items);
+		put_remark(printer, remark, items);
 }
 
-void block_next(Pen *pen, const json_t *status)
+void block_next(Printer *printer, const Status *status)
 {
-	const json_t *next = json_object_get(status, "next");
-	if (!json_is_object(next))
+	if (!status->next.message)
 		return;
-	block_label(pen, "Next");
-	pen_wrap(pen, TONE_PLAIN, json_get_string(next, "message"));
-	pen_move_to(pen, MARGIN);
-	pen_whole(pen, TONE_LIVE, json_get_string(next, "command"));
+	block_label(printer, "Next");
+	printer_wrap(printer, TONE_PLAIN, status->next.message);
+	printer_move_to(printer, MARGIN);
+	printer_unbroken(printer, TONE_LIVE, status->next.command);
 }

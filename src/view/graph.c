@@ -1,8 +1,8 @@
 #include "view/graph.h"
 
 #include "base/text.h"
-#include "view/digest.h"
 #include "view/markup.h"
+#include "view/wording.h"
 
 enum {
 	MOST_NODES = 400,
@@ -19,12 +19,13 @@ enum {
 };
 
 typedef struct {
-	const json_t *task;
+	const StatusTask *task;
 	GPtrArray *after; /* Node: what it depends on */
-	bool tied, ranked;
+	bool connected;   /* it has an edge */
+	bool ranked;      /* `column` is set */
 	int column, row;
 	int left, width;
-	double pull; /* the mean row of `after` */
+	double wanted_row; /* the mean row of `after` */
 } Node;
 
 static void node_free(void *data)
@@ -34,20 +35,20 @@ static void node_free(void *data)
 	g_free(node);
 }
 
-static GPtrArray *nodes_of(const json_t *tasks)
+static GPtrArray *nodes_of(const GPtrArray *tasks)
 {
 	GPtrArray *nodes = g_ptr_array_new_with_free_func(node_free);
 	g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
-	EACH_JSON (task, tasks) {
+	EACH (StatusTask, task, tasks) {
 		Node *node = g_memdup2(&(Node){ task, g_ptr_array_new() }, sizeof *node);
 		g_ptr_array_add(nodes, node);
-		g_hash_table_insert(by_id, (char *)json_get_string(task, "id"), node);
+		g_hash_table_insert(by_id, task->id, node);
 	}
 	EACH (Node, node, nodes)
-		EACH_JSON (id, json_object_get(node->task, "depends_on")) {
-			Node *before = g_hash_table_lookup(by_id, json_string_value(id));
+		EACH_STRING (id, node->task->depends_on) {
+			Node *before = g_hash_table_lookup(by_id, id);
 			g_ptr_array_add(node->after, before);
-			node->tied = before->tied = true;
+			node->connected = before->connected = true;
 		}
 	return nodes;
 }
@@ -66,12 +67,12 @@ static int rank(Node *node)
 
 static char *label_of(const Node *node)
 {
-	return text_clip(json_get_string(node->task, "id"), LABEL_BYTES);
+	return text_clip(node->task->id, LABEL_BYTES);
 }
 
-static int by_pull(const void *a, const void *b)
+static int by_wanted_row(const void *a, const void *b)
 {
-	double first = (*(Node *const *)a)->pull, second = (*(Node *const *)b)->pull;
+	double first = (*(Node *const *)a)->wanted_row, second = (*(Node *const *)b)->wanted_row;
 	return (first > second) - (first < second);
 }
 
@@ -89,18 +90,19 @@ static int lay_out_column(const GPtrArray *nodes, int column, int left)
 	g_autoptr(GPtrArray) members = g_ptr_array_new();
 	int width = 0, free_row = 0, rows = count_rows(nodes);
 	EACH (Node, node, nodes) {
-		if (!node->tied || rank(node) != column)
+		if (!node->connected || rank(node) != column)
 			continue;
 		g_autofree char *label = label_of(node);
 		width = MAX(width, (int)strlen(label) * CHARACTER_WIDTH + NODE_PADDING);
 		EACH (Node, before, node->after)
-			node->pull += (double)before->row / node->after->len;
+			node->wanted_row += (double)before->row / node->after->len;
 		g_ptr_array_add(members, node);
 	}
-	g_ptr_array_sort(members, by_pull);
-	int lowest = rows - (int)members->len; /* that leaves room for the rest without making the graph taller */
+	g_ptr_array_sort(members, by_wanted_row);
+	/* The lowest row that leaves room for the remaining nodes without making the graph taller. */
+	int lowest = rows - (int)members->len;
 	EACH (Node, node, members) {
-		node->row = MAX(free_row, MIN((int)(node->pull + 0.01), lowest));
+		node->row = MAX(free_row, MIN((int)(node->wanted_row + 0.01), lowest));
 		lowest++;
 		node->left = left;
 		node->width = width;
@@ -120,7 +122,7 @@ static void put_curve(GString *out, int from_x, int from_y, int to_x, int to_y)
 	html_put(out, "C%d %d %d %d %d %d", between, from_y, between, to_y, to_x, to_y);
 }
 
-/* One that skips a column runs between two rows, so that it seems to touch no node on its way. */
+/* An edge that skips a column runs between two rows, so that it seems to touch no node on its way. */
 static void put_edge(GString *out, const Node *from, const Node *to)
 {
 	int x = from->left + from->width, y = middle_of(from);
@@ -136,21 +138,20 @@ static void put_edge(GString *out, const Node *from, const Node *to)
 	html_put(out, "\"/>\n");
 }
 
-static void put_node(GString *out, const json_t *status, const Node *node)
+static void put_node(GString *out, const Status *status, const Node *node)
 {
-	Standing standing = digest_task(status, node->task);
+	Badge badge = badge_of_task(status, node->task);
 	g_autofree char *label = label_of(node);
 	html_put(out, "<g class=\"node %s\" transform=\"translate(%d %d)\"><title>%s: %s</title>",
-	         html_class(standing.tone), node->left, middle_of(node), json_get_string(node->task, "id"),
-	         standing.word);
+	         html_class(badge.tone), node->left, middle_of(node), node->task->id, badge.word);
 	if (node->after->len)
 		html_put(out, "<path d=\"M0 0l-%d -4v8z\"/>", ARROW_LENGTH + 1);
 	html_put(out, "<rect y=\"-%d\" width=\"%d\" height=\"%d\" rx=\"6\"/>", NODE_HEIGHT / 2, node->width,
 	         NODE_HEIGHT);
-	html_put(out, "<text x=\"9\" y=\"4\"><tspan>%s</tspan> %s</text></g>\n", standing.mark, label);
+	html_put(out, "<text x=\"9\" y=\"4\"><tspan>%s</tspan> %s</text></g>\n", badge.mark, label);
 }
 
-static void put_tied(GString *out, const json_t *status, const GPtrArray *nodes)
+static void put_connected(GString *out, const Status *status, const GPtrArray *nodes)
 {
 	int left = MARGIN;
 	for (int column = 0, width = 0; (width = lay_out_column(nodes, column, left)); column++)
@@ -165,37 +166,36 @@ static void put_tied(GString *out, const json_t *status, const GPtrArray *nodes)
 		EACH (Node, before, node->after)
 			put_edge(out, before, node);
 	EACH (Node, node, nodes)
-		if (node->tied)
+		if (node->connected)
 			put_node(out, status, node);
 	html_put(out, "</svg></div>\n");
 }
 
-static void put_untied(GString *out, const json_t *status, const GPtrArray *nodes)
+static void put_unconnected(GString *out, const Status *status, const GPtrArray *nodes)
 {
 	html_put(out, "<div class=\"chips\">");
 	EACH (Node, node, nodes) {
-		Standing standing = digest_task(status, node->task);
-		if (!node->tied)
+		Badge badge = badge_of_task(status, node->task);
+		if (!node->connected)
 			html_put(out, "<span class=\"chip %s\" title=\"%s\"><b>%s</b> %s</span>",
-			         html_class(standing.tone), standing.word, standing.mark,
-			         json_get_string(node->task, "id"));
+			         html_class(badge.tone), badge.word, badge.mark, node->task->id);
 	}
 	html_put(out, "</div>\n");
 }
 
-void graph_put(GString *out, const json_t *status)
+void graph_put(GString *out, const Status *status)
 {
-	const json_t *tasks = json_object_get(status, "tasks");
+	const GPtrArray *tasks = status->tasks;
 	size_t edges = 0;
-	EACH_JSON (task, tasks)
-		edges += json_array_size(json_object_get(task, "depends_on"));
-	if (json_array_size(tasks) > MOST_NODES || edges > MOST_EDGES) {
+	EACH (StatusTask, task, tasks)
+		edges += strings_count(task->depends_on);
+	if (tasks->len > MOST_NODES || edges > MOST_EDGES) {
 		html_put(out,
-		         "<p class=\"aside\">The graph, of %d tasks and %d dependencies, is too large to draw.</p>\n",
-		         (int)json_array_size(tasks), (int)edges);
-	} else if (json_array_size(tasks) > 1) {
+		         "<p class=\"note\">The graph, of %d tasks and %d dependencies, is too large to draw.</p>\n",
+		         (int)tasks->len, (int)edges);
+	} else if (tasks->len > 1) {
 		g_autoptr(GPtrArray) nodes = nodes_of(tasks);
-		put_tied(out, status, nodes);
-		put_untied(out, status, nodes);
+		put_connected(out, status, nodes);
+		put_unconnected(out, status, nodes);
 	}
 }

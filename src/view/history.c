@@ -38,10 +38,10 @@ History *history_new(void)
 	History *history = g_new0(History, 1);
 	history->series = g_ptr_array_new_with_free_func(series_free);
 	history->failures = series_new(NULL);
-	history->spend = g_array_new(false, true, sizeof(Spend));
+	history->spend = g_array_new(false, true, sizeof(IterationSpend));
 	history->series_by_id = g_hash_table_new(g_str_hash, g_str_equal);
 	history->iteration_by_task = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	history->in_hand = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	history->open_claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	history->verified = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	return history;
 }
@@ -50,7 +50,7 @@ void history_free(History *history)
 {
 	g_hash_table_unref(history->series_by_id);
 	g_hash_table_unref(history->iteration_by_task);
-	g_hash_table_unref(history->in_hand);
+	g_hash_table_unref(history->open_claims);
 	g_hash_table_unref(history->verified);
 	g_ptr_array_unref(history->series);
 	series_free(history->failures);
@@ -58,35 +58,40 @@ void history_free(History *history)
 	g_free(history);
 }
 
-double history_amount(const json_t *object, const char *key)
+static bool ends_claim(EventType type)
 {
-	return json_get_number(object, key) / 1e6;
+	return type == EVENT_RECORDED || type == EVENT_RELEASED || type == EVENT_BLOCKED || type == EVENT_TASK_RESET;
 }
 
-static bool is(const json_t *event, const char *type)
+/* These name a task, but may come long after its last iteration. */
+static bool is_outside_attempts(EventType type)
 {
-	return text_equal(json_get_string(event, "type"), type);
+	return type == EVENT_REOPENED || type == EVENT_SIGNOFF || type == EVENT_STEERED || type == EVENT_TASK_RESET;
 }
 
-/* Only a call and a record name their iteration. A claim opens the next one; the rest follow their task. */
-static int64_t place(History *history, const json_t *event)
+/*
+ * Few events carry their iteration. A claim without one opens the next iteration. Any other event belongs to the
+ * last iteration of its task, or else to that of the event before it.
+ */
+static int64_t iteration_of(History *history, const Event *event)
 {
-	const char *task = json_get_string(event, "task");
-	int64_t iteration = CLAMP(json_get_integer(event, "iteration"), 0, json_get_integer(event, "seq"));
-	if (is(event, "recorded") || is(event, "gate-skipped"))
+	int64_t iteration = CLAMP(event->iteration, 0, event->seq);
+	if (event->type == EVENT_RECORDED || event->type == EVENT_GATE_SKIPPED)
 		history->recorded = iteration;
-	if (!task)
+	if (!event->task)
 		return iteration ? iteration : history->current;
-	if (is(event, "claimed")) {
-		g_hash_table_add(history->in_hand, g_strdup(task));
-		iteration = iteration ? iteration : history->recorded + g_hash_table_size(history->in_hand);
-	} else if (is(event, "recorded") || is(event, "released") || is(event, "blocked") || is(event, "task-reset")) {
-		g_hash_table_remove(history->in_hand, task);
+
+	if (event->type == EVENT_CLAIMED) {
+		g_hash_table_add(history->open_claims, g_strdup(event->task));
+		if (!iteration)
+			iteration = history->recorded + g_hash_table_size(history->open_claims);
+	} else if (ends_claim(event->type)) {
+		g_hash_table_remove(history->open_claims, event->task);
 	}
 	if (iteration)
-		g_hash_table_insert(history->iteration_by_task, g_strdup(task), GSIZE_TO_POINTER(iteration));
-	else if (!is(event, "reopened") && !is(event, "signoff") && !is(event, "steered") && !is(event, "task-reset"))
-		iteration = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(history->iteration_by_task, task));
+		g_hash_table_insert(history->iteration_by_task, g_strdup(event->task), GSIZE_TO_POINTER(iteration));
+	else if (!is_outside_attempts(event->type))
+		iteration = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(history->iteration_by_task, event->task));
 	return iteration ? iteration : history->current;
 }
 
@@ -101,48 +106,51 @@ static Series *series_for(History *history, const char *predicate)
 	return series;
 }
 
-static void add_measure(History *history, const json_t *evidence)
+static void add_measure(History *history, const Evidence *evidence)
 {
-	const json_t *measure = json_object_get(evidence, "measure");
-	const char *predicate = json_get_string(evidence, "predicate");
-	bool by_metric = json_get_bool(measure, "by_metric");
-	bool passed = text_equal(json_get_string(evidence, "status"), "passed");
+	const Measure *measure = &evidence->measure;
 	/* A pass that prints nothing to count has no failures. */
-	if (!predicate || !(json_get_bool(measure, "known") || (passed && !by_metric)))
+	bool implies_zero = evidence->status == EVIDENCE_PASSED && !measure->by_metric;
+	if (!evidence->predicate || (!measure->known && !implies_zero))
 		return;
-	Series *series = series_for(history, predicate);
-	size_t moves = series->moves;
-	double change = series_add(series, (Point){ history->current, history_amount(measure, "micros") });
-	const Point *total = series_last(history->failures);
-	series->by_metric = by_metric;
-	if (!by_metric)
+
+	Series *series = series_for(history, evidence->predicate);
+	size_t moves_before = series->moves;
+	double change = series_add(series, (Point){ history->current, (double)measure->micros / MICROS });
+	series->by_metric = measure->by_metric;
+	if (!measure->by_metric) {
+		const Point *total = series_last(history->failures);
 		series_add(history->failures, (Point){ history->current, (total ? total->value : 0) + change });
-	if (series->moves > moves || !history->latest || (!history->latest->moves && (by_metric || change != 0)))
+	}
+
+	/* Until one has moved, show a metric or a check that has failures. */
+	bool worth_showing = measure->by_metric || change != 0;
+	if (!history->latest || series->moves > moves_before || (!history->latest->moves && worth_showing))
 		history->latest = series;
 }
 
-static void add_spend(History *history, const json_t *event)
+static void add_spend(History *history, const Event *event)
 {
 	if (history->spend->len <= history->current)
 		g_array_set_size(history->spend, (guint)history->current + 1);
-	Spend *spend = &g_array_index(history->spend, Spend, history->current);
-	const json_t *usage = json_object_get(event, "usage");
-	const char *task = json_get_string(event, "task");
-	int64_t elapsed_ms = MAX(json_get_integer(event, "elapsed_ms"), history->elapsed_ms);
-	spend->tokens += json_get_number(usage, "tokens");
-	spend->cost += history_amount(usage, "cost_micros");
+	IterationSpend *spend = &g_array_index(history->spend, IterationSpend, history->current);
+	int64_t elapsed_ms = MAX(event->elapsed_ms, history->elapsed_ms);
+	spend->tokens += (double)event->usage.tokens;
+	spend->cost += (double)event->usage.cost_micros / MICROS;
 	spend->seconds += (double)(elapsed_ms - history->elapsed_ms) / 1000;
 	history->elapsed_ms = elapsed_ms;
-	if (task && is(event, "verified"))
-		spend->verified += g_hash_table_add(history->verified, g_strdup(task));
-	else if (task && (is(event, "reopened") || is(event, "task-reset")))
-		spend->verified -= g_hash_table_remove(history->verified, task);
+	if (!event->task)
+		return;
+	if (event->type == EVENT_VERIFIED)
+		spend->verified += g_hash_table_add(history->verified, g_strdup(event->task));
+	else if (event->type == EVENT_REOPENED || event->type == EVENT_TASK_RESET)
+		spend->verified -= g_hash_table_remove(history->verified, event->task);
 }
 
-int64_t history_add(History *history, const json_t *event)
+int64_t history_add(History *history, const Event *event)
 {
-	history->current = place(history, event);
-	add_measure(history, json_object_get(event, "evidence"));
+	history->current = iteration_of(history, event);
+	add_measure(history, &event->evidence);
 	add_spend(history, event);
 	return history->current;
 }

@@ -3,12 +3,12 @@
 #include "view/history.h"
 
 typedef struct {
-	const json_t *status;
+	const Status *status;
 	const History *history;
-	const json_t *last_event;
-	const json_t *activity; /* {"at_ms", "text", "quota"}, or NULL */
+	const LoggedEvent *last_event;
+	const LastActivity *activity; /* zeroed if there is none */
 	int64_t now_ms;
 } Hud;
 
-/* At most `rows` lines, none wider than `columns`. Where the whole does not fit, it is put into four. */
+/* At most `rows` lines, none wider than `columns`. If the full form does not fit, a brief one does. */
 void view_hud(const Hud *hud, bool colour, int rows, int columns, GString *out);

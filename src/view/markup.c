@@ -41,7 +41,7 @@ const char *html_class(Tone tone)
 
 void markdown_code(GString *out, const char *text)
 {
-	g_autofree char *line = pen_one_line(text);
+	g_autofree char *line = printer_one_line(text);
 	size_t longest = 0;
 	for (const char *at = line; (at = strchr(at, '`')); at += strspn(at, "`"))
 		longest = MAX(longest, strspn(at, "`"));
@@ -76,26 +76,38 @@ static const char *quotation_end(const char *text)
 
 void html_prose(GString *out, const char *text)
 {
-	for (const char *at = text ? text : "", *end = NULL; *at; at = end) {
-		const char *quoted = quotation_end(at);
-		end = quoted ? quoted : at + 1 + strcspn(at + 1, "`");
-		g_autofree char *piece =
-		        quoted ? g_strndup(at + 1, (size_t)(end - at - 2)) : g_strndup(at, (size_t)(end - at));
-		html_put(out, quoted ? "<code>%s</code>" : "%s", piece);
+	const char *at = text ? text : "";
+	while (*at) {
+		const char *end = quotation_end(at);
+		if (end) {
+			g_autofree char *code = g_strndup(at + 1, (size_t)(end - at - 2));
+			html_put(out, "<code>%s</code>", code);
+		} else {
+			end = at + 1 + strcspn(at + 1, "`");
+			g_autofree char *prose = g_strndup(at, (size_t)(end - at));
+			html_put(out, "%s", prose);
+		}
+		at = end;
 	}
 }
 
 void markdown_text(GString *out, const char *text)
 {
-	g_autofree char *line = g_strstrip(pen_one_line(text));
-	for (const char *at = line, *end = NULL; *at; at = end) {
-		const char *quoted = quotation_end(at);
-		end = quoted ? quoted : at + MAX(strcspn(at, " "), 1);
-		g_autofree char *word =
-		        quoted ? g_strndup(at + 1, (size_t)(end - at - 2)) : g_strndup(at, (size_t)(end - at));
-		if (!quoted && is_inert(word) && !(at == line && could_begin_block(word)))
-			g_string_append(out, word);
-		else
-			markdown_code(out, word);
+	g_autofree char *line = g_strstrip(printer_one_line(text));
+	const char *at = line;
+	while (*at) {
+		const char *end = quotation_end(at);
+		if (end) {
+			g_autofree char *code = g_strndup(at + 1, (size_t)(end - at - 2));
+			markdown_code(out, code);
+		} else {
+			end = at + MAX(strcspn(at, " "), 1);
+			g_autofree char *word = g_strndup(at, (size_t)(end - at));
+			if (!is_inert(word) || (at == line && could_begin_block(word)))
+				markdown_code(out, word);
+			else
+				g_string_append(out, word);
+		}
+		at = end;
 	}
 }

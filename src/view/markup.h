@@ -1,6 +1,6 @@
 /* Writing HTML and Markdown into which no text can bring markup of its own. */
 #pragma once
-#include "view/pen.h"
+#include "view/printer.h"
 
 /*
  * Appends `markup` with its arguments: %s is printable and escaped, for an element or a quoted attribute

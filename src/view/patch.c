@@ -1,7 +1,6 @@
 #include "view/patch.h"
 
 #include "base/text.h"
-#include "view/digest.h"
 
 #include <inttypes.h>
 
@@ -25,64 +24,81 @@ static void spell_out(GString *line, const char *start, const char *end)
 	}
 }
 
+static Tone tone_of_line(const char *line)
+{
+	switch (*line) {
+	case '+':
+		return TONE_GOOD;
+	case '-':
+		return TONE_BAD;
+	case '@':
+		return TONE_LIVE;
+	default:
+		return TONE_PLAIN;
+	}
+}
+
 void patch_each_line(const char *patch, PatchVisitor *visit, void *data)
 {
 	g_autoptr(GString) line = g_string_new(NULL);
 	bool in_header = true;
 	for (const char *start = patch ? patch : ""; *start;) {
 		const char *end = start + strcspn(start, "\n");
-		in_header = g_str_has_prefix(start, "diff ") || (in_header && *start != '@');
-		Tone tone = *start == '+'   ? TONE_GOOD
-		            : *start == '-' ? TONE_BAD
-		            : *start == '@' ? TONE_LIVE
-		                            : TONE_PLAIN;
-		spell_out(g_string_truncate(line, 0), start, end > start && end[-1] == '\r' ? end - 1 : end);
-		visit(line->str, in_header ? TONE_STRONG : tone, data);
-		start = *end ? end + 1 : end;
+		const char *next = *end ? end + 1 : end;
+		if (end > start && end[-1] == '\r')
+			end--;
+		if (g_str_has_prefix(start, "diff "))
+			in_header = true;
+		else if (*start == '@')
+			in_header = false;
+		g_string_truncate(line, 0);
+		spell_out(line, start, end);
+		visit(line->str, in_header ? TONE_STRONG : tone_of_line(start), data);
+		start = next;
 	}
 }
 
 static void paint_line(const char *line, Tone tone, void *data)
 {
-	Pen *pen = data;
-	pen_paint(pen, tone, line, strlen(line));
-	g_string_append_c(pen->out, '\n');
+	Printer *printer = data;
+	printer_paint(printer, tone, line, strlen(line));
+	g_string_append_c(printer->out, '\n');
 }
 
-void view_patch(Pen *pen, const char *patch)
+void view_patch(Printer *printer, const char *patch)
 {
-	patch_each_line(patch, paint_line, pen);
+	patch_each_line(patch, paint_line, printer);
 }
 
-char *patch_totals(const json_t *files)
+char *patch_totals(const GPtrArray *files)
 {
 	int64_t added = 0, removed = 0;
-	EACH_JSON (file, files) {
-		added += json_get_integer(file, "added_lines");
-		removed += json_get_integer(file, "removed_lines");
+	EACH (TreeDiff, file, files) {
+		added += file->added_lines;
+		removed += file->removed_lines;
 	}
-	g_autofree char *count = digest_plural((int64_t)json_array_size(files), "file");
+	g_autofree char *count = wording_plural(files->len, "file");
 	return g_strdup_printf("%s, +%" PRId64 " -%" PRId64, count, added, removed);
 }
 
-void view_patch_counts(Pen *pen, const json_t *files)
+void view_patch_counts(Printer *printer, const GPtrArray *files)
 {
 	int width = 0;
-	EACH_JSON (file, files)
-		width = MAX(width, pen_width(json_get_string(file, "path")));
-	EACH_JSON (file, files) {
-		pen_printf(pen, TONE_DIM, "%-9s", json_get_string(file, "kind"));
-		int start = pen->column;
-		pen_put(pen, TONE_PLAIN, json_get_string(file, "path"));
-		pen_move_to(pen, start + MIN(width, WIDEST_PATH));
-		if (json_get_bool(file, "binary")) {
-			pen_put(pen, TONE_DIM, "  binary or too large");
+	EACH (TreeDiff, file, files)
+		width = MAX(width, printer_width(file->path));
+	EACH (TreeDiff, file, files) {
+		printer_printf(printer, TONE_DIM, "%-9s", CHANGE_KIND_NAMES[file->kind]);
+		int start = printer->column;
+		printer_put(printer, TONE_PLAIN, file->path);
+		printer_move_to(printer, start + MIN(width, WIDEST_PATH));
+		if (file->binary) {
+			printer_put(printer, TONE_DIM, "  binary or too large");
 		} else {
-			pen_printf(pen, TONE_GOOD, "  +%" PRId64, json_get_integer(file, "added_lines"));
-			pen_printf(pen, TONE_BAD, " -%" PRId64, json_get_integer(file, "removed_lines"));
+			printer_printf(printer, TONE_GOOD, "  +%" PRId64, file->added_lines);
+			printer_printf(printer, TONE_BAD, " -%" PRId64, file->removed_lines);
 		}
-		pen_end(pen);
+		printer_end_line(printer);
 	}
 	g_autofree char *totals = patch_totals(files);
-	pen_whole(pen, TONE_STRONG, totals);
+	printer_unbroken(printer, TONE_STRONG, totals);
 }

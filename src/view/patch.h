@@ -1,6 +1,6 @@
-/* Changed files, each {"path", "kind", "binary", "added_lines", "removed_lines", "patch"}, for a reader. */
+/* Changed files, for a reader. `files` are TreeDiff, from diffs_from_json(). */
 #pragma once
-#include "view/pen.h"
+#include "view/wording.h"
 
 typedef void PatchVisitor(const char *line, Tone tone, void *data);
 
@@ -10,8 +10,8 @@ typedef void PatchVisitor(const char *line, Tone tone, void *data);
  */
 void patch_each_line(const char *patch, PatchVisitor *visit, void *data);
 
-void view_patch(Pen *pen, const char *patch);
-void view_patch_counts(Pen *pen, const json_t *files);
+void view_patch(Printer *printer, const char *patch);
+void view_patch_counts(Printer *printer, const GPtrArray *files);
 
 /* "3 files, +10 -2". */
-char *patch_totals(const json_t *files);
+char *patch_totals(const GPtrArray *files);

@@ -1,14 +1,14 @@
 #include "view/plot.h"
 
 #include "base/text.h"
-#include "view/digest.h"
+#include "view/history.h"
 #include "view/markup.h"
 
 #include <stddef.h>
 
 enum {
 	MOST_MEASURES = 6,
-	MOST_MARKS = 120, /* beyond that, one stands for several iterations */
+	MOST_MARKS = 120, /* bars or vertices; beyond that, each covers several iterations */
 	MOST_DOTS = 20,
 	MOST_TICKS = 6,
 };
@@ -17,8 +17,9 @@ typedef struct {
 	const char *title, *note;
 	const GArray *points; /* Point */
 	bool bars;
-	const json_t *target; /* a number, or NULL */
-	int64_t last;         /* iteration */
+	bool has_target;
+	double target;
+	int64_t last; /* iteration */
 	double low, high;
 } Plot;
 
@@ -44,10 +45,17 @@ static double round_step(double least)
 	double power = 1e-6;
 	while (power * 10 < least)
 		power *= 10;
-	least *= 0.999999;
-	return power * (power >= least ? 1 : power * 2 >= least ? 2 : power * 5 >= least ? 5 : 10);
+	least *= 0.999999; /* allow for rounding errors in `power` */
+	if (power >= least)
+		return power;
+	if (power * 2 >= least)
+		return power * 2;
+	if (power * 5 >= least)
+		return power * 5;
+	return power * 10;
 }
 
+/* `extent`, rounded up to an even number of round steps, so that the middle rule has a round label too. */
 static double round_out(double extent)
 {
 	if (extent <= 0)
@@ -58,16 +66,19 @@ static double round_out(double extent)
 
 static void find_range(Plot *plot)
 {
-	double low = MIN(json_number_value(plot->target), 0), high = MAX(json_number_value(plot->target), 0);
-	bool whole = true;
+	double low = MIN(plot->target, 0), high = MAX(plot->target, 0);
+	bool single_digits = true;
 	for (guint i = 0; i < plot->points->len; i++) {
 		double value = point_at(plot, i)->value;
 		low = MIN(low, value);
 		high = MAX(high, value);
-		whole &= value < 10 && value >= 0 && value == (int)value;
+		single_digits &= value < 10 && value >= 0 && value == (int)value;
 	}
 	plot->low = low < 0 ? -round_out(-low) : 0;
-	plot->high = whole && high < 10 ? MAX((int)(high + 1.999) / 2 * 2, 2) : round_out(high);
+	if (single_digits && high < 10)
+		plot->high = MAX((int)(high + 1.999) / 2 * 2, 2); /* the next even number */
+	else
+		plot->high = round_out(high);
 	if (plot->high == plot->low)
 		plot->high = 1;
 }
@@ -99,8 +110,8 @@ static void put_axes(GString *out, const Plot *plot)
 	for (int64_t iteration = 0; iteration <= plot->last; iteration += step)
 		html_put(out, "<text x=\"%f%%\" y=\"100%%\" dy=\"16\">%d</text>", x_of(plot, (double)iteration),
 		         (int)iteration);
-	if (json_is_number(plot->target))
-		put_level(out, plot, "target", json_number_value(plot->target));
+	if (plot->has_target)
+		put_level(out, plot, "target", plot->target);
 }
 
 static guint stride_of(const Plot *plot)
@@ -132,7 +143,7 @@ static void put_vertex(GString *out, const Plot *plot, const Point *point)
 	html_put(out, "%f,%f ", x_of(plot, (double)point->iteration), y_of(plot, point->value));
 }
 
-/* Of several iterations it passes through the lowest and the highest, so that no spike is lost. */
+/* Where a step covers several iterations, the line passes through their extremes, so that no spike is lost. */
 static void put_line(GString *out, const Plot *plot)
 {
 	guint stride = stride_of(plot), count = plot->points->len;
@@ -169,27 +180,24 @@ static void put_plot(GString *out, Plot plot)
 	html_put(out, "</svg></div></figure>\n");
 }
 
-static const json_t *target_of(const json_t *status, const Series *series)
+static void put_series(GString *out, const Contract *contract, const Series *series, int64_t last)
 {
-	EACH_JSON (predicate, json_object_get(status, "predicates"))
-		if (text_equal(json_get_string(predicate, "id"), series->predicate))
-			return json_object_get(json_object_get(predicate, "metric"), "target");
-	return NULL;
-}
-
-static void put_series(GString *out, const json_t *status, const Series *series, int64_t last)
-{
-	const json_t *target = target_of(status, series);
+	const Predicate *predicate = contract_predicate(contract, series->predicate);
 	const Point *points = (const Point *)series->points->data;
+	Plot plot = { series->by_metric ? "Measure" : "Failures", .points = series->points, .last = last };
 	g_autoptr(GString) note = g_string_new(NULL);
-	g_string_printf(note, "%s%s%.6g", series->predicate ? series->predicate : "", series->predicate ? ": " : "",
-	                points->value);
+	if (series->predicate)
+		g_string_append_printf(note, "%s: ", series->predicate);
+	g_string_append_printf(note, "%.6g", points->value);
 	if (series->points->len > 1)
 		g_string_append_printf(note, " → %.6g", points[series->points->len - 1].value);
-	if (json_is_number(target))
-		g_string_append_printf(note, ", target %.6g", json_number_value(target));
-	put_plot(out, (Plot){ series->by_metric ? "Measure" : "Failures", note->str, series->points, .target = target,
-	                      .last = last });
+	if (predicate && predicate->metric.has_target) {
+		plot.has_target = true;
+		plot.target = (double)predicate->metric.target_micros / MICROS;
+		g_string_append_printf(note, ", target %.6g", plot.target);
+	}
+	plot.note = note->str;
+	put_plot(out, plot);
 }
 
 static int by_moves(const void *a, const void *b)
@@ -198,7 +206,7 @@ static int by_moves(const void *a, const void *b)
 	return (first < second) - (first > second);
 }
 
-static void put_measures(GString *out, const json_t *status, const History *history)
+static void put_measures(GString *out, const Contract *contract, const History *history)
 {
 	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
 	int64_t last = history->spend->len - 1;
@@ -207,19 +215,20 @@ static void put_measures(GString *out, const json_t *status, const History *hist
 			g_ptr_array_add(sorted, series);
 	g_ptr_array_sort(sorted, by_moves);
 	for (guint i = 0; i < MIN(sorted->len, MOST_MEASURES); i++)
-		put_series(out, status, sorted->pdata[i], last);
+		put_series(out, contract, sorted->pdata[i], last);
 	if (history->failures->points->len && (history->failures->moves || !sorted->len))
-		put_series(out, status, history->failures, last);
+		put_series(out, contract, history->failures, last);
 }
 
-/* The member of each iteration's Spend that lies at `offset`. NULL if it is always 0. */
+/* The member of each IterationSpend that lies at `offset`. NULL if it is always 0. */
 static GArray *points_of(const History *history, size_t offset, bool cumulative)
 {
 	g_autoptr(GArray) points = g_array_new(false, false, sizeof(Point));
 	Point point = { 0 };
 	bool any = false;
 	for (; point.iteration < history->spend->len; point.iteration++) {
-		double value = G_STRUCT_MEMBER(double, &g_array_index(history->spend, Spend, point.iteration), offset);
+		double value = G_STRUCT_MEMBER(double, &g_array_index(history->spend, IterationSpend, point.iteration),
+		                               offset);
 		point.value = cumulative ? point.value + value : value;
 		any |= value > 0;
 		g_array_append_val(points, point);
@@ -235,15 +244,30 @@ static void put_spend(GString *out, const History *history, const char *title, s
 		                      .bars = true, .last = history->spend->len - 1 });
 }
 
-void plots_put(GString *out, const json_t *status, const History *history)
+static void put_tasks_verified(GString *out, const Status *status, const History *history)
 {
-	const json_t *tasks = json_object_get(status, "tasks"), *counters = json_object_get(status, "counters");
-	g_autoptr(GArray) verified = points_of(history, offsetof(Spend, verified), true);
-	g_autofree char *note = g_strdup_printf("%zu of %zu", digest_count(tasks, "verified"), json_array_size(tasks));
-	put_measures(out, status, history);
-	if (verified && json_array_size(tasks) > 1)
+	size_t tasks = record_list_count(status->tasks);
+	g_autoptr(GArray) verified = points_of(history, offsetof(IterationSpend, verified), true);
+	g_autofree char *note = g_strdup_printf("%zu of %zu", status_count_tasks(status, ITEM_VERIFIED), tasks);
+	if (verified && tasks > 1)
 		put_plot(out, (Plot){ "Tasks verified", note, verified, .last = history->spend->len - 1 });
-	put_spend(out, history, "Tokens", offsetof(Spend, tokens), json_get_integer(counters, "unreported_tokens"));
-	put_spend(out, history, "Cost", offsetof(Spend, cost), json_get_integer(counters, "unreported_cost"));
-	put_spend(out, history, "Seconds", offsetof(Spend, seconds), false);
+}
+
+void plots_put(GString *out, const Report *report)
+{
+	const StatusCounters *counters = &report->status->counters;
+	g_autoptr(History) history = history_new();
+	EACH (LoggedEvent, logged, report->events)
+		history_add(history, &logged->event);
+	if (history->spend->len < 2) {
+		html_put(out, "<p class=\"note\">There is no iteration to plot.</p>");
+		return;
+	}
+	html_put(out, "<div class=\"plots\">\n");
+	put_measures(out, report->contract, history);
+	put_tasks_verified(out, report->status, history);
+	put_spend(out, history, "Tokens", offsetof(IterationSpend, tokens), counters->unreported_tokens > 0);
+	put_spend(out, history, "Cost", offsetof(IterationSpend, cost), counters->unreported_cost > 0);
+	put_spend(out, history, "Seconds", offsetof(IterationSpend, seconds), false);
+	html_put(out, "</div>");
 }

@@ -1,7 +1,6 @@
-/* A goal's history, plotted by iteration as HTML. A plot takes the width that it is given, and its text keeps its size.
- */
+/* A goal's history, plotted by iteration as HTML. A plot scales to the page's width, and its text does not. */
 #pragma once
-#include "view/history.h"
+#include "view/report.h"
 
 /* The checks' metrics and failures, the tasks verified, and the time, tokens and cost of each iteration. */
-void plots_put(GString *out, const json_t *status, const History *history);
+void plots_put(GString *out, const Report *report);

@@ -1,7 +1,6 @@
 #include "view/remarks.h"
 
 #include "base/text.h"
-#include "view/digest.h"
 
 static void remark_free(void *data)
 {
@@ -30,67 +29,66 @@ static GStrv finish(GPtrArray *items)
 	return (GStrv)g_ptr_array_free(items, false);
 }
 
-static GStrv suspects(const json_t *status)
+static GStrv suspects(const Status *status)
 {
 	GPtrArray *items = g_ptr_array_new();
-	EACH_JSON (suspect, json_object_get(status, "suspects"))
-		g_ptr_array_add(items, g_strconcat(json_get_string(suspect, "path"), ": ",
-		                                   json_get_string(suspect, "reason"), NULL));
+	EACH (StatusSuspect, suspect, status->suspects)
+		g_ptr_array_add(items, g_strconcat(suspect->path, ": ", suspect->reason, NULL));
 	return finish(items);
 }
 
-/* "task: entry" for each entry of the tasks' list `key`. */
-static GStrv by_task(const json_t *status, const char *key)
+static GStrv needed_scope(const Status *status)
 {
 	GPtrArray *items = g_ptr_array_new();
-	EACH_JSON (task, json_object_get(status, "tasks"))
-		EACH_JSON (entry, json_object_get(task, key))
-			g_ptr_array_add(items,
-			                g_strconcat(json_get_string(task, "id"), ": ", json_string_value(entry), NULL));
+	EACH (StatusTask, task, status->tasks)
+		EACH_STRING (path, task->needs_scope)
+			g_ptr_array_add(items, g_strconcat(task->id, ": ", path, NULL));
 	return finish(items);
 }
 
-static GStrv unneeded_tasks(const json_t *status)
+static GStrv open_findings(const Status *status)
 {
 	GPtrArray *items = g_ptr_array_new();
-	/* An only task that was worked on lacks just its checkpoint, as after an attempt that ended in a question. */
-	bool did_the_work = json_array_size(json_object_get(status, "tasks")) == 1 &&
-	                    json_get_integer(json_object_get(status, "counters"), "iterations");
-	if (text_equal(json_get_string(status, "outcome"), "succeeded") && !did_the_work)
-		EACH_JSON (task, json_object_get(status, "tasks"))
-			if (!text_equal(json_get_string(task, "status"), "verified"))
-				g_ptr_array_add(items, g_strdup(json_get_string(task, "id")));
+	EACH (StatusTask, task, status->tasks)
+		EACH_STRING (finding, task->findings)
+			g_ptr_array_add(items, g_strconcat(task->id, ": ", finding, NULL));
 	return finish(items);
 }
 
-static bool rests_on_review(const json_t *status)
+static GStrv unneeded_tasks(const Status *status)
 {
-	const char *review = json_get_string(json_object_get(status, "gates"), "review");
-	return text_equal(review, "final") || text_equal(review, "each-task");
+	if (status->outcome != OUTCOME_SUCCEEDED)
+		return NULL;
+	/* A single task that was worked on was needed, even if its attempt ended before a checkpoint. */
+	if (record_list_count(status->tasks) == 1 && status->counters.iterations)
+		return NULL;
+	GPtrArray *items = g_ptr_array_new();
+	EACH (StatusTask, task, status->tasks)
+		if (task->status != ITEM_VERIFIED)
+			g_ptr_array_add(items, g_strdup(task->id));
+	return finish(items);
 }
 
-GPtrArray *remarks_of(const json_t *status)
+GPtrArray *remarks_of(const Status *status)
 {
 	GPtrArray *remarks = g_ptr_array_new_with_free_func(remark_free);
-	if (json_get_bool(status, "changed_since_outcome"))
+	if (status->changed_since_outcome)
 		add(remarks, (Remark){ "Stale", TONE_WARN,
 		                       "The tree has changed since the outcome, which is about the tree as it was." });
 	add_list(remarks, (Remark){ "Scope", TONE_BAD,
 	                            "Violations: these changed but may not. If the edits are your own, adopt them.",
-	                            json_to_strings(json_object_get(status, "violations")),
-	                            json_get_string(status, "adopt_command") });
+	                            g_strdupv(status->violations), status->adopt_command });
 	add_list(remarks, (Remark){ "Grant", TONE_WARN, "Blocked tasks need this scope, which only a person can grant.",
-	                            by_task(status, "needs_scope") });
+	                            needed_scope(status) });
 	add_list(remarks, (Remark){ "Suspect", TONE_WARN, "These changes could have weakened a check. Read them.",
 	                            suspects(status) });
-	add_list(remarks, (Remark){ "Rejected", TONE_WARN, "These findings are not yet answered.",
-	                            by_task(status, "findings") });
-	if (rests_on_review(status))
+	add_list(remarks,
+	         (Remark){ "Rejected", TONE_WARN, "These findings are not yet answered.", open_findings(status) });
+	if (status->gates.review == REVIEW_FINAL || status->gates.review == REVIEW_EACH_TASK)
 		add(remarks, (Remark){ "Review", TONE_PLAIN,
 		                       "Completion rests on the review: the checks alone do not decide it." });
 	add_list(remarks, (Remark){ "Skipped", TONE_PLAIN, "These tasks were not needed for the checks to pass.",
 	                            unneeded_tasks(status) });
-	add_list(remarks, (Remark){ "People", TONE_PLAIN, "A person stepped in.",
-	                            json_to_strings(json_object_get(status, "interventions")) });
+	add_list(remarks, (Remark){ "People", TONE_PLAIN, "A person stepped in.", g_strdupv(status->interventions) });
 	return remarks;
 }

@@ -1,6 +1,6 @@
 /* What a reader should know before believing an outcome, or has to decide. Every view shows the same remarks. */
 #pragma once
-#include "view/pen.h"
+#include "view/wording.h"
 
 typedef struct {
 	const char *label; /* one word */
@@ -11,4 +11,4 @@ typedef struct {
 } Remark;
 
 /* Remark, the most pressing first. */
-GPtrArray *remarks_of(const json_t *status);
+GPtrArray *remarks_of(const Status *status);

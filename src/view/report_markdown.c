@@ -1,9 +1,9 @@
 #include "base/assets.h"
 #include "base/text.h"
-#include "view/assurance.h"
 #include "view/markup.h"
 #include "view/patch.h"
 #include "view/remarks.h"
+#include "view/report.h"
 
 #include <inttypes.h>
 
@@ -32,79 +32,80 @@ static void count_the_rest(GString *out, const char *indent, size_t count)
 		g_string_append_printf(out, "%s- and %zu more\n", indent, count - LISTED_ITEMS);
 }
 
-typedef void ItemWriter(GString *out, const Report *report, const json_t *item);
+typedef void ItemWriter(GString *out, const Report *report, const void *item);
 
-static void put_list(GString *out, const Report *report, const json_t *list, ItemWriter *put_item)
+static void put_list(GString *out, const Report *report, const GPtrArray *list, ItemWriter *put_item)
 {
-	for (size_t i = 0; i < MIN(json_array_size(list), LISTED_ITEMS); i++) {
+	for (size_t i = 0; i < MIN(list->len, LISTED_ITEMS); i++) {
 		g_string_append(out, "- ");
-		put_item(out, report, json_array_get(list, i));
+		put_item(out, report, list->pdata[i]);
 		g_string_append_c(out, '\n');
 	}
-	count_the_rest(out, "", json_array_size(list));
+	count_the_rest(out, "", list->len);
 }
 
-static void put_by_urgency(GString *out, const Report *report, const char *key, ItemWriter *put_item)
+/* The list in its own order if all of it is shown; otherwise the most urgent first. */
+static void put_urgent_list(GString *out, const Report *report, const GPtrArray *list, const GPtrArray *by_urgency,
+                            ItemWriter *put_item)
 {
-	const json_t *list = json_object_get(report->status, key);
-	json_auto_t *sorted = digest_by_urgency(list);
-	put_list(out, report, json_array_size(list) > LISTED_ITEMS ? sorted : list, put_item);
+	put_list(out, report, list->len > LISTED_ITEMS ? by_urgency : list, put_item);
 }
 
-static void put_check(GString *out, const Report *report, const json_t *predicate)
+static void put_check(GString *out, const Report *report, const void *item)
 {
-	g_autofree char *evidence = digest_evidence(report->status, predicate);
-	g_string_append_printf(out, "%s **%s** ", digest_check(report->status, predicate).mark,
-	                       json_get_string(predicate, "id"));
-	put_code_preview(out, json_get_string(predicate, "command"));
+	const StatusCheck *check = item;
+	g_autofree char *evidence = wording_evidence(report->status, check);
+	g_string_append_printf(out, "%s **%s** ", badge_of_check(report->status, check).mark, check->id);
+	put_code_preview(out, check->command);
 	g_string_append(out, " — ");
 	put_preview(out, evidence, ITEM_BYTES);
 }
 
-static void put_task(GString *out, const Report *report, const json_t *task)
+static void put_task(GString *out, const Report *report, const void *item)
 {
-	Standing standing = digest_task(report->status, task);
-	g_string_append_printf(out, "%s **%s** %s — ", standing.mark, json_get_string(task, "id"), standing.word);
-	put_preview(out, digest_task_detail(task), ITEM_BYTES);
+	const StatusTask *task = item;
+	Badge badge = badge_of_task(report->status, task);
+	g_string_append_printf(out, "%s **%s** %s — ", badge.mark, task->id, badge.word);
+	put_preview(out, wording_task_detail(task), ITEM_BYTES);
 }
 
-static void put_file(GString *out, G_GNUC_UNUSED const Report *report, const json_t *file)
+static void put_file(GString *out, G_GNUC_UNUSED const Report *report, const void *item)
 {
-	put_code_preview(out, json_get_string(file, "path"));
-	g_string_append_printf(out, " %s", json_get_string(file, "kind"));
-	if (!json_get_bool(file, "binary"))
-		g_string_append_printf(out, ", +%" PRId64 " -%" PRId64, json_get_integer(file, "added_lines"),
-		                       json_get_integer(file, "removed_lines"));
+	const TreeDiff *file = item;
+	put_code_preview(out, file->path);
+	g_string_append_printf(out, " %s", CHANGE_KIND_NAMES[file->kind]);
+	if (!file->binary)
+		g_string_append_printf(out, ", +%" PRId64 " -%" PRId64, file->added_lines, file->removed_lines);
 }
 
-static void put_finding(GString *out, G_GNUC_UNUSED const Report *report, const json_t *finding)
+static void put_finding(GString *out, G_GNUC_UNUSED const Report *report, const void *item)
 {
-	put_preview(out, json_get_string(finding, "message"), ITEM_BYTES);
+	const ReportFinding *finding = item;
+	put_preview(out, finding->message, ITEM_BYTES);
 }
 
 static void put_verdict(GString *out, const Report *report)
 {
-	Standing standing = digest_goal(report->status);
-	g_string_append_printf(out, "%s %s — %s", standing.mark, standing.word,
-	                       json_get_string(report->status, "goal_id"));
+	Badge badge = badge_of_goal(report->status);
+	g_string_append_printf(out, "%s %s — %s", badge.mark, badge.word, report->status->goal_id);
 }
 
 static void put_objective(GString *out, const Report *report)
 {
-	put_preview(out, json_get_string(report->status, "objective"), PARAGRAPH_BYTES);
+	put_preview(out, report->status->objective, PARAGRAPH_BYTES);
 }
 
 static void put_reason(GString *out, const Report *report)
 {
-	put_preview(out, digest_reason(report->status), PARAGRAPH_BYTES);
+	put_preview(out, wording_reason(report->status), PARAGRAPH_BYTES);
 }
 
-static void put_grounds(GString *out, const Report *report)
+static void put_assurances(GString *out, const Report *report)
 {
-	g_autoptr(GPtrArray) grounds = grounds_of(report);
-	EACH (Ground, ground, grounds) {
-		g_string_append_printf(out, "- %s **%s:** ", ground_mark(ground), ground->subject);
-		put_preview(out, ground->text, ITEM_BYTES);
+	g_autoptr(GPtrArray) assurances = report_assurances(report);
+	EACH (Assurance, assurance, assurances) {
+		g_string_append_printf(out, "- %s **%s:** ", assurance->mark, assurance->subject);
+		put_preview(out, assurance->text, ITEM_BYTES);
 		g_string_append_c(out, '\n');
 	}
 }
@@ -125,26 +126,28 @@ static void put_remarks(GString *out, const Report *report)
 
 static void put_next(GString *out, const Report *report)
 {
-	const json_t *next = json_object_get(report->status, "next");
-	put_preview(out, json_get_string(next, "message"), PARAGRAPH_BYTES);
+	const StatusNext *next = &report->status->next;
+	put_preview(out, next->message, PARAGRAPH_BYTES);
 	g_string_append_c(out, ' ');
-	markdown_code(out, json_get_string(next, "command"));
+	markdown_code(out, next->command);
 }
 
 static void put_spend(GString *out, const Report *report)
 {
-	g_autofree char *spend = digest_spend(report->status);
+	g_autofree char *spend = wording_spend(report->status);
 	markdown_text(out, spend);
 }
 
 static void put_checks(GString *out, const Report *report)
 {
-	put_by_urgency(out, report, "predicates", put_check);
+	g_autoptr(GPtrArray) by_urgency = status_checks_by_urgency(report->status);
+	put_urgent_list(out, report, report->status->predicates, by_urgency, put_check);
 }
 
 static void put_tasks(GString *out, const Report *report)
 {
-	put_by_urgency(out, report, "tasks", put_task);
+	g_autoptr(GPtrArray) by_urgency = status_tasks_by_urgency(report->status);
+	put_urgent_list(out, report, report->status->tasks, by_urgency, put_task);
 }
 
 static void put_files(GString *out, const Report *report)
@@ -171,7 +174,7 @@ char *report_markdown(const Report *report)
 		{ "verdict", put_verdict },
 		{ "objective", put_objective },
 		{ "reason", put_reason },
-		{ "grounds", put_grounds },
+		{ "assurances", put_assurances },
 		{ "remarks", put_remarks },
 		{ "next", put_next },
 		{ "spend", put_spend },

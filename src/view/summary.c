@@ -3,8 +3,6 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "view/blocks.h"
-#include "view/digest.h"
-#include "view/timeline.h"
 
 enum {
 	OBJECTIVE_BYTES = 300,
@@ -16,88 +14,94 @@ enum {
 	LIST_OBJECTIVE_BYTES = 160,
 };
 
-void view_summary(const json_t *status, bool colour, int columns, GString *out)
+void view_summary(const json_t *status_json, bool colour, int columns, GString *out)
 {
-	Pen pen = { out, colour, columns };
-	const json_t *tasks = json_object_get(status, "tasks");
-	g_autofree char *changes = digest_changes(status, SUMMARY_LINES);
-	g_autofree char *spend = digest_spend(status);
-	block_headline(&pen, status);
-	pen_end(&pen);
-	block_reason(&pen, status);
-	block_checks(&pen, status, SUMMARY_LINES);
-	if (json_array_size(tasks) > 1 || digest_count(tasks, "blocked"))
-		block_tasks(&pen, status, SUMMARY_LINES);
-	block_field(&pen, "Changes", json_get_string(status, "fingerprint") ? changes : NULL);
-	block_field(&pen, "Spend", spend);
-	block_remarks(&pen, status, SUMMARY_ITEMS);
-	block_next(&pen, status);
+	g_autoptr(Status) status = status_from_json(status_json);
+	Printer printer = { out, colour, columns };
+	g_autofree char *changes = wording_changes(status, SUMMARY_LINES);
+	g_autofree char *spend = wording_spend(status);
+	block_headline(&printer, status);
+	printer_end_line(&printer);
+	block_reason(&printer, status);
+	block_checks(&printer, status, SUMMARY_LINES);
+	if (record_list_count(status->tasks) > 1 || status_count_tasks(status, ITEM_BLOCKED))
+		block_tasks(&printer, status, SUMMARY_LINES);
+	if (status->fingerprint)
+		block_field(&printer, "Changes", changes);
+	block_field(&printer, "Spend", spend);
+	block_remarks(&printer, status, SUMMARY_ITEMS);
+	block_next(&printer, status);
 }
 
-void view_status(const json_t *status, bool colour, int columns, GString *out)
+void view_status(const json_t *status_json, bool colour, int columns, GString *out)
 {
-	Pen pen = { out, colour, columns };
-	g_autofree char *objective = text_preview(json_get_string(status, "objective"), OBJECTIVE_BYTES);
-	g_autofree char *changes = digest_changes(status, SCREEN_ITEMS);
-	block_headline(&pen, status);
-	pen_end(&pen);
-	block_label(&pen, "Goal");
-	pen_put(&pen, TONE_PLAIN, objective);
-	pen_end(&pen);
-	block_reason(&pen, status);
-	block_budgets(&pen, status, false);
-	block_tasks(&pen, status, SCREEN_TASKS);
-	block_checks(&pen, status, SCREEN_CHECKS);
-	block_field(&pen, "Changes", changes);
-	block_remarks(&pen, status, SCREEN_ITEMS);
-	block_next(&pen, status);
+	g_autoptr(Status) status = status_from_json(status_json);
+	Printer printer = { out, colour, columns };
+	g_autofree char *objective = text_preview(status->objective, OBJECTIVE_BYTES);
+	g_autofree char *changes = wording_changes(status, SCREEN_ITEMS);
+	block_headline(&printer, status);
+	printer_end_line(&printer);
+	block_label(&printer, "Goal");
+	printer_put(&printer, TONE_PLAIN, objective);
+	printer_end_line(&printer);
+	block_reason(&printer, status);
+	block_budgets(&printer, status, false);
+	block_tasks(&printer, status, SCREEN_TASKS);
+	block_checks(&printer, status, SCREEN_CHECKS);
+	block_field(&printer, "Changes", changes);
+	block_remarks(&printer, status, SCREEN_ITEMS);
+	block_next(&printer, status);
 }
 
-void view_status_line(const json_t *status, bool colour, int columns, GString *out)
+void view_status_line(const json_t *status_json, bool colour, int columns, GString *out)
 {
-	Pen pen = { out, colour, columns };
-	const json_t *tasks = json_object_get(status, "tasks"), *predicates = json_object_get(status, "predicates");
-	g_autoptr(GPtrArray) budgets = digest_budgets(status);
-	const Budget *iterations = budgets->pdata[0];
-	block_headline(&pen, status);
-	pen_printf(&pen, TONE_PLAIN, " · iteration %s/%s · tasks %zu/%zu · last checks %zu/%zu", iterations->used,
-	           iterations->limit, digest_count(tasks, "verified"), json_array_size(tasks),
-	           digest_passed_checks(status), json_array_size(predicates));
-	pen_end(&pen);
+	g_autoptr(Status) status = status_from_json(status_json);
+	Printer printer = { out, colour, columns };
+	g_autoptr(GPtrArray) budgets = budget_uses(status);
+	const BudgetUse *iterations = budgets->pdata[0];
+	block_headline(&printer, status);
+	printer_printf(&printer, TONE_PLAIN, " · iteration %s/%s · tasks %zu/%zu · last checks %zu/%zu",
+	               iterations->used, iterations->limit, status_count_tasks(status, ITEM_VERIFIED),
+	               record_list_count(status->tasks), status_count_checks(status, ITEM_PASSED),
+	               record_list_count(status->predicates));
+	printer_end_line(&printer);
 }
 
-static Standing listed_standing(const json_t *goal)
+static Badge listed_badge(const ListedGoal *goal)
 {
-	return json_get_string(goal, "damage") ? (Standing){ "damaged", "✗", TONE_BAD } : digest_goal(goal);
+	if (goal->damage)
+		return (Badge){ "damaged", "✗", TONE_BAD };
+	return badge_of_goal(goal->status);
 }
 
-static void put_listed(Pen *pen, const json_t *goal, int standing_width, int name_width)
+static void put_listed(Printer *printer, const ListedGoal *goal, int badge_width, int name_width)
 {
-	Standing standing = listed_standing(goal);
+	Badge badge = listed_badge(goal);
 	int64_t created_ms = 0;
-	pen_printf(pen, standing.tone, "%s %-*s  ", standing.mark, standing_width, standing.word);
-	pen_cell(pen, TONE_STRONG, name_width + 2, json_get_string(goal, "name"));
-	if (json_get_string(goal, "damage") || !clock_parse(json_get_string(goal, "created_at"), &created_ms)) {
-		pen_wrap(pen, TONE_PLAIN, json_get_string(goal, "damage"));
+	printer_printf(printer, badge.tone, "%s %-*s  ", badge.mark, badge_width, badge.word);
+	printer_cell(printer, TONE_STRONG, name_width + 2, goal->name);
+	if (goal->damage || !clock_parse(goal->status->created_at, &created_ms)) {
+		printer_wrap(printer, TONE_PLAIN, goal->damage);
 		return;
 	}
-	g_autofree char *created = timeline_time(created_ms, "%F %R");
-	g_autofree char *objective = text_preview(json_get_string(goal, "objective"), LIST_OBJECTIVE_BYTES);
-	pen_printf(pen, TONE_DIM, "%s  ", created);
-	pen_put(pen, TONE_PLAIN, objective);
-	pen_end(pen);
+	g_autofree char *created = wording_time(created_ms, "%F %R");
+	g_autofree char *objective = text_preview(goal->status->objective, LIST_OBJECTIVE_BYTES);
+	printer_printf(printer, TONE_DIM, "%s  ", created);
+	printer_put(printer, TONE_PLAIN, objective);
+	printer_end_line(printer);
 }
 
-void view_goals(const json_t *goals, bool colour, int columns, GString *out)
+void view_goals(const json_t *goals_json, bool colour, int columns, GString *out)
 {
-	Pen pen = { out, colour, columns };
-	int standing_width = 0, name_width = 0;
-	EACH_JSON (goal, goals) {
-		standing_width = MAX(standing_width, pen_width(listed_standing(goal).word));
-		name_width = MAX(name_width, pen_width(json_get_string(goal, "name")));
+	g_autoptr(GPtrArray) goals = listed_goals_from_json(goals_json);
+	Printer printer = { out, colour, columns };
+	int badge_width = 0, name_width = 0;
+	EACH (ListedGoal, goal, goals) {
+		badge_width = MAX(badge_width, printer_width(listed_badge(goal).word));
+		name_width = MAX(name_width, printer_width(goal->name));
 	}
-	EACH_JSON (goal, goals)
-		put_listed(&pen, goal, standing_width, name_width);
-	if (!json_array_size(goals))
-		pen_wrap(&pen, TONE_PLAIN, "There is no goal here yet. Start one with `raphael run`.");
+	EACH (ListedGoal, goal, goals)
+		put_listed(&printer, goal, badge_width, name_width);
+	if (!goals->len)
+		printer_wrap(&printer, TONE_PLAIN, "There is no goal here yet. Start one with `raphael run`.");
 }

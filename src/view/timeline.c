@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "view/digest.h"
 
 #include <inttypes.h>
 
@@ -12,130 +11,216 @@ enum {
 };
 
 /*
- * The first row with the event's type, and with `when` as its result if the row has one, describes it. In the
- * words, {key} is a field, {a.b} a field's field, and [...] is kept only if the field in it has a value.
+ * In `words`, {name} is a placeholder from the tables below, and [...] is kept only if the placeholder in it has a
+ * value. An event without words is upkeep.
  */
-static const struct {
-	const char *type, *when;
+typedef struct {
+	EventType type;
 	Tone tone;
 	const char *words;
-} PHRASES[] = {
-	{ "created", NULL, TONE_STRONG, "goal {contract.goal_id} begins" },
-	{ "amended", NULL, TONE_WARN, "the contract is amended[: {text}]" },
-	{ "task-reset", NULL, TONE_DIM, "task {task} was altered, and starts again" },
-	{ "predicate-reset", NULL, TONE_DIM, "check {predicate} was altered, and its evidence is dropped" },
-	{ "claimed", NULL, TONE_PLAIN, "{owner} claims {task}" },
-	{ "renewed" },
-	{ "intent", NULL, TONE_WARN, "task {task} is about to have a side effect: {text}" },
-	{ "released", NULL, TONE_DIM, "task {task} is released[: {text}]" },
-	{ "call-started", NULL, TONE_DIM, "the {role} starts[ on {task}] (call {call})" },
-	{ "call-ended", NULL, TONE_DIM, "the {role} ends[ after {duration_ms}][, {usage}][: {text}]" },
-	{ "recorded", "progress", TONE_PLAIN, "{task} is delivered[, {usage}][: {text}]" },
-	{ "recorded", "no-progress", TONE_WARN, "no progress on {task}[, {usage}][: {text}]" },
-	{ "recorded", "interrupted", TONE_WARN, "the attempt at {task} is interrupted[, {usage}][: {text}]" },
-	{ "recorded", NULL, TONE_BAD, "the attempt at {task} fails[ with {signature}][, {usage}][: {text}]" },
-	{ "evidence", "passed", TONE_GOOD, "check {evidence.predicate} passes[ ({evidence.measure})]" },
-	{ "evidence", "failed", TONE_BAD,
-	  "check {evidence.predicate} fails[ ({evidence.measure})][: {evidence.note}]" },
-	{ "evidence", NULL, TONE_WARN, "check {evidence.predicate} is unknown[: {evidence.note}]" },
-	{ "progressed", NULL, TONE_DIM, "progress: {text}" },
-	{ "stalled", NULL, TONE_WARN, "a stall[: {text}]" },
-	{ "delivery-failed", "progress", TONE_WARN, "{task} is better, but still fails" },
-	{ "delivery-failed", NULL, TONE_BAD, "{task} still fails[: {signature}]" },
-	{ "failed", NULL, TONE_BAD, "task {task} has failed[: {signature}]" },
-	{ "verified", NULL, TONE_GOOD, "task {task} is verified, and kept as a checkpoint" },
-	{ "retried", NULL, TONE_WARN, "task {task} is retried[: {text}]" },
-	{ "blocked", NULL, TONE_BAD, "task {task} is blocked[: {text}][ (it needs {paths})]" },
-	{ "reopened", NULL, TONE_WARN, "task {task} is reopened[: {text}]" },
-	{ "signoff", "reject", TONE_BAD,
-	  "{owner} rejects[ {task}] at the {gate} gate[, with a score of {count}][: {items}]" },
-	{ "signoff", NULL, TONE_GOOD,
+	/* Where one of these is set, the phrase is only for an event that has the same value. */
+	Result result;
+	EvidenceStatus evidence;
+	HoldKind hold;
+	Outcome outcome;
+} Phrase;
+
+/* The first that fits an event describes it. */
+static const Phrase PHRASES[] = {
+	{ EVENT_CREATED, TONE_STRONG, "goal {contract} begins" },
+	{ EVENT_AMENDED, TONE_WARN, "the contract is amended[: {text}]" },
+	{ EVENT_TASK_RESET, TONE_DIM, "task {task} was altered, and starts again" },
+	{ EVENT_PREDICATE_RESET, TONE_DIM, "check {predicate} was altered, and its evidence is dropped" },
+	{ EVENT_CLAIMED, TONE_PLAIN, "{owner} claims {task}" },
+	{ EVENT_RENEWED },
+	{ EVENT_INTENT, TONE_WARN, "task {task} is about to have a side effect: {text}" },
+	{ EVENT_RELEASED, TONE_DIM, "task {task} is released[: {text}]" },
+	{ EVENT_CALL_STARTED, TONE_DIM, "the {role} starts[ on {task}] (call {call})" },
+	{ EVENT_CALL_ENDED, TONE_DIM, "the {role} ends[ after {duration_ms}][, {usage}][: {text}]" },
+	{ EVENT_RECORDED, TONE_PLAIN, "{task} is delivered[, {usage}][: {text}]", .result = RESULT_PROGRESS },
+	{ EVENT_RECORDED, TONE_WARN, "no progress on {task}[, {usage}][: {text}]", .result = RESULT_NO_PROGRESS },
+	{ EVENT_RECORDED, TONE_WARN, "the attempt at {task} is interrupted[, {usage}][: {text}]",
+	  .result = RESULT_INTERRUPTED },
+	{ EVENT_RECORDED, TONE_BAD, "the attempt at {task} fails[ with {signature}][, {usage}][: {text}]" },
+	{ EVENT_EVIDENCE, TONE_GOOD, "check {evidence.predicate} passes[ ({evidence.measure})]",
+	  .evidence = EVIDENCE_PASSED },
+	{ EVENT_EVIDENCE, TONE_BAD, "check {evidence.predicate} fails[ ({evidence.measure})][: {evidence.note}]",
+	  .evidence = EVIDENCE_FAILED },
+	{ EVENT_EVIDENCE, TONE_WARN, "check {evidence.predicate} is unknown[: {evidence.note}]" },
+	{ EVENT_PROGRESSED, TONE_DIM, "progress: {text}" },
+	{ EVENT_STALLED, TONE_WARN, "a stall[: {text}]" },
+	{ EVENT_DELIVERY_FAILED, TONE_WARN, "{task} is better, but still fails", .result = RESULT_PROGRESS },
+	{ EVENT_DELIVERY_FAILED, TONE_BAD, "{task} still fails[: {signature}]" },
+	{ EVENT_FAILED, TONE_BAD, "task {task} has failed[: {signature}]" },
+	{ EVENT_VERIFIED, TONE_GOOD, "task {task} is verified, and kept as a checkpoint" },
+	{ EVENT_RETRIED, TONE_WARN, "task {task} is retried[: {text}]" },
+	{ EVENT_BLOCKED, TONE_BAD, "task {task} is blocked[: {text}][ (it needs {paths})]" },
+	{ EVENT_REOPENED, TONE_WARN, "task {task} is reopened[: {text}]" },
+	{ EVENT_SIGNOFF, TONE_BAD, "{owner} rejects[ {task}] at the {gate} gate[, with a score of {count}][: {items}]",
+	  .result = RESULT_REJECT },
+	{ EVENT_SIGNOFF, TONE_GOOD,
 	  "{owner} signs off the {gate} gate[ for {task}][, with a score of {count}][: {items}]" },
-	{ "gate-skipped", NULL, TONE_WARN, "the {gate} that was asked for is left undone" },
-	{ "approved", NULL, TONE_GOOD, "the approval gate {gate} is opened" },
-	{ "adopted", NULL, TONE_WARN, "adopted into the baseline: {paths}" },
-	{ "restored", NULL, TONE_WARN, "restored: {paths}[ (what was replaced is in {text})]" },
-	{ "held", "ask", TONE_WARN, "a question for a person: {hold.reason}" },
-	{ "held", "pause", TONE_WARN, "paused[: {hold.reason}]" },
-	{ "held", NULL, TONE_WARN, "waiting[ until {hold.until_ms}][ for {hold.file}][: {hold.reason}]" },
-	{ "lifted", NULL, TONE_PLAIN, "the hold ends[: {text}]" },
-	{ "steered", NULL, TONE_LIVE, "a message[ for {task}]: {text}" },
-	{ "message-read", NULL, TONE_DIM, "an agent is given the message" },
-	{ "noted", NULL, TONE_PLAIN, "note: {text}" },
-	{ "phase", NULL, TONE_DIM, "the phase is set to {phase}" },
-	{ "window", NULL, TONE_DIM, "the iteration window grows to {count}" },
-	{ "runner-started", NULL, TONE_DIM, "a runner starts" },
-	{ "runner-stopped", NULL, TONE_DIM, "the runner stops[: {text}]" },
-	{ "violations", NULL, TONE_DIM, "violations that stand: {paths}" },
-	{ "ended", "succeeded", TONE_GOOD, "the goal has succeeded[: {text}]" },
-	{ "ended", NULL, TONE_BAD, "the goal is {outcome}[: {text}]" },
-	{ "session-started", NULL, TONE_DIM, "a session starts[ in {text}]" },
-	{ "session-ended", NULL, TONE_DIM, "the session ends[: {text}]" },
-	{ "attach-offered" },
-	{ "attached", NULL, TONE_DIM, "session {owner} now owns the goal" },
-	{ "subagent-active", NULL, TONE_DIM, "sub-agent {key}[ ({text})] is at work" },
-	{ "subagent-stopped", NULL, TONE_DIM, "sub-agent {key} stops[, {usage}]" },
-	{ "turn-ended", NULL, TONE_DIM, "a turn ends[, {usage}][: {text}]" },
-	{ "turn-settled" },
-	{ "nudged", NULL, TONE_WARN, "the watcher nudges the session[: {text}]" },
+	{ EVENT_GATE_SKIPPED, TONE_WARN, "the {gate} that was asked for is left undone" },
+	{ EVENT_APPROVED, TONE_GOOD, "the approval gate {gate} is opened" },
+	{ EVENT_ADOPTED, TONE_WARN, "adopted into the baseline: {paths}" },
+	{ EVENT_RESTORED, TONE_WARN, "restored: {paths}[ (what was replaced is in {text})]" },
+	{ EVENT_HELD, TONE_WARN, "a question for a person: {hold.reason}", .hold = HOLD_ASK },
+	{ EVENT_HELD, TONE_WARN, "paused[: {hold.reason}]", .hold = HOLD_PAUSE },
+	{ EVENT_HELD, TONE_WARN, "waiting[ until {hold.until_ms}][ for {hold.file}][: {hold.reason}]" },
+	{ EVENT_LIFTED, TONE_PLAIN, "the hold ends[: {text}]" },
+	{ EVENT_STEERED, TONE_LIVE, "a message[ for {task}]: {text}" },
+	{ EVENT_MESSAGE_READ, TONE_DIM, "an agent is given the message" },
+	{ EVENT_NOTED, TONE_PLAIN, "note: {text}" },
+	{ EVENT_PHASE, TONE_DIM, "the phase is set to {phase}" },
+	{ EVENT_WINDOW, TONE_DIM, "the iteration window grows to {count}" },
+	{ EVENT_RUNNER_STARTED, TONE_DIM, "a runner starts" },
+	{ EVENT_RUNNER_STOPPED, TONE_DIM, "the runner stops[: {text}]" },
+	{ EVENT_VIOLATIONS, TONE_DIM, "violations that stand: {paths}" },
+	{ EVENT_ENDED, TONE_GOOD, "the goal has succeeded[: {text}]", .outcome = OUTCOME_SUCCEEDED },
+	{ EVENT_ENDED, TONE_BAD, "the goal is {outcome}[: {text}]" },
+	{ EVENT_SESSION_STARTED, TONE_DIM, "a session starts[ in {text}]" },
+	{ EVENT_SESSION_ENDED, TONE_DIM, "the session ends[: {text}]" },
+	{ EVENT_ATTACH_OFFERED },
+	{ EVENT_ATTACHED, TONE_DIM, "session {owner} now owns the goal" },
+	{ EVENT_SUBAGENT_ACTIVE, TONE_DIM, "sub-agent {key}[ ({text})] is at work" },
+	{ EVENT_SUBAGENT_STOPPED, TONE_DIM, "sub-agent {key} stops[, {usage}]" },
+	{ EVENT_TURN_ENDED, TONE_DIM, "a turn ends[, {usage}][: {text}]" },
+	{ EVENT_TURN_SETTLED },
+	{ EVENT_NUDGED, TONE_WARN, "the watcher nudges the session[: {text}]" },
 };
 
-#define UNKNOWN_WORDS "{type}[ {task}][ {owner}][ {key}][: {text}][ ({items})][, {usage}]"
+static const Phrase UNKNOWN_PHRASE = { EVENT_NONE, TONE_DIM,
+	                               "{type}[ {task}][ {owner}][ {key}][: {text}][ ({items})][, {usage}]" };
 
-char *timeline_time(int64_t epoch_ms, const char *format)
-{
-	g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(epoch_ms / SECOND_MS);
-	char *text = time ? g_date_time_format(time, format) : NULL;
-	return text ? text : g_strdup("?");
-}
+typedef enum {
+	SHOW_TEXT,     /* const char * */
+	SHOW_TEXTS,    /* GStrv */
+	SHOW_NUMBER,   /* int64_t */
+	SHOW_DURATION, /* int64_t, in milliseconds */
+	SHOW_TIME,     /* int64_t, in milliseconds since the epoch */
+	SHOW_ENUM,
+	SHOW_USAGE,
+	SHOW_MEASURE,
+	SHOW_GOAL_ID, /* of a contract's JSON */
+} Show;
 
-static const json_t *field(const json_t *event, const char *path)
-{
-	const char *dot = strchr(path, '.');
-	g_autofree char *outer = dot ? g_strndup(path, (size_t)(dot - path)) : NULL;
-	return dot ? json_object_get(json_object_get(event, outer), dot + 1) : json_object_get(event, path);
-}
+/* A member of Event that a phrase can name. A NULL, an empty list and a 0 are no value. */
+typedef struct {
+	const char *name;
+	size_t offset;
+	Show show;
+	const char *const *names; /* for SHOW_ENUM */
+} Placeholder;
 
-static char *usage_words(const json_t *usage)
-{
-	g_autofree char *tokens = digest_plural(json_get_integer(usage, "tokens"), "token");
-	g_autofree char *cost = digest_cost(history_amount(usage, "cost_micros"));
-	bool has_tokens = json_object_get(usage, "tokens"), has_cost = json_object_get(usage, "cost_micros");
-	return g_strconcat(has_tokens ? tokens : "", has_tokens && has_cost ? ", " : "", has_cost ? "cost " : NULL,
-	                   cost, NULL);
-}
+/* clang-format off */
+#define PLACEHOLDER(member, ...) { #member, offsetof(Event, member), __VA_ARGS__ }
 
-static char *measure_words(const json_t *measure)
-{
-	if (json_get_bool(measure, "by_metric") && json_get_bool(measure, "known"))
-		return g_strdup_printf("measure %.15g", history_amount(measure, "micros"));
-	if (json_get_integer(measure, "tests_run"))
-		return g_strdup_printf("%" PRId64 " of %" PRId64 " tests pass",
-		                       json_get_integer(measure, "tests_passed"),
-		                       json_get_integer(measure, "tests_run"));
-	return json_get_integer(measure, "micros") ? g_strdup_printf("%.15g failing", history_amount(measure, "micros"))
-	                                           : NULL;
-}
+static const Placeholder PLACEHOLDERS[] = {
+	PLACEHOLDER(task, SHOW_TEXT),
+	PLACEHOLDER(text, SHOW_TEXT),
+	PLACEHOLDER(owner, SHOW_TEXT),
+	PLACEHOLDER(predicate, SHOW_TEXT),
+	PLACEHOLDER(gate, SHOW_TEXT),
+	PLACEHOLDER(key, SHOW_TEXT),
+	PLACEHOLDER(signature, SHOW_TEXT),
+	PLACEHOLDER(paths, SHOW_TEXTS),
+	PLACEHOLDER(items, SHOW_TEXTS),
+	PLACEHOLDER(call, SHOW_NUMBER),
+	PLACEHOLDER(count, SHOW_NUMBER),
+	PLACEHOLDER(duration_ms, SHOW_DURATION),
+	PLACEHOLDER(role, SHOW_ENUM, ROLE_NAMES),
+	PLACEHOLDER(phase, SHOW_ENUM, PHASE_NAMES),
+	PLACEHOLDER(outcome, SHOW_ENUM, OUTCOME_NAMES),
+	PLACEHOLDER(usage, SHOW_USAGE),
+	PLACEHOLDER(contract, SHOW_GOAL_ID),
+	PLACEHOLDER(evidence.predicate, SHOW_TEXT),
+	PLACEHOLDER(evidence.note, SHOW_TEXT),
+	PLACEHOLDER(evidence.measure, SHOW_MEASURE),
+	PLACEHOLDER(hold.reason, SHOW_TEXT),
+	PLACEHOLDER(hold.file, SHOW_TEXT),
+	PLACEHOLDER(hold.until_ms, SHOW_TIME),
+};
+/* clang-format on */
 
-static char *field_words(const json_t *event, const char *path)
+static char *usage_words(const Usage *usage)
 {
-	const json_t *value = field(event, path);
-	if (!value || json_is_string(value))
-		return g_strdup(json_string_value(value));
-	if (json_is_array(value)) {
-		g_auto(GStrv) items = json_to_strings(value);
-		return strings_summary(items, NAMED_ITEMS);
+	GString *words = g_string_new(NULL);
+	if (usage->tokens) {
+		g_autofree char *tokens = wording_plural(usage->tokens, "token");
+		g_string_append(words, tokens);
 	}
-	if (json_is_object(value))
-		return g_str_equal(path, "usage") ? usage_words(value) : measure_words(value);
-	if (g_str_equal(path, "duration_ms"))
-		return clock_format_duration(json_integer_value(value));
-	if (g_str_has_suffix(path, "_ms"))
-		return timeline_time(json_integer_value(value), "%F %T");
-	return json_format(value, 0);
+	if (usage->cost_micros) {
+		g_autofree char *cost = wording_cost((double)usage->cost_micros / MICROS);
+		g_string_append_printf(words, "%scost %s", words->len ? ", " : "", cost);
+	}
+	return g_string_free(words, false);
 }
 
-static void fill_in(GString *line, const char *words, const json_t *event)
+static char *measure_words(const Measure *measure)
+{
+	double value = (double)measure->micros / MICROS;
+	if (measure->by_metric && measure->known)
+		return g_strdup_printf("measure %.15g", value);
+	if (measure->tests_run)
+		return g_strdup_printf("%" PRId64 " of %" PRId64 " tests pass", measure->tests_passed,
+		                       measure->tests_run);
+	if (measure->micros)
+		return g_strdup_printf("%.15g failing", value);
+	return NULL;
+}
+
+static char *number_words(Show show, int64_t number)
+{
+	if (!number)
+		return NULL;
+	if (show == SHOW_DURATION)
+		return clock_format_duration(number);
+	if (show == SHOW_TIME)
+		return wording_time(number, "%F %T");
+	return g_strdup_printf("%" PRId64, number);
+}
+
+static char *goal_id_of(json_t *canonical)
+{
+	g_autoptr(Contract) contract = canonical ? contract_from_stored(canonical, NULL) : NULL;
+	return contract ? g_strdup(contract->goal_id) : NULL;
+}
+
+static char *member_words(const Placeholder *placeholder, const Event *event)
+{
+	const void *member = (const char *)event + placeholder->offset;
+	switch (placeholder->show) {
+	case SHOW_TEXT:
+		return g_strdup(*(char *const *)member);
+	case SHOW_TEXTS:
+		return strings_summary(*(const GStrv *)member, NAMED_ITEMS);
+	case SHOW_NUMBER:
+	case SHOW_DURATION:
+	case SHOW_TIME:
+		return number_words(placeholder->show, *(const int64_t *)member);
+	case SHOW_ENUM:
+		return g_strdup(placeholder->names[*(const int *)member]);
+	case SHOW_USAGE:
+		return usage_words(member);
+	case SHOW_MEASURE:
+		return measure_words(member);
+	case SHOW_GOAL_ID:
+		return goal_id_of(*(json_t *const *)member);
+	}
+	g_assert_not_reached();
+}
+
+static char *placeholder_words(const char *name, const LoggedEvent *logged)
+{
+	if (g_str_equal(name, "type"))
+		return g_strdup(logged->unknown_type ? logged->unknown_type : EVENT_NAMES[logged->event.type]);
+	for (size_t i = 0; i < G_N_ELEMENTS(PLACEHOLDERS); i++)
+		if (g_str_equal(name, PLACEHOLDERS[i].name))
+			return member_words(&PLACEHOLDERS[i], &logged->event);
+	g_error("a phrase names {%s}, which is no placeholder", name);
+}
+
+static void fill_in(GString *line, const char *words, const LoggedEvent *logged)
 {
 	size_t optional_from = 0;
 	bool has_value = false;
@@ -143,53 +228,56 @@ static void fill_in(GString *line, const char *words, const json_t *event)
 		if (*at == '[') {
 			optional_from = line->len;
 		} else if (*at == ']') {
-			g_string_truncate(line, has_value ? line->len : optional_from);
+			if (!has_value)
+				g_string_truncate(line, optional_from);
 		} else if (*at == '{') {
-			g_autofree char *path = g_strndup(at + 1, strcspn(at + 1, "}"));
-			g_autofree char *value = field_words(event, path);
+			g_autofree char *name = g_strndup(at + 1, strcspn(at + 1, "}"));
+			g_autofree char *value = placeholder_words(name, logged);
 			has_value = !text_is_empty(value);
 			g_string_append(line, has_value ? value : "none");
-			at += strlen(path) + 1;
+			at += strlen(name) + 1;
 		} else {
 			g_string_append_c(line, *at);
 		}
 	}
 }
 
-static const char *result_of(const json_t *event)
+static bool phrase_fits(const Phrase *phrase, const Event *event)
 {
-	static const char *const PATHS[] = { "result", "outcome", "evidence.status", "hold.kind", NULL };
-	EACH_STRING (path, PATHS)
-		if (field(event, path))
-			return json_string_value(field(event, path));
-	return NULL;
+	if (phrase->type != event->type)
+		return false;
+	if (phrase->result)
+		return phrase->result == event->result;
+	if (phrase->evidence)
+		return phrase->evidence == event->evidence.status;
+	if (phrase->hold)
+		return phrase->hold == event->hold.kind;
+	if (phrase->outcome)
+		return phrase->outcome == event->outcome;
+	return true;
 }
 
-static const char *choose_words(const json_t *event, Tone *tone)
+static const Phrase *phrase_for(const Event *event)
 {
-	const char *type = json_get_string(event, "type"), *result = result_of(event);
 	for (size_t i = 0; i < G_N_ELEMENTS(PHRASES); i++)
-		if (text_equal(PHRASES[i].type, type) && (!PHRASES[i].when || text_equal(PHRASES[i].when, result))) {
-			*tone = PHRASES[i].tone;
-			return PHRASES[i].words;
-		}
-	*tone = TONE_DIM;
-	return UNKNOWN_WORDS;
+		if (phrase_fits(&PHRASES[i], event))
+			return &PHRASES[i];
+	return &UNKNOWN_PHRASE;
 }
 
-bool timeline_is_upkeep(const json_t *event)
+bool timeline_is_upkeep(const LoggedEvent *logged)
 {
-	Tone tone = TONE_PLAIN;
-	return !choose_words(event, &tone);
+	return !phrase_for(&logged->event)->words;
 }
 
-char *timeline_describe(const json_t *event, size_t max_bytes, Tone *tone)
+char *timeline_describe(const LoggedEvent *logged, size_t max_bytes, Tone *tone)
 {
-	const char *words = choose_words(event, tone);
-	if (!words)
+	const Phrase *phrase = phrase_for(&logged->event);
+	*tone = phrase->tone;
+	if (!phrase->words)
 		return NULL;
-	g_autoptr(GString) line = g_string_new(json_get_string(event, "person") ? "by a person: " : NULL);
-	fill_in(line, words, event);
+	g_autoptr(GString) line = g_string_new(logged->event.person ? "by a person: " : NULL);
+	fill_in(line, phrase->words, logged);
 	return text_preview(line->str, max_bytes);
 }
 
@@ -199,33 +287,34 @@ void timeline_clear(Timeline *timeline)
 	g_free(timeline->day);
 }
 
-static void put_event(Pen *pen, Timeline *timeline, const json_t *event)
+static void put_event(Printer *printer, Timeline *timeline, const LoggedEvent *logged)
 {
-	int64_t iteration = history_add(timeline->history, event), at_ms = json_get_integer(event, "at_ms");
+	int64_t iteration = history_add(timeline->history, &logged->event);
+	int64_t at_ms = logged->event.at_ms;
 	Tone tone = TONE_PLAIN;
-	g_autofree char *words = timeline_describe(event, LOG_LINE_BYTES, &tone);
-	g_autofree char *day = timeline_time(at_ms, "%F %Z");
-	g_autofree char *time = timeline_time(at_ms, "%T");
+	g_autofree char *words = timeline_describe(logged, LOG_LINE_BYTES, &tone);
+	g_autofree char *day = wording_time(at_ms, "%F %Z");
+	g_autofree char *time = wording_time(at_ms, "%T");
 	if (!words)
 		return;
 	if (!text_equal(day, timeline->day))
-		pen_whole(pen, TONE_STRONG, day);
+		printer_unbroken(printer, TONE_STRONG, day);
 	text_set(&timeline->day, day);
-	pen_printf(pen, TONE_DIM, "%s  #%-3" PRId64 " ", time, iteration);
-	pen_wrap(pen, tone, words);
+	printer_printf(printer, TONE_DIM, "%s  #%-3" PRId64 " ", time, iteration);
+	printer_wrap(printer, tone, words);
 }
 
-void view_timeline(Pen *pen, Timeline *timeline, const json_t *events)
+void view_timeline(Printer *printer, Timeline *timeline, const GPtrArray *events)
 {
-	EACH_JSON (event, events)
-		put_event(pen, timeline, event);
+	EACH (LoggedEvent, logged, events)
+		put_event(printer, timeline, logged);
 }
 
-void view_document(Pen *pen, const char *heading, const char *text)
+void view_document(Printer *printer, const char *heading, const char *text)
 {
 	g_autofree char *printable = text_printable(text, -1);
-	pen_whole(pen, TONE_STRONG, heading);
-	g_string_append(pen->out, printable);
+	printer_unbroken(printer, TONE_STRONG, heading);
+	g_string_append(printer->out, printable);
 	if (*printable && !g_str_has_suffix(printable, "\n"))
-		g_string_append_c(pen->out, '\n');
+		g_string_append_c(printer->out, '\n');
 }

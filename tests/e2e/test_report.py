@@ -75,7 +75,7 @@ class Contents(Goals):
         self.succeed()
         source = self.page()
         for name, expected in {
-            "grounds": ["3 of 3 passed on the present tree", "critic approved the present tree"],
+            "assurances": ["3 of 3 passed on the present tree", "critic approved the present tree"],
             "next": ["raphael diff"],
             "spend": ["Failures 3 → 0", "Iteration 2: 200", "Iteration 3: 0.3"],
             "tasks": ["3 of 3 verified"],
