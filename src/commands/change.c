@@ -9,14 +9,14 @@ static bool require_no_runner(const Goal *goal, const char *name, GError **error
 	if (!goal_require_no_runner(goal, name, error))
 		return false;
 	/* Its attempt is charged when the goal is recovered, and would be charged twice. */
-	return !record_list_count(goal->state->calls) ||
+	return !state_running_attempt(goal->state, NULL) ||
 	       fail(error, EXIT_REFUSED, "runner-died",
 	            "the runner that called this agent has died, so `%s` is refused. Finish and exit; the next runner "
 	            "checks the work.",
 	            name);
 }
 
-json_t *change_goal(Invocation *invocation, const char *name, unsigned flags, Change *change, GError **error)
+json_t *change_goal(Invocation *invocation, const char *name, unsigned flags, GoalChange *change, GError **error)
 {
 	g_autoptr(Goal) goal = command_goal(invocation, error);
 	if (!goal || !recover_and_begin(goal, error) ||
@@ -27,7 +27,7 @@ json_t *change_goal(Invocation *invocation, const char *name, unsigned flags, Ch
 	if (!answer)
 		return NULL;
 	const char *owner = json_get_string(invocation->args, "owner");
-	if (goal->transition.facts.fingerprint && !goal->runner_alive)
+	if (goal->transition.facts.tree.fingerprint && !goal->runner_alive)
 		json_object_set_new(answer, "next", owner ? advice_for_driver(goal, owner) : advice_for_person(goal));
 	return goal_commit(goal, error) ? json_incref(answer) : NULL;
 }

@@ -9,12 +9,12 @@ typedef enum {
 } ChangeFlags;
 
 /* Makes the change on goal->transition, and returns the answer, which has a "message"; or refuses with NULL. */
-typedef json_t *Change(Goal *goal, Invocation *invocation, GError **error);
+typedef json_t *GoalChange(Goal *goal, Invocation *invocation, GError **error);
 
 /* `name` is the command's. After a look, the answer also has "next". */
-json_t *change_goal(Invocation *invocation, const char *name, unsigned flags, Change *change, GError **error);
+json_t *change_goal(Invocation *invocation, const char *name, unsigned flags, GoalChange *change, GError **error);
 
-/* Defines NAME_run, a command's `run`, from the Change called NAME_change. */
+/* Defines NAME_run, a command's `run`, from the GoalChange called NAME_change. */
 #define CHANGE_COMMAND(name, flags)                                                                                    \
 	static json_t *name##_run(Invocation *invocation, GError **error)                                              \
 	{                                                                                                              \

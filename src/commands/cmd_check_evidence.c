@@ -2,6 +2,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "commands/command.h"
+#include "commands/open.h"
+#include "core/holds.h"
 #include "goal/pointer.h"
 
 static char *const PROVES[] = {
@@ -41,8 +43,19 @@ static void question_clear(Question *question)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Question, question_clear)
 
-static bool read_question(const json_t *args, Question *question, GError **error)
+static bool read_artifacts(Invocation *invocation, const char *id, Question *question, GError **error)
 {
+	g_autoptr(Goal) goal = command_read_goal(invocation, error);
+	const Task *task = goal ? state_find_task(goal->state, id, error) : NULL;
+	if (!task)
+		return false;
+	strings_set(&question->pointers, state_task(goal->state, task)->artifacts);
+	return pointer_check_continuation(holds_continuation(goal->state), &question->by_continuation, error);
+}
+
+static bool read_question(Invocation *invocation, Question *question, GError **error)
+{
+	const json_t *args = invocation->args;
 	const char *root = json_get_string(args, "root"), *pointer = json_get_string(args, "pointer");
 	const char *continuation = json_get_string(args, "continuation"), *task = json_get_string(args, "task");
 	if (!g_file_test(root, G_FILE_TEST_IS_DIR))
@@ -53,6 +66,8 @@ static bool read_question(const json_t *args, Question *question, GError **error
 	if (task ? pointer || continuation : text_is_empty(pointer) || !continuation)
 		return fail(error, EXIT_USAGE, "bad-usage",
 		            "Give either --pointer and --continuation, or --task alone.");
+	if (task)
+		return read_artifacts(invocation, task, question, error);
 	strings_add(&question->pointers, pointer);
 	return pointer_check_continuation(continuation, &question->by_continuation, error);
 }
@@ -60,7 +75,7 @@ static bool read_question(const json_t *args, Question *question, GError **error
 static json_t *check_evidence(Invocation *invocation, GError **error)
 {
 	g_auto(Question) question = { 0 };
-	if (!read_question(invocation->args, &question, error))
+	if (!read_question(invocation, &question, error))
 		return NULL;
 	PointerResult result = question.by_continuation;
 	if (result == POINTER_PASSED && strings_count(question.pointers) == 0)

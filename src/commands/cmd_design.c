@@ -6,14 +6,14 @@
 #include "commands/params.h"
 #include "intake/intake.h"
 #include "lists/input.h"
-#include "steps/plan.h"
+#include "runner/design_plan.h"
 
 static json_t *plan(Invocation *invocation, const char *root, const Contract *contract, const BaselineFacts *assumed,
                     GError **error)
 {
-	g_autoptr(RunOptions) options = run_options_new(invocation->args, NULL, root, error);
+	g_autoptr(RunnerSetup) setup = command_runner_setup(invocation, NULL, root, error);
 	signals_catch();
-	g_autoptr(Contract) planned = options ? plan_without_goal(contract, root, assumed, options, error) : NULL;
+	g_autoptr(Contract) planned = setup ? design_plan(contract, root, assumed, setup, error) : NULL;
 	command_blame_signal(planned ? NULL : error);
 	return planned ? intake_plan_as_approved(planned, contract) : NULL;
 }

@@ -1,11 +1,14 @@
-/* The course of a goal as a whole: next, signoff, phase, decide and cancel. */
+/* The life of a goal as a whole: next, signoff, phase, decide and cancel. */
 #include "base/text.h"
 #include "commands/change.h"
 #include "commands/open.h"
+#include "core/attempt.h"
 #include "core/gates.h"
 #include "core/lifecycle.h"
 #include "goal/actions.h"
 #include "goal/advice.h"
+#include "steps/commits.h"
+#include "steps/recover.h"
 
 enum {
 	MAX_SCORE = 100,
@@ -16,7 +19,7 @@ static json_t *next_run(Invocation *invocation, GError **error)
 	g_autoptr(Goal) goal = command_read_goal(invocation, error);
 	if (!goal || !goal_look(goal, TREE_CACHED, error))
 		return NULL;
-	bool is_the_runners = goal->runner_alive || record_list_count(goal->state->calls);
+	bool is_the_runners = goal->runner_alive || state_running_attempt(goal->state, NULL);
 	return is_the_runners ? advice_for_person(goal)
 	                      : advice_for_driver(goal, json_get_string(invocation->args, "owner"));
 }
@@ -66,26 +69,41 @@ static GStrv findings_of(const json_t *args)
 	return findings;
 }
 
+static bool sign(Goal *goal, const json_t *args, const Task *task, GError **error)
+{
+	const char *gate = json_get_string(args, "gate"), *by = json_get_string(args, "by");
+	g_auto(GStrv) findings = findings_of(args);
+	Role role = event_role_of_gate(gate);
+	if (role != ROLE_NONE) {
+		AttemptReport report = { DRIVER_STEPS, role, task, .by = by, .findings = findings };
+		report.approve = text_equal(json_get_string(args, "verdict"), "approve");
+		return attempt_end(&goal->transition, &report, error);
+	}
+	Signoff score = { gate, by, task, .score = json_get_integer(args, "score"), .findings = findings };
+	if (recover_caller_is_agent())
+		return fail(error, EXIT_REFUSED, "for-people",
+		            "the visual score is a person's, and an agent cannot give it. Finish and exit; the goal "
+		            "then waits for the score.");
+	return gates_signoff(&goal->transition, &score, error);
+}
+
 static json_t *signoff_change(Goal *goal, Invocation *invocation, GError **error)
 {
 	const json_t *args = invocation->args;
-	g_auto(GStrv) findings = findings_of(args);
-	Signoff signoff = { .gate = json_get_string(args, "gate"),
-		            .by = json_get_string(args, "by"),
-		            .approve = text_equal(json_get_string(args, "verdict"), "approve"),
-		            .score = json_get_integer(args, "score"),
-		            .findings = findings };
-	if (!check_signoff_options(args, error) || !change_find_task(goal, invocation, &signoff.task, error) ||
-	    !gates_signoff(&goal->transition, &signoff, error))
+	const char *gate = json_get_string(args, "gate");
+	const Task *task = NULL;
+	if (!check_signoff_options(args, error) || !change_find_task(goal, invocation, &task, error) ||
+	    !sign(goal, args, task, error))
 		return NULL;
-	bool rejected = text_equal(goal->state->gates.rejected, signoff.gate);
-	json_t *answer =
-	        rejected ? change_answer("The %s gate is not met, and the work goes back to fixing.", signoff.gate)
-	                 : change_answer("The %s gate is signed off by %s.", signoff.gate, signoff.by);
-	json_set_text(answer, "gate", signoff.gate);
+	bool rejected = text_equal(goal->state->gates.rejected, gate);
+	json_t *answer = rejected
+	                         ? change_answer("The %s gate is not met, and the work goes back to fixing.", gate)
+	                         : change_answer("The %s gate is signed off by %s.", gate, json_get_string(args, "by"));
+	json_set_text(answer, "gate", gate);
 	json_object_set_new(answer, "approved", json_boolean(!rejected));
 	return answer;
 }
+
 CHANGE_COMMAND(signoff, CHANGE_LOOKS | CHANGE_NEEDS_NO_RUNNER)
 
 static json_t *phase_change(Goal *goal, Invocation *invocation, GError **error)
@@ -113,6 +131,8 @@ static json_t *decide_change(Goal *goal, Invocation *invocation, GError **error)
 {
 	Outcome outcome = OUTCOME_RUNNING;
 	g_autofree char *reason = NULL;
+	if (!goal->runner_alive)
+		commits_make_due(goal);
 	if (!goal_decide(goal, &outcome, &reason, error))
 		return NULL;
 	invocation->exit_status = (int)goal_exit_status(outcome);

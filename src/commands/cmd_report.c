@@ -43,7 +43,7 @@ static Status *status_with_suspects(Goal *goal, GError **error)
 
 static GPtrArray *changed_files(Goal *goal, bool with_patches, GError **error)
 {
-	g_autoptr(GPtrArray) diffs = tree_diff(goal_tree(goal), goal->state->baseline, goal->scan, NULL, error);
+	g_autoptr(GPtrArray) diffs = tree_diff(goal_tree(goal), goal->state->baseline, goal_scan(goal), NULL, error);
 	if (!diffs)
 		return NULL;
 	json_auto_t *files = status_of_diffs(diffs, with_patches);
@@ -116,7 +116,7 @@ static bool counts_as_change(Goal *goal, const char *path)
 	g_autofree char *resolved = path_resolve(path, "/");
 	g_autofree char *inside = path_relative_to(resolved, goal->root);
 	if (inside && goal_look(goal, TREE_CACHED, NULL))
-		EACH (TreeChange, change, goal->scan->changes)
+		EACH (TreeChange, change, goal_scan(goal)->changes)
 			if (g_str_equal(change->path, inside))
 				return true;
 	return false;
@@ -141,7 +141,7 @@ static char *compose_patch(Goal *goal, const char *path, GError **error)
 		          "a patch holds the files' own bytes, so it needs -o FILE. `raphael diff` shows the changes.");
 		return NULL;
 	}
-	GString *patch = tree_patch(goal_tree(goal), goal->scan, error);
+	GString *patch = tree_patch(goal_tree(goal), goal_scan(goal), error);
 	return patch ? g_string_free(patch, false) : NULL;
 }
 

@@ -14,26 +14,26 @@
 #include "tree/worktree.h"
 
 /* Takes the goal, and frees it before --notify runs, which may then resume it. */
-static json_t *run_goal(Invocation *invocation, Goal *goal, const RunOptions *options, Lift lift, GError **error)
+static json_t *run_goal(Invocation *invocation, Goal *goal, const RunnerSetup *setup, Lift lift, GError **error)
 {
-	json_t *status = runner_run(goal, options, lift, json_get_string(invocation->args, "answer"), error);
+	json_t *status = runner_run(goal, setup, lift, json_get_string(invocation->args, "answer"), error);
 	Outcome outcome = goal->state->outcome;
 	Observer observer = goal->observer;
 	goal_free(goal);
 	invocation->exit_status = command_driver_exit(outcome, signals_caught());
-	if (status && options->notify && !signals_caught())
-		shell_notify(options->notify, status, &observer);
+	if (status && setup->options.notify.value && !signals_caught())
+		shell_notify(setup->options.notify.value, status, &observer);
 	return status;
 }
 
-static void announce(const Goal *goal, const RunOptions *options, bool resumed)
+static void announce(const Goal *goal, const RunnerSetup *setup, bool resumed)
 {
 	command_announce(goal, resumed);
-	run_options_announce(options, goal);
+	runner_setup_announce(setup, goal);
 }
 
 /* Named after the request, so that the same command again finds it. */
-static char *enter_worktree(const Request *request, const RunOptions *options, const Observer *observer, GError **error)
+static char *enter_worktree(const Request *request, const RunnerSetup *setup, const Observer *observer, GError **error)
 {
 	const char *chosen = request_chosen_id(request);
 	g_autofree char *name =
@@ -46,17 +46,18 @@ static char *enter_worktree(const Request *request, const RunOptions *options, c
 	g_autofree char *line = g_strdup_printf("working in %s, on the branch %s", root, branch);
 	g_autofree char *earlier_goal = project_latest_folder(root);
 	observer->say(line, observer->data);
-	return !options->setup || earlier_goal || shell_set_up(options->setup, root, NULL, observer, error)
+	return !setup->options.setup.value || earlier_goal ||
+	                       shell_set_up(setup->options.setup.value, root, NULL, observer, error)
 	               ? g_steal_pointer(&root)
 	               : NULL;
 }
 
-static Goal *open_goal(Invocation *invocation, const Request *request, const RunOptions *options, bool *resumed,
+static Goal *open_goal(Invocation *invocation, const Request *request, const RunnerSetup *setup, bool *resumed,
                        GError **error)
 {
 	bool in_worktree = json_get_bool(invocation->args, "worktree");
 	StartOptions start = command_start_options(invocation);
-	g_autofree char *root = in_worktree ? enter_worktree(request, options, &start.observer, error) : NULL;
+	g_autofree char *root = in_worktree ? enter_worktree(request, setup, &start.observer, error) : NULL;
 	if (in_worktree && !root)
 		return NULL;
 	start.root = root;
@@ -70,15 +71,14 @@ static Goal *open_goal(Invocation *invocation, const Request *request, const Run
 static json_t *run_run(Invocation *invocation, GError **error)
 {
 	g_autoptr(Request) request = params_request(invocation, REQUEST_RUN, error);
-	g_autoptr(RunOptions) options =
-	        request ? run_options_new(invocation->args, NULL, request_root(request), error) : NULL;
-	if (!options)
+	g_autoptr(RunnerSetup) setup =
+	        request ? command_runner_setup(invocation, NULL, request_root(request), error) : NULL;
+	if (!setup)
 		return NULL;
-	if (request_list_path(request))
-		json_set_text(options->stored, "list", request_list_path(request));
+	text_set(&setup->options.list.value, request_list_path(request));
 	signals_catch();
 	bool resumed = false;
-	g_autoptr(Goal) goal = open_goal(invocation, request, options, &resumed, error);
+	g_autoptr(Goal) goal = open_goal(invocation, request, setup, &resumed, error);
 	if (!goal) {
 		command_blame_signal(error);
 		return NULL;
@@ -89,8 +89,8 @@ static json_t *run_run(Invocation *invocation, GError **error)
 	if (goal->state->outcome != OUTCOME_RUNNING)
 		return command_repeat_outcome(invocation, goal, error);
 	if (!goal->runner_alive)
-		announce(goal, options, resumed);
-	return run_goal(invocation, g_steal_pointer(&goal), options,
+		announce(goal, setup, resumed);
+	return run_goal(invocation, g_steal_pointer(&goal), setup,
 	                recover_caller_is_agent() ? LIFT_NOTHING : LIFT_PAUSE, error);
 }
 
@@ -114,16 +114,15 @@ static json_t *resume_run(Invocation *invocation, GError **error)
 		return NULL;
 	if (goal->state->outcome != OUTCOME_RUNNING)
 		return command_repeat_outcome(invocation, goal, error);
-	bool has_agent =
-	        goal->state->run_options || json_object_get(args, "agent") || json_object_get(args, "agent-cmd");
+	bool has_agent = goal->state->was_run || json_object_get(args, "agent") || json_object_get(args, "agent-cmd");
 	if (!has_agent || goal->runner_alive || json_get_bool(args, "no-run"))
 		return change_goal(invocation, "resume", CHANGE_LOOKS, lift_change, error);
-	g_autoptr(RunOptions) options = run_options_new(args, goal->state->run_options, goal->root, error);
-	if (!options)
+	g_autoptr(RunnerSetup) setup = command_runner_setup(invocation, &goal->state->run_options, goal->root, error);
+	if (!setup)
 		return NULL;
 	signals_catch();
-	announce(goal, options, true);
-	return run_goal(invocation, g_steal_pointer(&goal), options, LIFT_ANY_HOLD, error);
+	announce(goal, setup, true);
+	return run_goal(invocation, g_steal_pointer(&goal), setup, LIFT_ANY_HOLD, error);
 }
 
 static void run_render(const Invocation *invocation, const json_t *status, GString *out)

@@ -40,7 +40,7 @@ static GPtrArray *baseline_diffs(Goal *goal, GError **error)
 {
 	if (!goal_look(goal, TREE_CACHED, error))
 		return NULL;
-	return tree_diff(goal_tree(goal), goal->state->baseline, goal->scan, NULL, error);
+	return tree_diff(goal_tree(goal), goal->state->baseline, goal_scan(goal), NULL, error);
 }
 
 static json_t *diff_run(Invocation *invocation, GError **error)

@@ -3,10 +3,20 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "commands/change.h"
+#include "core/attempt.h"
 #include "core/work.h"
 #include "goal/actions.h"
+#include "steps/commits.h"
 
 #include <inttypes.h>
+
+/* What `record --outcome` takes. */
+static const char *const OUTCOMES[] = {
+	[ATTEMPT_FINISHED] = "progress",
+	[ATTEMPT_NO_PROGRESS] = "no-progress",
+	[ATTEMPT_FAILED] = "failure",
+	NULL,
+};
 
 static json_t *describe_task(const Goal *goal, const Task *task)
 {
@@ -61,18 +71,21 @@ static json_t *record_change(Goal *goal, Invocation *invocation, GError **error)
 	g_auto(GStrv) artifacts = json_to_strings(json_object_get(args, "artifact"));
 	const char *summary = option(invocation, "summary");
 	g_autofree char *short_summary = summary ? text_preview(summary, LINE_MAX_BYTES) : NULL;
-	Iteration iteration = {
-		.owner = option(invocation, "owner"),
-		.result = (Result)record_enum_value(RESULT_NAMES, option(invocation, "outcome")),
+	AttemptReport report = {
+		.driver = DRIVER_STEPS,
+		.role = ROLE_WORKER,
+		.task = task,
+		.ending = (AttemptEnding)record_enum_value(OUTCOMES, option(invocation, "outcome")),
+		.by = option(invocation, "owner"),
 		.usage = { .tokens = json_get_integer(args, "tokens"),
 		           .cost_micros = (int64_t)(json_get_number(args, "cost") * MICROS + 0.5),
 		           .unknown_tokens = !json_object_get(args, "tokens"),
 		           .unknown_cost = !json_object_get(args, "cost") },
 		.signature = option(invocation, "failure-signature"),
-		.summary = short_summary,
+		.text = short_summary,
 		.artifacts = artifacts,
 	};
-	if (!task || !work_record(&goal->transition, task, &iteration, error))
+	if (!task || !attempt_end(&goal->transition, &report, error))
 		return NULL;
 	json_t *answer = describe_task(goal, task);
 	g_autofree char *message =
@@ -86,8 +99,10 @@ CHANGE_COMMAND(record, CHANGE_LOOKS | CHANGE_NEEDS_NO_RUNNER)
 static json_t *checkpoint_change(Goal *goal, Invocation *invocation, GError **error)
 {
 	const Task *task = given_task(goal, invocation, error);
-	return task && goal_checkpoint(goal, task, option(invocation, "owner"), error) ? describe_task(goal, task)
-	                                                                               : NULL;
+	if (!task || !goal_checkpoint(goal, task, option(invocation, "owner"), error))
+		return NULL;
+	commits_make_due(goal);
+	return describe_task(goal, task);
 }
 CHANGE_COMMAND(checkpoint, CHANGE_LOOKS | CHANGE_NEEDS_NO_RUNNER)
 
@@ -127,8 +142,7 @@ static const Param CLAIM[] = {
 };
 
 static const Param RECORD_PARAMS[] = {
-	{ "outcome", PARAM_TEXT, PARAM_REQUIRED, "OUTCOME", "How the attempt ended",
-	  (const char *const[]){ "progress", "no-progress", "failure", NULL } },
+	{ "outcome", PARAM_TEXT, PARAM_REQUIRED, "OUTCOME", "How the attempt ended", OUTCOMES },
 	{ "tokens", PARAM_COUNT, PARAM_MAY_BE_ZERO, "N", "The tokens that it used (default: unknown)" },
 	{ "cost", PARAM_AMOUNT, PARAM_MAY_BE_ZERO, "X", "What it cost (default: unknown)" },
 	{ "failure-signature", PARAM_TEXT, 0, "SIGNATURE", "What failed; a failure needs one" },

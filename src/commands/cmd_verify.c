@@ -101,6 +101,17 @@ static bool baseline_is_usable(Goal *goal, json_t *findings)
 	return false;
 }
 
+/* Without the register, what checks left behind counts as changes, and the evidence is for no tree any more. */
+static void check_by_products(Goal *goal, json_t *findings)
+{
+	bool needed = false;
+	EACH (Predicate, predicate, goal->state->contract->predicates)
+		needed |= state_predicate(goal->state, predicate)->evidence.by_products;
+	if (needed && !tree_has_by_products(goal_tree(goal)))
+		audit_add_finding(findings, "by-products-missing",
+		                  "the goal's file by-products is missing, so what its checks wrote counts as changes");
+}
+
 /* A failure is a finding only where the goal relies on a pass. */
 static bool rerun(Goal *goal, json_t *findings, GError **error)
 {
@@ -137,6 +148,8 @@ static json_t *audit_run(Invocation *invocation, GError **error)
 	bool readable = goal_read(goal, NULL);
 	json_auto_t *warnings = readable ? expired_leases(goal) : json_array();
 	readable = readable && baseline_is_usable(goal, findings);
+	if (readable)
+		check_by_products(goal, findings);
 	if (readable && json_get_bool(invocation->args, "rerun") && !rerun(goal, findings, error))
 		return NULL;
 	bool ok = json_array_size(findings) == 0;

@@ -1,6 +1,7 @@
 #include "commands/open.h"
 
 #include "base/signals.h"
+#include "commands/params.h"
 #include "goal/actions.h"
 #include "goal/project.h"
 #include "goal/status.h"
@@ -88,4 +89,17 @@ void command_render_summary(const Invocation *invocation, const json_t *status, 
 {
 	g_string_append_c(out, '\n');
 	view_summary(status, invocation->colour, invocation->columns, out);
+}
+
+RunnerSetup *command_runner_setup(const Invocation *invocation, const RunOptions *earlier, const char *root,
+                                  GError **error)
+{
+	g_auto(RunOptions) options = { 0 };
+	params_fill(invocation, &RUN_OPTIONS_RECORD, &options);
+	if (earlier)
+		run_options_inherit(&options, earlier);
+	RunnerSetup *setup = runner_setup_new(&options, root, error);
+	if (setup)
+		setup->quiet = json_get_bool(invocation->args, "quiet");
+	return setup;
 }

@@ -1,6 +1,7 @@
 /* The goal that a command is about. */
 #pragma once
 #include "commands/command.h"
+#include "runner/runner_setup.h"
 #include "steps/start.h"
 
 /* Tells a goal's steps to `invocation`. */
@@ -25,3 +26,7 @@ json_t *command_repeat_outcome(Invocation *invocation, Goal *goal, GError **erro
 void command_announce(const Goal *goal, bool resumed);
 int command_driver_exit(Outcome outcome, int signal_caught);
 void command_render_summary(const Invocation *invocation, const json_t *status, GString *out);
+
+/* The runner that a command's options ask for, over those of an `earlier` run (or NULL). */
+RunnerSetup *command_runner_setup(const Invocation *invocation, const RunOptions *earlier, const char *root,
+                                  GError **error);

@@ -48,15 +48,44 @@ static void remember(TaskState *task, const char *label, const char *text)
 	strings_add_bounded(&task->history, line, KEPT_HISTORY);
 }
 
-static void end_lease(TaskState *task, TaskStatus status)
+static Attempt *add_attempt(State *state, const Event *event, Role role)
 {
+	Attempt attempt = { .id = event->seq,
+		            .role = role,
+		            .task = (char *)event->task,
+		            .fingerprint = (char *)event->fingerprint,
+		            .iterations = state->iterations };
+	return record_list_add(&ATTEMPT_RECORD, &state->attempts, &attempt);
+}
+
+/* `attempt` may be NULL. */
+static void remove_attempt(State *state, Attempt *attempt)
+{
+	if (attempt)
+		record_list_remove(&ATTEMPT_RECORD, state->attempts, attempt);
+}
+
+/* Those of `task`, or with NULL of any. One that a call is at work on stays until that call is charged. */
+static void remove_idle_attempts(State *state, Role role, const char *task)
+{
+	for (size_t i = record_list_count(state->attempts); i-- > 0;) {
+		Attempt *attempt = state->attempts->pdata[i];
+		bool is_idle = !attempt->call && !attempt->is_turn;
+		if (is_idle && attempt->role == role && (!task || text_equal(attempt->task, task)))
+			remove_attempt(state, attempt);
+	}
+}
+
+static void end_lease(State *state, const Event *event, TaskStatus status)
+{
+	TaskState *task = state_task(state, contract_task(state->contract, event->task));
 	task->status = status;
 	task->delivery = DELIVERY_NONE;
 	task->lease_ms = task->lease_ends_ms = task->delivery_seq = 0;
 	task->progressed = task->delivery_changed_tree = task->delivery_late = false;
 	text_set(&task->owner, NULL);
-	text_set(&task->fingerprint, NULL);
 	text_set(&task->reviewed, NULL);
+	remove_idle_attempts(state, ROLE_WORKER, event->task);
 }
 
 static void forget_failures(TaskState *task)
@@ -77,6 +106,10 @@ APPLIER(created)
 APPLIER(amended)
 {
 	state->revision++;
+	state->planned |= event->changed || !event->person; /* only a planner's revision is no person's */
+	remove_idle_attempts(state, ROLE_PLANNER, NULL);
+	text_set(&state->void_attempt, NULL);
+	text_set(&state->commit_due, NULL);
 	state->outcome = OUTCOME_RUNNING;
 	state->completed_ms = state->stalls = 0;
 	state->gates.skipped = false;
@@ -98,7 +131,7 @@ APPLIER(amended)
 
 APPLIER(task_reset)
 {
-	end_lease(task, TASK_OPEN);
+	end_lease(state, event, TASK_OPEN);
 }
 
 APPLIER(predicate_reset)
@@ -116,10 +149,11 @@ APPLIER(renewed)
 
 APPLIER(claimed)
 {
-	end_lease(task, TASK_ACTIVE);
+	end_lease(state, event, TASK_ACTIVE);
 	renewed(state, task, event);
 	text_set(&task->owner, event->owner);
-	text_set(&task->fingerprint, event->fingerprint);
+	remove_idle_attempts(state, ROLE_CLEANUP, NULL); /* what changes from here on is the worker's */
+	add_attempt(state, event, ROLE_WORKER);
 	if (event->owner && !strings_contain(state->owners, event->owner))
 		strings_add_bounded(&state->owners, event->owner, KEPT_OWNERS);
 	EACH_STRING (path, event->paths)
@@ -133,28 +167,44 @@ APPLIER(intent)
 
 APPLIER(released)
 {
-	end_lease(task, TASK_OPEN);
+	end_lease(state, event, TASK_OPEN);
 }
 
+APPLIER(attempt_began)
+{
+	add_attempt(state, event, event->role);
+}
+
+/* A claim has begun a worker's attempt already, and a cleanup's began when it was due. */
 APPLIER(call_started)
 {
-	state->call_count = event->call;
-	record_list_add(&CALL_RECORD, &state->calls, &(Call){ event->call, event->role, (char *)event->task });
+	if (event->role != ROLE_WORKER && event->role != ROLE_CLEANUP)
+		remove_idle_attempts(state, event->role, NULL);
+	Attempt *attempt = state_idle_attempt(state, event->role, event->task);
+	if (!attempt)
+		attempt = add_attempt(state, event, event->role);
+	attempt->call = state->call_count = event->call;
+	text_set(&attempt->snapshot, event->snapshot);
 }
 
 APPLIER(call_ended)
 {
 	add_usage(&state->usage, &event->usage);
-	EACH (Call, call, state->calls)
-		if (call->number == event->call) {
-			record_list_remove(&CALL_RECORD, state->calls, call);
-			break;
-		}
+	EACH (Attempt, attempt, state->attempts)
+		if (attempt->call == event->call)
+			attempt->call = 0;
+}
+
+APPLIER(attempt_void)
+{
+	if (event->role != ROLE_CLEANUP) /* the next cleanup answers for what this one changed, too */
+		remove_attempt(state, state_attempt(state, event->attempt));
+	text_set(&state->void_attempt, event->text);
 }
 
 APPLIER(failed)
 {
-	end_lease(task, TASK_FAILED);
+	end_lease(state, event, TASK_FAILED);
 	text_set(&task->signature, event->signature);
 	remember(task, "Failed: ", event->signature);
 }
@@ -165,6 +215,10 @@ APPLIER(recorded)
 	state->gates.skipped = false;
 	add_usage(&state->usage, &event->usage);
 	remember(task, "Attempt: ", event->text);
+	if (event->attempt)
+		remove_attempt(state, state_attempt(state, event->attempt));
+	else
+		remove_idle_attempts(state, ROLE_WORKER, event->task);
 	EACH_STRING (artifact, event->items)
 		if (!strings_contain(task->artifacts, artifact))
 			strings_add_bounded(&task->artifacts, artifact, KEPT_ARTIFACTS);
@@ -176,10 +230,10 @@ APPLIER(recorded)
 		task->delivery_seq = event->seq;
 		task->delivery_changed_tree = event->changed;
 		task->delivery_late = event->late;
-		text_set(&task->fingerprint, event->fingerprint);
 		text_set(&task->reviewed, NULL);
+		add_attempt(state, event, ROLE_WORKER); /* the owner keeps the lease, and may work on */
 	} else if (task->status == TASK_ACTIVE) {
-		end_lease(task, TASK_OPEN);
+		end_lease(state, event, TASK_OPEN);
 	}
 }
 
@@ -229,7 +283,7 @@ APPLIER(delivery_failed)
 
 APPLIER(verified)
 {
-	end_lease(task, TASK_VERIFIED);
+	end_lease(state, event, TASK_VERIFIED);
 	task->ever_verified = true;
 	text_set(&task->signature, NULL);
 	text_set(&task->reason, NULL);
@@ -239,12 +293,13 @@ APPLIER(verified)
 	text_set(&task->snapshot, event->snapshot);
 	text_set(&state->last_snapshot, event->snapshot);
 	text_set(&state->last_verified, event->task);
+	text_set(&state->commit_due, event->commit ? event->task : NULL);
 	text_set(&state->gates.rejected, NULL);
 }
 
 APPLIER(retried)
 {
-	end_lease(task, TASK_OPEN);
+	end_lease(state, event, TASK_OPEN);
 	add_saturating(&state->recoveries, 1);
 	text_set(&task->signature, event->signature);
 	remember(task, "Recovery: ", event->text);
@@ -260,14 +315,14 @@ APPLIER(retried)
 
 APPLIER(blocked)
 {
-	end_lease(task, TASK_BLOCKED);
+	end_lease(state, event, TASK_BLOCKED);
 	text_set(&task->reason, event->text);
 	strings_set(&task->needs_scope, event->paths);
 }
 
 APPLIER(reopened)
 {
-	end_lease(task, TASK_OPEN);
+	end_lease(state, event, TASK_OPEN);
 	text_set(&task->reason, event->text);
 	strings_set(&task->findings, event->items);
 }
@@ -277,7 +332,10 @@ APPLIER(signoff)
 	GateState *gates = &state->gates;
 	const char *approved = event->result == RESULT_APPROVE ? event->fingerprint : NULL;
 	gates->skipped = false;
+	text_set(&state->void_attempt, NULL);
+	remove_idle_attempts(state, ROLE_REVIEWER, NULL);
 	if (text_equal(event->gate, GATE_CLEANUP)) {
+		remove_idle_attempts(state, ROLE_CLEANUP, NULL);
 		gates->cleaned = true;
 		gates->cleanup_changed_tree |= event->changed;
 		return;
@@ -315,6 +373,10 @@ APPLIER(adopted)
 APPLIER(held)
 {
 	record_copy(&HOLD_RECORD, &state->hold, &event->hold);
+	if (event->hold.kind == HOLD_PAUSE || event->hold.for_model)
+		return;
+	EACH (Attempt, attempt, state->attempts)
+		attempt->held |= attempt->call != 0;
 }
 
 APPLIER(lifted)
@@ -360,9 +422,24 @@ APPLIER(window_set)
 
 APPLIER(runner_started)
 {
-	state->runner = true;
-	json_decref(state->run_options);
-	state->run_options = json_incref(event->options);
+	state->runner = state->was_run = true;
+	run_options_clear(&state->run_options);
+	options_merge(&RUN_OPTIONS_RECORD, &state->run_options, event->options, ORIGIN_STORED);
+	state->plan_wanted = state->run_options.plan.value;
+	text_set(&state->void_attempt, NULL);
+	text_set(&state->unrestorable, NULL);
+}
+
+APPLIER(committed)
+{
+	text_set(&state->commit_due, NULL);
+	if (!event->task)
+		text_set(&state->committed, event->fingerprint);
+}
+
+APPLIER(restore_failed)
+{
+	text_set(&state->unrestorable, event->fingerprint);
 }
 
 APPLIER(runner_stopped)
@@ -399,6 +476,7 @@ APPLIER(session_started)
 	text_set(&state->host, event->text);
 	text_set(&state->host_token, event->key);
 	text_set(&state->session, NULL);
+	state->plan_wanted = event->role == ROLE_PLANNER;
 	json_decref(state->staffing);
 	state->staffing = json_incref(event->options);
 }
@@ -410,10 +488,8 @@ APPLIER(attach_offered)
 
 APPLIER(turn_settled)
 {
-	state->turn.iterations = state->iterations;
-	text_set(&state->turn.gate, event->gate);
-	text_set(&state->turn.task, event->task);
-	text_set(&state->turn.fingerprint, event->fingerprint);
+	remove_attempt(state, state_turn(state));
+	add_attempt(state, event, event_role_of_gate(event->gate))->is_turn = true;
 }
 
 APPLIER(attached)
@@ -507,6 +583,10 @@ static const struct {
 	[EVENT_TURN_ENDED] = { turn_ended },
 	[EVENT_TURN_SETTLED] = { turn_settled },
 	[EVENT_NUDGED] = { nudged },
+	[EVENT_ATTEMPT_BEGAN] = { attempt_began },
+	[EVENT_ATTEMPT_VOID] = { attempt_void },
+	[EVENT_COMMITTED] = { committed },
+	[EVENT_RESTORE_FAILED] = { restore_failed },
 };
 
 static bool take_contract(State *state, const Event *event)

@@ -38,7 +38,7 @@ int64_t budget_time_left_ms(const State *state, const Facts *facts)
 bool budget_task_in_hand(const State *state, const Task *task)
 {
 	const TaskState *task_state = state_task(state, task);
-	const Call *call = state_call_for(state, task);
+	const Attempt *call = state_running_attempt(state, task);
 	return (task_state->status == TASK_ACTIVE && task_state->delivery == DELIVERY_NONE) ||
 	       (call && call->role == ROLE_WORKER);
 }

@@ -1,4 +1,5 @@
 #include "core/event.h"
+#include "base/text.h"
 
 /* clang-format off */
 const char *const EVENT_NAMES[EVENT_TYPES + 1] = {
@@ -48,6 +49,10 @@ const char *const EVENT_NAMES[EVENT_TYPES + 1] = {
 	[EVENT_TURN_ENDED] = "turn-ended",
 	[EVENT_TURN_SETTLED] = "turn-settled",
 	[EVENT_NUDGED] = "nudged",
+	[EVENT_ATTEMPT_BEGAN] = "attempt-began",
+	[EVENT_ATTEMPT_VOID] = "attempt-void",
+	[EVENT_COMMITTED] = "committed",
+	[EVENT_RESTORE_FAILED] = "restore-failed",
 };
 
 const char *const RESULT_NAMES[] = { "", "progress", "no-progress", "failure", "interrupted", "approve", "reject", NULL };
@@ -70,6 +75,7 @@ static const RecordType EVENT_RECORD = RECORD(Event,
 	FIELD(Event, snapshot, FIELD_TEXT),
 	FIELD(Event, paths, FIELD_TEXTS),
 	FIELD(Event, items, FIELD_TEXTS),
+	FIELD(Event, attempt, FIELD_INTEGER),
 	FIELD(Event, iteration, FIELD_INTEGER),
 	FIELD(Event, call, FIELD_INTEGER),
 	FIELD(Event, count, FIELD_INTEGER),
@@ -79,6 +85,7 @@ static const RecordType EVENT_RECORD = RECORD(Event,
 	FIELD(Event, outcome, FIELD_ENUM, .names = OUTCOME_NAMES),
 	FIELD(Event, changed, FIELD_BOOL),
 	FIELD(Event, late, FIELD_BOOL),
+	FIELD(Event, commit, FIELD_BOOL),
 	FIELD(Event, usage, FIELD_STRUCT, .type = &USAGE_RECORD),
 	FIELD(Event, evidence, FIELD_STRUCT, .type = &EVIDENCE_RECORD),
 	FIELD(Event, hold, FIELD_STRUCT, .type = &HOLD_RECORD),
@@ -99,4 +106,15 @@ bool event_from_json(Event *event, const json_t *object)
 void event_clear(Event *event)
 {
 	record_clear(&EVENT_RECORD, event);
+}
+
+Role event_role_of_gate(const char *gate)
+{
+	if (!gate)
+		return ROLE_WORKER;
+	if (text_equal(gate, GATE_REVIEW))
+		return ROLE_REVIEWER;
+	if (text_equal(gate, GATE_CLEANUP))
+		return ROLE_CLEANUP;
+	return text_equal(gate, GATE_PLAN) ? ROLE_PLANNER : ROLE_NONE;
 }

@@ -11,23 +11,23 @@
 typedef enum {
 	EVENT_NONE,
 	EVENT_CREATED,         /* contract, text: the project's root, key: the request, snapshot: the baseline */
-	EVENT_AMENDED,         /* contract, text: the reason */
+	EVENT_AMENDED,         /* contract, text: the reason, changed: a person gave other tasks */
 	EVENT_TASK_RESET,      /* task: an amendment altered it */
 	EVENT_PREDICATE_RESET, /* predicate: likewise */
 	EVENT_CLAIMED,         /* task, owner, duration_ms, fingerprint, paths: scope not claimed before */
 	EVENT_RENEWED,         /* task, duration_ms */
 	EVENT_INTENT,          /* task, key, text: a side effect is about to happen */
-	EVENT_RELEASED,        /* task, text */
-	EVENT_CALL_STARTED,    /* call, role, task, iteration */
+	EVENT_RELEASED,        /* task, text, late: its lease expired */
+	EVENT_CALL_STARTED,    /* call, role, task, iteration, fingerprint, snapshot */
 	EVENT_CALL_ENDED,      /* call, role, task, usage, duration_ms, text */
-	EVENT_RECORDED,   /* task, owner, iteration, result, signature, usage, fingerprint, changed, late, text, items:
-	                     artifacts */
-	EVENT_EVIDENCE,   /* evidence */
-	EVENT_PROGRESSED, /* text, items: the tasks that made it */
-	EVENT_STALLED,    /* task, text */
+	EVENT_RECORDED, /* attempt, task, owner, iteration, result, signature, usage, fingerprint, changed, late, text,
+	                   items: artifacts */
+	EVENT_EVIDENCE, /* evidence */
+	EVENT_PROGRESSED,      /* text, items: the tasks that made it */
+	EVENT_STALLED,         /* task, text */
 	EVENT_DELIVERY_FAILED, /* task, signature, result: RESULT_FAILURE if it needs a retry */
 	EVENT_FAILED,          /* task, signature: it needs a retry that cannot be granted */
-	EVENT_VERIFIED,        /* task, fingerprint, snapshot */
+	EVENT_VERIFIED,        /* task, fingerprint, snapshot, commit: one is due */
 	EVENT_RETRIED,         /* task, signature, text: the action */
 	EVENT_BLOCKED,         /* task, text, paths: the scope that it needs */
 	EVENT_REOPENED,        /* task, text, items: findings */
@@ -47,7 +47,8 @@ typedef enum {
 	EVENT_RUNNER_STOPPED,   /* text */
 	EVENT_VIOLATIONS,       /* paths: those that stand as the goal ends */
 	EVENT_ENDED,            /* outcome, text, fingerprint */
-	EVENT_SESSION_STARTED,  /* text: the host, key: its token's hash, options: the staffing plan */
+	EVENT_SESSION_STARTED,  /* text: the host, key: its token's hash, options: the staffing plan, role: a planner
+	                           goes first */
 	EVENT_SESSION_ENDED,    /* text */
 	EVENT_ATTACH_OFFERED,   /* key: the token's hash */
 	EVENT_ATTACHED,         /* owner: the session */
@@ -56,6 +57,11 @@ typedef enum {
 	EVENT_TURN_ENDED,       /* text: a preview, usage */
 	EVENT_TURN_SETTLED,     /* gate, task: what the session is asked for next; fingerprint */
 	EVENT_NUDGED,           /* text, count: of nudges since the last turn */
+	EVENT_ATTEMPT_BEGAN,    /* role, fingerprint: one that no claim or call begins */
+	EVENT_ATTEMPT_VOID,     /* attempt, role, text: why its answer does not count */
+	EVENT_COMMITTED, /* task (none for the closing commit), fingerprint, key: the commit, paths: those left out,
+	                    text: why it failed */
+	EVENT_RESTORE_FAILED, /* text, fingerprint */
 	EVENT_TYPES,
 } EventType;
 
@@ -74,6 +80,10 @@ extern const char *const EVENT_NAMES[], *const RESULT_NAMES[];
 #define GATE_REVIEW "review"
 #define GATE_CLEANUP "cleanup"
 #define GATE_VISUAL "visual"
+#define GATE_PLAN "plan" /* no contract's gate, but what a session's turn may be asked for */
+
+/* Who passes a gate: a worker for NULL, and ROLE_NONE for one that is a person's. */
+Role event_role_of_gate(const char *gate);
 
 /* One that is filled in to be emitted borrows its pointers; one that event_from_json() gave owns them. */
 typedef struct {
@@ -84,11 +94,11 @@ typedef struct {
 	const char *person; /* the command for people that caused it */
 	const char *task, *predicate, *owner, *gate, *key, *text, *signature, *fingerprint, *snapshot;
 	char *const *paths, *const *items;
-	int64_t iteration, call, count, duration_ms;
+	int64_t attempt, iteration, call, count, duration_ms;
 	Role role;
 	Result result;
 	Outcome outcome;
-	bool changed, late;
+	bool changed, late, commit;
 	Usage usage;
 	Evidence evidence;
 	Hold hold;

@@ -10,24 +10,6 @@ static double plain(int64_t micros)
 	return (double)micros / MICROS;
 }
 
-char *evidence_shortfall(const Predicate *predicate, const PredicateState *history, const Measure *measure)
-{
-	if (predicate->count_tests && history && measure->tests_run < history->tests_expected)
-		return g_strdup_printf("tests vanished: %" PRId64 " ran, but %" PRId64
-		                       " ran in the goal's first evidence",
-		                       measure->tests_run, history->tests_expected);
-	const Metric *metric = &predicate->metric;
-	if (!metric->has_target)
-		return NULL;
-	if (!measure->known)
-		return g_strdup_printf("the output has no number that matches the metric's pattern, %s",
-		                       metric->pattern);
-	if (metric->maximize ? measure->micros >= metric->target_micros : measure->micros <= metric->target_micros)
-		return NULL;
-	return g_strdup_printf("the measure is %.15g, and has to be at %s %.15g", plain(measure->micros),
-	                       metric->maximize ? "least" : "most", plain(metric->target_micros));
-}
-
 bool evidence_is_consistent(const Evidence *evidence)
 {
 	int64_t passes = 0;
@@ -43,7 +25,7 @@ bool evidence_is_consistent(const Evidence *evidence)
 EvidenceStatus evidence_status(const State *state, const Facts *facts, const Predicate *predicate)
 {
 	const Evidence *evidence = &state_predicate(state, predicate)->evidence;
-	bool fresh = facts->fingerprint && text_equal(evidence->fingerprint, facts->fingerprint);
+	bool fresh = facts->tree.fingerprint && text_equal(evidence->fingerprint, facts->tree.fingerprint);
 	return fresh && facts->trusted[predicate->index] ? evidence->status : EVIDENCE_NONE;
 }
 

@@ -1,14 +1,7 @@
-/* The rules of evidence: when a run passes, what evidence says about the present tree, and what follows from it. Pure.
+/* The rules of evidence: what it says about the present tree, and what follows from it. Pure.
  */
 #pragma once
 #include "core/transition.h"
-
-enum {
-	CONFIRMATIONS = 2, /* how often a pass has to repeat on a fingerprint where the check had failed */
-};
-
-/* Why a run that exited 0 does not pass (tests vanished, the target is missed), or NULL. `history` may be NULL. */
-char *evidence_shortfall(const Predicate *predicate, const PredicateState *history, const Measure *measure);
 
 /* Whether the status agrees with the runs and the quorum. */
 bool evidence_is_consistent(const Evidence *evidence);

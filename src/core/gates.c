@@ -31,9 +31,9 @@ const char *gates_first_unmet(const State *state, const Facts *facts)
 	                                                 : gates->review != REVIEW_NONE;
 	if (gates->cleanup && !state->gates.cleaned)
 		return GATE_CLEANUP;
-	if (review && !text_equal(state->gates.reviewed, facts->fingerprint))
+	if (review && !text_equal(state->gates.reviewed, facts->tree.fingerprint))
 		return GATE_REVIEW;
-	if (gates->visual && !text_equal(state->gates.visual, facts->fingerprint))
+	if (gates->visual && !text_equal(state->gates.visual, facts->tree.fingerprint))
 		return GATE_VISUAL;
 	return NULL;
 }
@@ -41,7 +41,7 @@ const char *gates_first_unmet(const State *state, const Facts *facts)
 bool gates_task_awaits_review(const State *state, const Facts *facts, const Task *task)
 {
 	return state->contract->gates.review == REVIEW_EACH_TASK &&
-	       !text_equal(state_task(state, task)->reviewed, facts->fingerprint);
+	       !text_equal(state_task(state, task)->reviewed, facts->tree.fingerprint);
 }
 
 static bool may_sign(const Transition *transition, const Signoff *signoff, GError **error)
@@ -49,9 +49,11 @@ static bool may_sign(const Transition *transition, const Signoff *signoff, GErro
 	const State *state = transition->state;
 	const Gates *gates = &state->contract->gates;
 	bool review = text_equal(signoff->gate, GATE_REVIEW);
-	bool declared = review                                    ? gates->review != REVIEW_NONE
-	                : text_equal(signoff->gate, GATE_CLEANUP) ? gates->cleanup
-	                                                          : gates->visual != 0;
+	bool declared = gates->visual != 0;
+	if (review)
+		declared = gates->review != REVIEW_NONE;
+	else if (text_equal(signoff->gate, GATE_CLEANUP))
+		declared = gates->cleanup;
 	if (!transition_require_text(signoff->by, "--by", LINE_MAX_BYTES, error) ||
 	    !transition_require_open(transition, error))
 		return false;
@@ -87,9 +89,12 @@ static void reject(Transition *transition, const Signoff *signoff, const Task *t
 	if (state_task(transition->state, task)->status != TASK_BLOCKED)
 		work_reopen(transition, task, why, findings);
 	progress_stalled(transition, task, why);
-	if (!signoff->as_failure)
+	if (visual)
 		return;
-	g_autofree char *joined = g_strjoinv("; ", (GStrv)findings);
+	/* With no findings, nothing says that it is the same failure as the last. */
+	g_autofree char *joined =
+	        *findings ? g_strjoinv("; ", (GStrv)findings)
+	                  : g_strdup_printf("no findings, in iteration %" PRId64, transition->state->iterations);
 	g_autofree char *whole = g_strdup_printf("%s:1:%s", signoff->gate, joined);
 	g_autofree char *signature = text_preview(whole, LINE_MAX_BYTES);
 	work_recover(transition, task, signature, "answer the findings of the review");
@@ -110,19 +115,37 @@ bool gates_signoff(Transition *transition, const Signoff *signoff, GError **erro
 		findings[i] = text_clip(signoff->findings[i], TEXT_MAX_BYTES);
 
 	EMIT(transition, EVENT_SIGNOFF, .gate = signoff->gate, .owner = signoff->by, .task = task ? task->id : NULL,
-	     .result = approved ? RESULT_APPROVE : RESULT_REJECT, .fingerprint = transition->facts.fingerprint,
+	     .result = approved ? RESULT_APPROVE : RESULT_REJECT, .fingerprint = transition->facts.tree.fingerprint,
 	     .count = signoff->score, .changed = signoff->changed_tree, .items = findings);
 	if (!approved)
 		reject(transition, signoff, task, findings);
 	return true;
 }
 
-void gates_skipped(Transition *transition, const char *gate, const Usage *usage)
+void gates_skipped(Transition *transition, Role role, const Usage *usage)
 {
+	static const char *const GATES[] = {
+		[ROLE_REVIEWER] = GATE_REVIEW,
+		[ROLE_CLEANUP] = GATE_CLEANUP,
+		[ROLE_PLANNER] = GATE_PLAN,
+	};
+	const char *gate = GATES[role];
 	const State *state = transition->state;
 	g_autofree char *why = g_strdup_printf("the %s was left undone", gate);
 	g_autofree char *spent = budget_iterations_spent(state, budget_in_hand(state));
 	EMIT(transition, EVENT_GATE_SKIPPED, .gate = gate, .iteration = state->iterations + (spent ? 0 : 1),
 	     .usage = *usage);
 	progress_stalled(transition, NULL, why);
+}
+
+void gates_upkeep(Transition *transition)
+{
+	const State *state = transition->state;
+	if (!state->contract->gates.cleanup || state->gates.cleaned)
+		return;
+	if (state_idle_attempt(state, ROLE_CLEANUP, NULL) || state_running_attempt(state, NULL))
+		return;
+	if (gates_are_due(state, &transition->facts))
+		EMIT(transition, EVENT_ATTEMPT_BEGAN, .role = ROLE_CLEANUP,
+		     .fingerprint = transition->facts.tree.fingerprint);
 }

@@ -21,11 +21,16 @@ typedef struct {
 	int64_t score;         /* visual */
 	char *const *findings; /* for visual, the differences and suggestions */
 	bool changed_tree;     /* cleanup */
-	bool as_failure;       /* a rejection also takes a retry, with the findings as its class */
 } Signoff;
 
-/* It needs the tree's facts. A rejection is no refusal: it reopens the task. */
+/*
+ * For attempt_end(), and for a person's visual score. It needs the tree's facts. A rejection is no refusal: it reopens
+ * the task, and a reviewer's also takes a retry, with the findings as its signature.
+ */
 MUST_CHECK bool gates_signoff(Transition *transition, const Signoff *signoff, GError **error);
 
-/* An asked-for review or cleanup was left undone: a stall, and an iteration if one is left. So asking is bounded. */
-void gates_skipped(Transition *transition, const char *gate, const Usage *usage);
+/* A session left the role that it was asked for undone: a stall, and an iteration if one is left. */
+void gates_skipped(Transition *transition, Role role, const Usage *usage);
+
+/* Begins the cleanup's attempt once it is due, so that its signoff can tell whether it changed the tree. */
+void gates_upkeep(Transition *transition);

@@ -174,3 +174,38 @@ bool holds_note(Transition *transition, const char *text, GError **error)
 	EMIT(transition, EVENT_NOTED, .text = text);
 	return true;
 }
+
+bool holds_pause(Transition *transition, const char *format, ...)
+{
+	if (transition->state->hold.kind > HOLD_WAIT)
+		return false;
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	g_autofree char *reason = text_preview(text, TEXT_MAX_BYTES);
+	return holds_begin(transition, &(Hold){ HOLD_PAUSE, reason }, NULL);
+}
+
+bool holds_message_is_for(const Message *message, const Task *task)
+{
+	return !message->task || (task && text_equal(message->task, task->id));
+}
+
+void holds_mark_read(Transition *transition, const Task *task, int64_t inbox_seq)
+{
+	const State *state = transition->state;
+	for (guint i = 0; i < record_list_count(state->inbox);) {
+		const Message *message = state->inbox->pdata[i];
+		if (message->seq <= inbox_seq && holds_message_is_for(message, task))
+			EMIT(transition, EVENT_MESSAGE_READ, .count = message->seq);
+		else
+			i++;
+	}
+}
+
+void holds_add_note(Transition *transition, const char *text)
+{
+	g_autofree char *clipped = text_clip(text, TEXT_MAX_BYTES);
+	EMIT(transition, EVENT_NOTED, .text = clipped);
+}

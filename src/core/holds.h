@@ -28,3 +28,15 @@ MUST_CHECK bool holds_approve_gate(Transition *transition, const char *gate, GEr
 /* `task` may be NULL. */
 MUST_CHECK bool holds_steer(Transition *transition, const char *text, const Task *task, GError **error);
 MUST_CHECK bool holds_note(Transition *transition, const char *text, GError **error);
+
+/* Pauses the goal for a person. False if it has ended, or needs one already. */
+bool holds_pause(Transition *transition, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Whether a message is for the agent on `task`, which may be NULL. */
+bool holds_message_is_for(const Message *message, const Task *task);
+
+/* Moves the messages that a prompt carried, those for `task` up to `inbox_seq`, to the ledger. */
+void holds_mark_read(Transition *transition, const Task *task, int64_t inbox_seq);
+
+/* holds_note() for a text of our own, which is cut to size and never refused. */
+void holds_add_note(Transition *transition, const char *text);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "core/budget.h"
 #include "core/evidence.h"
+#include "core/gates.h"
 #include "core/holds.h"
 #include "core/progress.h"
 #include "core/scope.h"
@@ -16,6 +17,30 @@ enum {
 	KEPT_VIOLATIONS = 1000,
 };
 
+void lifecycle_create(Transition *transition, const Contract *contract, const char *root, const char *request_key,
+                      const char *baseline)
+{
+	EMIT(transition, EVENT_CREATED, .contract = contract->canonical, .text = root, .key = request_key,
+	     .snapshot = baseline, .phase = PHASE_STARTING);
+}
+
+void lifecycle_mark_fresh(Transition *transition)
+{
+	EMIT(transition, EVENT_PHASE, .phase = PHASE_STARTING, .person = "--fresh");
+}
+
+void lifecycle_runner_started(Transition *transition, const RunOptions *options)
+{
+	json_auto_t *stored = record_to_json(&RUN_OPTIONS_RECORD, options);
+	EMIT(transition, EVENT_RUNNER_STARTED, .options = stored);
+}
+
+void lifecycle_runner_stopped(Transition *transition, bool died)
+{
+	if (transition->state->runner)
+		EMIT(transition, EVENT_RUNNER_STOPPED, .text = died ? "it had died" : NULL);
+}
+
 static void expire_leases(Transition *transition)
 {
 	const State *state = transition->state;
@@ -24,8 +49,9 @@ static void expire_leases(Transition *transition)
 		const TaskState *task_state = state_task(state, task);
 		if (task_state->status == TASK_ACTIVE && task_state->lease_ms &&
 		    task_state->lease_ends_ms <= elapsed_ms) {
-			work_release(transition, task, LEASE_EXPIRED);
-			progress_stalled(transition, task, LEASE_EXPIRED);
+			const char *why = "its lease expired";
+			EMIT(transition, EVENT_RELEASED, .task = task->id, .text = why, .late = true);
+			progress_stalled(transition, task, why);
 		}
 	}
 }
@@ -87,6 +113,7 @@ void lifecycle_upkeep(Transition *transition)
 	expire_leases(transition);
 	grow_window(transition);
 	reopen_broken_tasks(transition);
+	gates_upkeep(transition);
 }
 
 static Phase phase_named(const char *name)
@@ -131,7 +158,7 @@ void lifecycle_adopt(Transition *transition, char *const *paths, const char *bas
 	bool recount = false;
 	EACH_STRING (path, paths)
 		recount |= patterns_match(transition->state->contract->scope.frozen, path) &&
-		           strings_contain(transition->facts.altered, path);
+		           strings_contain(transition->facts.tree.altered, path);
 	g_auto(GStrv) violations = scope_violations(transition->state, &transition->facts);
 	g_autoptr(GHashTable) adopted = path_set_new(paths);
 	bool lifts_violation = false;
@@ -190,11 +217,12 @@ static void revise(Transition *transition, const Contract *contract, const char 
 {
 	const State *state = transition->state;
 	const Contract *before = state->contract;
+	bool other_tasks =
+	        !json_equal(json_object_get(before->canonical, "tasks"), json_object_get(contract->canonical, "tasks"));
 	EMIT(transition, EVENT_AMENDED, .contract = contract->canonical, .text = reason, .person = use,
-	     .phase = state->outcome == OUTCOME_RUNNING ? PHASE_UNCHANGED : PHASE_EXECUTING);
+	     .changed = other_tasks, .phase = state->outcome == OUTCOME_RUNNING ? PHASE_UNCHANGED : PHASE_EXECUTING);
 
-	transition->facts.fingerprint = NULL; /* the other contract's rules and predicates shaped what was seen */
-	transition->facts.added = transition->facts.altered = NULL;
+	transition->facts.tree = (TreeFacts){ 0 }; /* the other contract's rules and predicates shaped what was seen */
 
 	const Contract *after = state->contract;
 	EACH (Predicate, predicate, after->predicates)
@@ -217,8 +245,16 @@ bool lifecycle_amend(Transition *transition, const Contract *contract, const cha
 	return true;
 }
 
+bool lifecycle_may_plan(const State *state)
+{
+	return !state->planned && !state->claimed_scope;
+}
+
 void lifecycle_plan(Transition *transition, const Contract *planned)
 {
+	if (transition->state->session) /* whatever it was asked for, this turn of the session's was a planner's */
+		EMIT(transition, EVENT_TURN_SETTLED, .gate = GATE_PLAN,
+		     .fingerprint = transition->facts.tree.fingerprint);
 	revise(transition, planned, "the planner's tasks", NULL);
 }
 
@@ -234,9 +270,11 @@ void lifecycle_note_violations(Transition *transition)
 void lifecycle_end(Transition *transition, Outcome outcome, const char *reason, const char *use)
 {
 	const State *state = transition->state;
-	Phase phase = outcome == OUTCOME_SUCCEEDED   ? PHASE_COMPLETE
-	              : outcome == OUTCOME_CANCELLED ? PHASE_CANCELLED
-	                                             : PHASE_FAILED;
+	Phase phase = PHASE_FAILED;
+	if (outcome == OUTCOME_SUCCEEDED)
+		phase = PHASE_COMPLETE;
+	else if (outcome == OUTCOME_CANCELLED)
+		phase = PHASE_CANCELLED;
 	EACH (Task, task, state->contract->tasks)
 		if (state_task(state, task)->delivery != DELIVERY_NEEDS_RETRY)
 			work_release(transition, task, "the goal ended");
@@ -244,6 +282,23 @@ void lifecycle_end(Transition *transition, Outcome outcome, const char *reason, 
 			EMIT(transition, EVENT_FAILED, .task = task->id,
 			     .signature = state_task(state, task)->signature);
 	lifecycle_note_violations(transition);
-	EMIT(transition, EVENT_ENDED, .outcome = outcome, .text = reason, .fingerprint = transition->facts.fingerprint,
-	     .phase = phase, .person = use);
+	EMIT(transition, EVENT_ENDED, .outcome = outcome, .text = reason,
+	     .fingerprint = transition->facts.tree.fingerprint, .phase = phase, .person = use);
+}
+
+void lifecycle_restored(Transition *transition, char *const *paths, const char *kept_in)
+{
+	EMIT(transition, EVENT_RESTORED, .paths = paths, .text = kept_in);
+}
+
+void lifecycle_restore_failed(Transition *transition, const char *why)
+{
+	EMIT(transition, EVENT_RESTORE_FAILED, .text = why, .fingerprint = transition->facts.tree.fingerprint);
+}
+
+void lifecycle_committed(Transition *transition, const Task *task, const char *commit, char *const *left_out,
+                         const char *fault)
+{
+	EMIT(transition, EVENT_COMMITTED, .task = task ? task->id : NULL, .key = commit, .paths = left_out,
+	     .text = fault, .fingerprint = transition->facts.tree.fingerprint);
 }

@@ -1,9 +1,18 @@
-/* The course of a goal as a whole: what time does to it, its phase, its revisions and its end. Pure. */
+/* The life of a goal as a whole: what time does to it, its phase, its revisions and its end. Pure. */
 #pragma once
 #include "core/transition.h"
 
-/* Why a task was released, in the journal. */
-#define LEASE_EXPIRED "its lease expired"
+/* The first event of a goal. `request_key` and `baseline` are NULL for a trial that is never stored. */
+void lifecycle_create(Transition *transition, const Contract *contract, const char *root, const char *request_key,
+                      const char *baseline);
+
+/* Notes that a person started it with --fresh. */
+void lifecycle_mark_fresh(Transition *transition);
+
+void lifecycle_runner_started(Transition *transition, const RunOptions *options);
+
+/* Does nothing if no runner has started since the last one stopped. */
+void lifecycle_runner_stopped(Transition *transition, bool died);
 
 /*
  * Emits what follows from the facts alone: waits that are over, leases that expired, a window that
@@ -20,6 +29,9 @@ void lifecycle_adopt(Transition *transition, char *const *paths, const char *bas
 /* A new revision of the contract. It reopens an exhausted or blocked goal, and forgets the facts of the tree. */
 MUST_CHECK bool lifecycle_amend(Transition *transition, const Contract *contract, const char *reason, GError **error);
 
+/* Whether the goal still has its first tasks, and no work on them has begun. */
+bool lifecycle_may_plan(const State *state);
+
 /* The same for the tasks that a planner made before any work: no person's doing. */
 void lifecycle_plan(Transition *transition, const Contract *planned);
 
@@ -28,3 +40,16 @@ void lifecycle_end(Transition *transition, Outcome outcome, const char *reason, 
 
 /* Notes the violations again, for a goal that ended while its agent was still at work. */
 void lifecycle_note_violations(Transition *transition);
+
+/* The baseline's content of `paths` was put back, and what it replaced is in the goal's folder under `kept_in`. */
+void lifecycle_restored(Transition *transition, char *const *paths, const char *kept_in);
+
+/* Violations could not be put back. They are left to a worker until the tree changes. */
+void lifecycle_restore_failed(Transition *transition, const char *why);
+
+/*
+ * A commit step was taken, for `task` or with NULL for the whole goal. `commit` is its id, or NULL if there was nothing
+ * to commit or it failed; `fault` says why it failed.
+ */
+void lifecycle_committed(Transition *transition, const Task *task, const char *commit, char *const *left_out,
+                         const char *fault);

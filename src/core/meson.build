@@ -1,5 +1,6 @@
 sources += files(
   'apply.c',
+  'attempt.c',
   'budget.c',
   'code_diff.c',
   'event.c',
@@ -9,10 +10,12 @@ sources += files(
   'lifecycle.c',
   'next.c',
   'progress.c',
+  'run_options.c',
   'scope.c',
   'session.c',
   'state.c',
   'suspect.c',
   'transition.c',
+  'verdict.c',
   'work.c',
 )

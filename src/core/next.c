@@ -4,15 +4,23 @@
 #include "core/budget.h"
 #include "core/evidence.h"
 #include "core/gates.h"
+#include "core/lifecycle.h"
 #include "core/scope.h"
 #include "core/work.h"
 
 #include <inttypes.h>
 
-const char *const STEP_NAMES[] = { "done", "decide", "wait",       "person", "approve", "busy",   "restore", "claim",
-	                           "work", "verify", "checkpoint", "retry",  "cleanup", "review", "visual",  NULL };
+const char *const STEP_NAMES[] = {
+	[STEP_DONE] = "done",       [STEP_DECIDE] = "decide",         [STEP_WAIT] = "wait",
+	[STEP_PERSON] = "person",   [STEP_APPROVE] = "approve",       [STEP_BUSY] = "busy",
+	[STEP_RESTORE] = "restore", [STEP_CLAIM] = "claim",           [STEP_WORK] = "work",
+	[STEP_VERIFY] = "verify",   [STEP_CHECKPOINT] = "checkpoint", [STEP_RETRY] = "retry",
+	[STEP_CLEANUP] = "cleanup", [STEP_REVIEW] = "review",         [STEP_VISUAL] = "visual",
+	[STEP_PLAN] = "plan",       [STEP_PUT_BACK] = "restore", /* by hand, the two are the same command */
+	[STEP_COMMIT] = "commit",
+};
 
-/* The answer of a rule that has nothing to say; from plan(), it means that nothing safe is left to do. */
+/* The answer of a rule that has nothing to say; from wanted_step(), it means that nothing safe is left to do. */
 #define NO_STEP ((Step){ STEP_DONE })
 
 enum {
@@ -61,15 +69,16 @@ static Step pass_gates(const State *state, const Facts *facts)
 {
 	if (!gates_are_due(state, facts))
 		return NO_STEP;
-	if (record_list_count(state->calls) || next_subagents_active(state, facts->now_ms))
+	if (state_running_attempt(state, NULL) || next_subagents_active(state, facts->now_ms))
 		return (Step){ STEP_BUSY };
 	const char *gate = gates_first_unmet(state, facts);
 	if (!gate)
 		return (Step){ STEP_DECIDE };
-	StepKind kind = text_equal(gate, GATE_CLEANUP)  ? STEP_CLEANUP
-	                : text_equal(gate, GATE_REVIEW) ? STEP_REVIEW
-	                                                : STEP_VISUAL;
-	return (Step){ kind, .gate = gate };
+	if (text_equal(gate, GATE_CLEANUP))
+		return (Step){ STEP_CLEANUP, .gate = gate };
+	if (text_equal(gate, GATE_REVIEW))
+		return (Step){ STEP_REVIEW, .gate = gate };
+	return (Step){ STEP_VISUAL, .gate = gate };
 }
 
 static Step recover_failure(const State *state, G_GNUC_UNUSED const Facts *facts)
@@ -108,7 +117,7 @@ static const Task *choose_task(const State *state, const Facts *facts)
 		return NULL;
 	EACH (Task, task, state->contract->tasks) {
 		if (!state_task_is_runnable(state, task) || state_task_closed_gate(state, task) ||
-		    scope_first_overlap(state, facts, task, leased))
+		    scope_first_overlap(facts, task, leased))
 			continue;
 		if (!last_chance || state_task(state, task)->stalls == 0)
 			return task;
@@ -122,14 +131,14 @@ static Step do_work(const State *state, const Facts *facts)
 	Step step = NO_STEP;
 	EACH (Task, task, state->contract->tasks) {
 		const TaskState *task_state = state_task(state, task);
-		bool has_no_agent = task_state->status == TASK_ACTIVE && !state_call_for(state, task);
+		bool has_no_agent = task_state->status == TASK_ACTIVE && !state_running_attempt(state, task);
 		if (has_no_agent && (!step.task || task_state->delivery == DELIVERY_NONE))
 			step = (Step){ STEP_WORK, task };
 	}
 	if (!step.task)
 		step = (Step){ STEP_CLAIM, choose_task(state, facts) };
 	if (!step.task)
-		return record_list_count(state->calls) ? (Step){ STEP_BUSY } : NO_STEP;
+		return state_running_attempt(state, NULL) ? (Step){ STEP_BUSY } : NO_STEP;
 	if (!scope_is_clean(state, facts) && !scope_is_clean_with(state, facts, step.task))
 		step.kind = STEP_RESTORE;
 	return step;
@@ -142,7 +151,7 @@ static Step await_approval(const State *state, G_GNUC_UNUSED const Facts *facts)
 }
 
 /* What the work asks for, with no regard to holds and budgets. */
-static Step plan(const State *state, const Facts *facts)
+static Step wanted_step(const State *state, const Facts *facts)
 {
 	static Step (*const RULES[])(const State *, const Facts *) = {
 		settle_delivery, pass_gates, recover_failure, recheck_everything, do_work, await_approval,
@@ -182,16 +191,25 @@ static bool retry_is_granted(const State *state, const Step *step)
 
 static char *why_exhausted(const State *state, const Facts *facts, const Step *step)
 {
-	const TaskState *task = step->task ? state_task(state, step->task) : NULL;
-	bool owed_checks = task && (step->kind == STEP_VERIFY || step->kind == STEP_CHECKPOINT) && !task->delivery_late;
-	char *reason = owed_checks ? NULL : budget_time_spent(state, facts);
-	if (reason || step->kind == STEP_DONE || step->kind == STEP_BUSY)
-		return reason;
-	if (concerns_delivered_work(state, step))
-		return step->kind == STEP_REVIEW || step->kind == STEP_CLEANUP ? budget_usage_spent(state) : NULL;
-	reason = budget_bars_iteration(state, facts, 0);
-	return reason || step->kind != STEP_RETRY || retry_is_granted(state, step) ? reason
-	                                                                           : budget_recoveries_spent(state);
+	/* A delivery that was made in time gets its checks, however late it is now. */
+	bool settles_delivery = step->task && (step->kind == STEP_VERIFY || step->kind == STEP_CHECKPOINT);
+	if (!settles_delivery || state_task(state, step->task)->delivery_late) {
+		char *time_spent = budget_time_spent(state, facts);
+		if (time_spent)
+			return time_spent;
+	}
+	if (step->kind == STEP_DONE || step->kind == STEP_BUSY)
+		return NULL;
+	if (concerns_delivered_work(state, step)) {
+		bool calls_an_agent = step->kind == STEP_REVIEW || step->kind == STEP_CLEANUP;
+		return calls_an_agent ? budget_usage_spent(state) : NULL;
+	}
+	char *barred = budget_bars_iteration(state, facts, 0);
+	if (barred)
+		return barred;
+	if (step->kind == STEP_RETRY && !retry_is_granted(state, step))
+		return budget_recoveries_spent(state);
+	return NULL;
 }
 
 static char *describe_blocked_tasks(const State *state)
@@ -229,7 +247,7 @@ static char *why_succeeded(const State *state, const Facts *facts)
 	if (!gates_are_due(state, facts) || gates_first_unmet(state, facts) ||
 	    next_subagents_active(state, facts->now_ms))
 		return NULL;
-	bool reviewed = text_equal(state->gates.reviewed, facts->fingerprint);
+	bool reviewed = text_equal(state->gates.reviewed, facts->tree.fingerprint);
 	return g_strdup_printf("%s passed on the present tree, within the scope%s",
 	                       state->contract->any_suffices ? "a check" : "every check",
 	                       reviewed ? ", and a review approved it" : "");
@@ -254,7 +272,7 @@ Outcome next_outcome(const State *state, const Facts *facts, char **reason)
 		*reason = g_strdup(state->reason);
 		return state->outcome;
 	}
-	g_auto(Step) step = plan(state, facts);
+	g_auto(Step) step = wanted_step(state, facts);
 	return judge(state, facts, &step, reason);
 }
 
@@ -265,7 +283,8 @@ Outcome next_outcome(const State *state, const Facts *facts, char **reason)
 static const Predicate *check_worth_running(const State *state, const Facts *facts, const Task *upcoming)
 {
 	const Contract *contract = state->contract;
-	if (record_list_count(state->calls) || state_count_tasks(state, TASK_ACTIVE) || !scope_is_clean(state, facts))
+	if (state_running_attempt(state, NULL) || state_count_tasks(state, TASK_ACTIVE) ||
+	    !scope_is_clean(state, facts))
 		return NULL;
 	bool may_hold = !contract->gates.all_tasks && !state->gates.rejected;
 	const Predicate *unknown = NULL;
@@ -303,14 +322,43 @@ static Step step_on_hold(const State *state, const Facts *facts)
 	return (Step){ state->hold.kind == HOLD_WAIT ? STEP_WAIT : STEP_PERSON };
 }
 
+Step next_commit(const State *state, const Facts *facts)
+{
+	if (state->outcome != OUTCOME_RUNNING || !state->run_options.commit.value)
+		return NO_STEP;
+	if (state->commit_due)
+		return (Step){ STEP_COMMIT, contract_task(state->contract, state->commit_due) };
+	if (text_equal(state->committed, facts->tree.fingerprint))
+		return NO_STEP;
+	g_auto(Step) wanted = wanted_step(state, facts);
+	return wanted.kind == STEP_DECIDE ? (Step){ STEP_COMMIT } : NO_STEP;
+}
+
+static bool puts_violations_back(const State *state, const Facts *facts)
+{
+	if (!run_options_restore_violations(&state->run_options))
+		return false;
+	return !text_equal(state->unrestorable, facts->tree.fingerprint) && !scope_is_clean(state, facts);
+}
+
+static bool plans_first(const State *state, const Step *step)
+{
+	bool calls_a_worker = step->kind == STEP_CLAIM || step->kind == STEP_RESTORE;
+	return calls_a_worker && state->plan_wanted && lifecycle_may_plan(state);
+}
+
 Step next_step(const State *state, const Facts *facts)
 {
 	if (state->outcome != OUTCOME_RUNNING)
 		return (Step){ STEP_DONE };
 	if (state->hold.kind != HOLD_NONE)
 		return step_on_hold(state, facts);
-
-	Step step = plan(state, facts);
+	if (puts_violations_back(state, facts))
+		return (Step){ STEP_PUT_BACK };
+	Step step = next_commit(state, facts);
+	if (step.kind == STEP_COMMIT)
+		return step;
+	step = wanted_step(state, facts);
 	g_autofree char *reason = NULL;
 	Outcome outcome = judge(state, facts, &step, &reason);
 	/* A delivery is settled before the goal ends on it, so that the last task too has its checkpoint or its retry.
@@ -328,8 +376,11 @@ Step next_step(const State *state, const Facts *facts)
 		want_check(&step, check);
 		return step;
 	}
+	if (outcome == OUTCOME_RUNNING && plans_first(state, &step))
+		return state_running_attempt(state, NULL) ? (Step){ STEP_BUSY }
+		                                          : (Step){ STEP_PLAN, .gate = GATE_PLAN };
 	if (outcome == OUTCOME_RUNNING && has_room(state, &step))
 		return step;
 	step_clear(&step);
-	return (Step){ record_list_count(state->calls) ? STEP_BUSY : STEP_DECIDE };
+	return (Step){ state_running_attempt(state, NULL) ? STEP_BUSY : STEP_DECIDE };
 }

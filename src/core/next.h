@@ -22,6 +22,9 @@ typedef enum {
 	STEP_CLEANUP,
 	STEP_REVIEW, /* task, or NULL for the final review */
 	STEP_VISUAL,
+	STEP_PLAN,     /* a planner is to replace the first tasks */
+	STEP_PUT_BACK, /* there is a violation, which the driver itself undoes (--on-violation restore) */
+	STEP_COMMIT,   /* task, or NULL for all that is left before success */
 } StepKind;
 
 extern const char *const STEP_NAMES[];
@@ -36,6 +39,10 @@ typedef struct {
 Step next_step(const State *state, const Facts *facts);
 void step_clear(Step *step);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Step, step_clear)
+
+/* STEP_COMMIT if one is due, also during a hold; else STEP_DONE. `checkpoint` and `decide` take it as part of theirs.
+ */
+Step next_commit(const State *state, const Facts *facts);
 
 /* The stored outcome, else the one that holds now. `*reason` is always set, and is the caller's. */
 Outcome next_outcome(const State *state, const Facts *facts, char **reason);

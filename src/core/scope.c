@@ -52,7 +52,7 @@ GStrv scope_changes(const Facts *facts, char *const *except)
 	EACH_STRING (path, except)
 		g_hash_table_add(excepted, (char *)path);
 	GPtrArray *paths = g_ptr_array_new();
-	char *const *lists[] = { facts->added, facts->altered };
+	char *const *lists[] = { facts->tree.added, facts->tree.altered };
 	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
 		EACH_STRING (path, lists[i]) {
 			g_autofree char *as_stored = g_utf8_make_valid(path, -1);
@@ -65,10 +65,10 @@ GStrv scope_changes(const Facts *facts, char *const *except)
 static GStrv violations_of(const Bounds *bounds, const Facts *facts)
 {
 	GPtrArray *paths = g_ptr_array_new();
-	EACH_STRING (path, facts->added)
+	EACH_STRING (path, facts->tree.added)
 		if (objection(bounds, path, true))
 			g_ptr_array_add(paths, g_strdup(path));
-	EACH_STRING (path, facts->altered)
+	EACH_STRING (path, facts->tree.altered)
 		if (objection(bounds, path, false))
 			g_ptr_array_add(paths, g_strdup(path));
 	return strings_take_sorted(paths);
@@ -78,6 +78,25 @@ GStrv scope_violations(const State *state, const Facts *facts)
 {
 	g_auto(Bounds) bounds = bounds_of(state);
 	return violations_of(&bounds, facts);
+}
+
+static bool is_violation_elsewhere(const Bounds *bounds, const Task *task, const char *path, bool is_new)
+{
+	return !path_within_any(path, task->scope) || objection(bounds, path, is_new);
+}
+
+GStrv scope_violations_in(const State *state, const Facts *facts, const Task *task, const TreeFacts *work)
+{
+	g_auto(Bounds) bounds = bounds_of(state);
+	GPtrArray *paths = g_ptr_array_new();
+	/* Whether a file is new is a question about the baseline, not about the tree that the workspace began with. */
+	EACH_STRING (path, work->added)
+		if (is_violation_elsewhere(&bounds, task, path, !strings_contain(facts->tree.altered, path)))
+			g_ptr_array_add(paths, g_strdup(path));
+	EACH_STRING (path, work->altered)
+		if (is_violation_elsewhere(&bounds, task, path, strings_contain(facts->tree.added, path)))
+			g_ptr_array_add(paths, g_strdup(path));
+	return strings_take_sorted(paths);
 }
 
 bool scope_is_clean_with(const State *state, const Facts *facts, const Task *task)
@@ -114,24 +133,25 @@ char *scope_signature(char *const *violations)
 	return text_preview(signature, LINE_MAX_BYTES);
 }
 
-static GStrv lease_keys(const State *state, const Facts *facts, const Task *task)
+static GStrv lease_keys(const Facts *facts, const Task *task)
 {
 	GStrv keys = g_new0(char *, strings_count(task->scope) + 1);
 	for (size_t i = 0; task->scope[i]; i++) {
-		g_autofree char *resolved =
-		        facts->resolve_path ? facts->resolve_path(task->scope[i], state->project_root) : NULL;
-		keys[i] = path_fold(resolved ? resolved : task->scope[i]);
+		const char *target = NULL;
+		if (facts->symlinked_scopes)
+			target = g_hash_table_lookup(facts->symlinked_scopes, task->scope[i]);
+		keys[i] = path_fold(target ? target : task->scope[i]);
 	}
 	return keys;
 }
 
-static bool tasks_overlap(const State *state, const Facts *facts, const Task *a, const Task *b)
+static bool tasks_overlap(const Facts *facts, const Task *a, const Task *b)
 {
 	EACH_STRING (resource, a->resources)
 		if (strings_contain(b->resources, resource))
 			return true;
-	g_auto(GStrv) ours = lease_keys(state, facts, a);
-	g_auto(GStrv) theirs = lease_keys(state, facts, b);
+	g_auto(GStrv) ours = lease_keys(facts, a);
+	g_auto(GStrv) theirs = lease_keys(facts, b);
 	EACH_STRING (one, ours)
 		EACH_STRING (other, theirs)
 			if (path_within(one, other) || path_within(other, one))
@@ -139,10 +159,10 @@ static bool tasks_overlap(const State *state, const Facts *facts, const Task *a,
 	return false;
 }
 
-const Task *scope_first_overlap(const State *state, const Facts *facts, const Task *task, const GPtrArray *others)
+const Task *scope_first_overlap(const Facts *facts, const Task *task, const GPtrArray *others)
 {
 	EACH (Task, other, others)
-		if (tasks_overlap(state, facts, task, other))
+		if (tasks_overlap(facts, task, other))
 			return other;
 	return NULL;
 }

@@ -14,6 +14,9 @@ GStrv scope_changes(const Facts *facts, char *const *except);
 GStrv scope_violations(const State *state, const Facts *facts);
 bool scope_is_clean(const State *state, const Facts *facts);
 
+/* The same for the changes that a worker on `task` made in a workspace of its own. */
+GStrv scope_violations_in(const State *state, const Facts *facts, const Task *task, const TreeFacts *work);
+
 /* Whether it would be clean once `task` is claimed. */
 bool scope_is_clean_with(const State *state, const Facts *facts, const Task *task);
 
@@ -25,4 +28,4 @@ char *scope_signature(char *const *violations);
 
 /* The first of `others` (Task) that shares a resource with the task, or has a scope path at, above or below one of its
  * own; or NULL. */
-const Task *scope_first_overlap(const State *state, const Facts *facts, const Task *task, const GPtrArray *others);
+const Task *scope_first_overlap(const Facts *facts, const Task *task, const GPtrArray *others);

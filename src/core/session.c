@@ -2,17 +2,20 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "core/attempt.h"
 #include "core/budget.h"
 #include "core/holds.h"
+#include "core/lifecycle.h"
 #include "core/scope.h"
 #include "core/work.h"
 
 #define LEASE_MS (DEFAULT_LEASE_MINUTES * MINUTE_MS)
 #define SUBAGENT_SILENCE_MS LEASE_MS
 
-void session_started(Transition *transition, const char *host, const char *token_hash, json_t *staffing)
+void session_started(Transition *transition, const char *host, const char *token_hash, json_t *staffing, bool plans)
 {
-	EMIT(transition, EVENT_SESSION_STARTED, .text = host, .key = token_hash, .options = staffing);
+	EMIT(transition, EVENT_SESSION_STARTED, .text = host, .key = token_hash, .options = staffing,
+	     .role = plans ? ROLE_PLANNER : ROLE_NONE);
 }
 
 void session_ended(Transition *transition, const char *why)
@@ -135,10 +138,12 @@ static const Task *likeliest_task(const State *state, const Facts *facts, char *
 	EACH (Task, task, state->contract->tasks) {
 		if (!work_is_claimable(state, facts, task, NULL))
 			continue;
-		if (text_equal(task->id, state->turn.task))
+		if (text_equal(task->id, state_turn(state)->task))
 			return task;
-		first = first ? first : task;
-		touched = touched || !is_touched(task, changes) ? touched : task;
+		if (!first)
+			first = task;
+		if (!touched && is_touched(task, changes))
+			touched = task;
 	}
 	return touched ? touched : first;
 }
@@ -154,29 +159,90 @@ static GStrv scope_worked_in(const State *state, char *const *changes)
 	return scope;
 }
 
-void session_claim_afterwards(Transition *transition)
+/* Nothing happens if a task is leased, or none can be. */
+static void claim_afterwards(Transition *transition)
 {
 	const State *state = transition->state;
 	const Facts *facts = &transition->facts;
 	g_auto(GStrv) changes = scope_changes(facts, NULL);
-	const Task *task = state_count_tasks(state, TASK_ACTIVE) ? NULL : likeliest_task(state, facts, changes);
+	bool awaits_plan = state->plan_wanted && lifecycle_may_plan(state) && !*changes;
+	if (awaits_plan || state_count_tasks(state, TASK_ACTIVE))
+		return;
+	const Task *task = likeliest_task(state, facts, changes);
 	if (!task)
 		return;
 	g_auto(GStrv) scope = scope_worked_in(state, changes);
-	HeadStart head_start = { state->turn.fingerprint || *changes ? state->turn.fingerprint : facts->fingerprint,
-		                 scope };
+	HeadStart head_start = { state_turn(state)->fingerprint, scope };
+	if (!head_start.fingerprint && !*changes)
+		head_start.fingerprint = facts->tree.fingerprint;
 	G_GNUC_UNUSED bool claimed = work_claim_begun(transition, task, SESSION_OWNER, LEASE_MS, &head_start, NULL);
 }
 
-void session_settled(Transition *transition, const char *gate, const Task *task)
+/* By a `record` of the session's own. */
+static bool turn_is_charged(const State *state)
 {
-	EMIT(transition, EVENT_TURN_SETTLED, .gate = gate, .task = task ? task->id : NULL,
-	     .fingerprint = transition->facts.fingerprint);
+	return state->iterations > state_turn(state)->iterations;
 }
 
-bool session_turn_is_charged(const State *state)
+/* A turn that was asked for something else is an attempt at a task only if it changed the tree, and not as asked. */
+static bool turn_was_work(const Transition *transition)
 {
-	return state->iterations > state->turn.iterations;
+	const State *state = transition->state;
+	const Attempt *turn = state_turn(state);
+	if (!turn || turn_is_charged(state))
+		return false;
+	if (turn->role == ROLE_WORKER)
+		return true;
+	if (turn->role == ROLE_CLEANUP && state->gates.cleaned)
+		return false;
+	return !text_equal(turn->fingerprint, transition->facts.tree.fingerprint);
+}
+
+bool session_end_attempts(Transition *transition, const char *summary, Usage *usage, GError **error)
+{
+	const State *state = transition->state;
+	if (!turn_was_work(transition))
+		return true;
+	const Task *asked = contract_task(state->contract, state_turn(state)->task);
+	bool gave_up = asked && state_task(state, asked)->status == TASK_BLOCKED && !budget_in_hand(state);
+	if (!gave_up)
+		claim_afterwards(transition);
+	EACH (Task, task, state->contract->tasks) {
+		if (gave_up ? task != asked : !budget_task_in_hand(state, task))
+			continue;
+		AttemptReport report = { DRIVER_SESSION, ROLE_WORKER, task, .usage = *usage, .text = summary };
+		if (!attempt_end(transition, &report, error))
+			return false;
+		*usage = (Usage){ 0 };
+	}
+	return true;
+}
+
+static const char *gate_of(const Step *step)
+{
+	if (step->kind == STEP_REVIEW)
+		return GATE_REVIEW;
+	return step->kind == STEP_APPROVE ? NULL : step->gate;
+}
+
+void session_settled(Transition *transition, const Step *step)
+{
+	EMIT(transition, EVENT_TURN_SETTLED, .gate = gate_of(step), .task = step->task ? step->task->id : NULL,
+	     .fingerprint = transition->facts.tree.fingerprint);
+}
+
+bool session_end_undone_step(Transition *transition, const Step *step)
+{
+	const Attempt *turn = state_turn(transition->state);
+	Role role = event_role_of_gate(gate_of(step));
+	if (role == ROLE_WORKER || role == ROLE_NONE || !turn || turn_is_charged(transition->state))
+		return false;
+	if (turn->role != role || !text_equal(turn->task, step->task ? step->task->id : NULL))
+		return false;
+	AttemptReport report = { DRIVER_SESSION,     role,
+		                 step->task,         turn->id,
+		                 ATTEMPT_UNANSWERED, .text = "it was left undone" };
+	return attempt_end(transition, &report, NULL);
 }
 
 bool session_nudge(Transition *transition, const char *text)

@@ -1,5 +1,6 @@
 /* The host session that owns a goal: how it is bound, its sub-agents, its turns and a watcher's nudges. Pure. */
 #pragma once
+#include "core/next.h"
 #include "core/transition.h"
 
 /* The owner of the leases that a Stop hook takes. */
@@ -11,7 +12,7 @@ enum {
 };
 
 /* `raphael session` has started `host` on the goal. Until a session is attached anew, none owns it. */
-void session_started(Transition *transition, const char *host, const char *token_hash, json_t *staffing);
+void session_started(Transition *transition, const char *host, const char *token_hash, json_t *staffing, bool plans);
 
 /* That host has exited, and its sub-agents with it. Ends the leases of SESSION_OWNER that have no delivery. */
 void session_ended(Transition *transition, const char *why);
@@ -46,16 +47,17 @@ void session_turn_ended(Transition *transition, const char *preview, const Usage
 MUST_CHECK bool session_claim(Transition *transition, const Task *task, GError **error);
 
 /*
- * The same for a turn that was worked with no lease, on the task that it was most likely for. Nothing happens
- * if a task is leased, or none can be. It needs the tree's facts.
+ * Ends the attempts that the owner made in the turn that is over, each as one iteration, and charges `*usage` with the
+ * first; it is then zeroed. A turn that was worked with no lease counts for the task that it was most likely for. It
+ * needs the tree's facts.
  */
-void session_claim_afterwards(Transition *transition);
+MUST_CHECK bool session_end_attempts(Transition *transition, const char *summary, Usage *usage, GError **error);
 
-/* The owner's work so far is settled, and it is asked for `gate` (NULL: for work) on `task` (or NULL). */
-void session_settled(Transition *transition, const char *gate, const Task *task);
+/* The owner's work so far is settled, and its next turn is for `step`. */
+void session_settled(Transition *transition, const Step *step);
 
-/* Whether an iteration has been charged since session_settled(), or since the session was bound. */
-bool session_turn_is_charged(const State *state);
+/* If the last turn was asked for this very review, cleanup or plan, ends that attempt as unanswered, and is true. */
+bool session_end_undone_step(Transition *transition, const Step *step);
 
 /*
  * Journals a nudge that is about to be typed. After SESSION_MAX_NUDGES it stops the goal for a person

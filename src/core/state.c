@@ -50,7 +50,8 @@ const RecordType EVIDENCE_RECORD = RECORD(Evidence,
 	FIELD(Evidence, log_sha256, FIELD_TEXT),
 	FIELD(Evidence, measure, FIELD_STRUCT, .type = &MEASURE_RECORD),
 	FIELD(Evidence, signature, FIELD_TEXT),
-	FIELD(Evidence, note, FIELD_TEXT));
+	FIELD(Evidence, note, FIELD_TEXT),
+	FIELD(Evidence, by_products, FIELD_BOOL));
 
 const RecordType PREDICATE_RECORD = RECORD(PredicateState,
 	FIELD(PredicateState, evidence, FIELD_STRUCT, .type = &EVIDENCE_RECORD),
@@ -70,7 +71,6 @@ const RecordType TASK_RECORD = RECORD(TaskState,
 	FIELD(TaskState, owner, FIELD_TEXT),
 	FIELD(TaskState, lease_ms, FIELD_INTEGER),
 	FIELD(TaskState, lease_ends_ms, FIELD_INTEGER),
-	FIELD(TaskState, fingerprint, FIELD_TEXT),
 	FIELD(TaskState, delivery, FIELD_ENUM, .names = DELIVERY_NAMES),
 	FIELD(TaskState, delivery_seq, FIELD_INTEGER),
 	FIELD(TaskState, delivery_changed_tree, FIELD_BOOL),
@@ -95,13 +95,20 @@ const RecordType HOLD_RECORD = RECORD(Hold,
 	FIELD(Hold, since_ms, FIELD_INTEGER),
 	FIELD(Hold, until_ms, FIELD_INTEGER),
 	FIELD(Hold, file, FIELD_TEXT),
+	FIELD(Hold, for_model, FIELD_BOOL),
 	FIELD(Hold, adopts, FIELD_BOOL),
 	FIELD(Hold, changed_before, FIELD_TEXTS));
 
-const RecordType CALL_RECORD = RECORD(Call,
-	FIELD(Call, number, FIELD_INTEGER),
-	FIELD(Call, role, FIELD_ENUM, .names = ROLE_NAMES),
-	FIELD(Call, task, FIELD_TEXT));
+const RecordType ATTEMPT_RECORD = RECORD(Attempt,
+	FIELD(Attempt, id, FIELD_INTEGER),
+	FIELD(Attempt, role, FIELD_ENUM, .names = ROLE_NAMES),
+	FIELD(Attempt, task, FIELD_TEXT),
+	FIELD(Attempt, fingerprint, FIELD_TEXT),
+	FIELD(Attempt, snapshot, FIELD_TEXT),
+	FIELD(Attempt, call, FIELD_INTEGER),
+	FIELD(Attempt, held, FIELD_BOOL),
+	FIELD(Attempt, is_turn, FIELD_BOOL),
+	FIELD(Attempt, iterations, FIELD_INTEGER));
 
 const RecordType MESSAGE_RECORD = RECORD(Message,
 	FIELD(Message, seq, FIELD_INTEGER),
@@ -112,12 +119,6 @@ const RecordType SUBAGENT_RECORD = RECORD(Subagent,
 	FIELD(Subagent, id, FIELD_TEXT),
 	FIELD(Subagent, type, FIELD_TEXT),
 	FIELD(Subagent, active_until_ms, FIELD_INTEGER));
-
-static const RecordType TURN_RECORD = RECORD(Turn,
-	FIELD(Turn, iterations, FIELD_INTEGER),
-	FIELD(Turn, fingerprint, FIELD_TEXT),
-	FIELD(Turn, gate, FIELD_TEXT),
-	FIELD(Turn, task, FIELD_TEXT));
 
 static const RecordType GATES_RECORD = RECORD(GateState,
 	FIELD(GateState, reviewed, FIELD_TEXT),
@@ -161,15 +162,21 @@ static const RecordType STATE_RECORD = RECORD(State,
 	FIELD(State, inbox, FIELD_LIST, .type = &MESSAGE_RECORD),
 	FIELD(State, notes, FIELD_TEXTS),
 	FIELD(State, interventions, FIELD_TEXTS),
+	FIELD(State, attempts, FIELD_LIST, .type = &ATTEMPT_RECORD),
+	FIELD(State, void_attempt, FIELD_TEXT),
+	FIELD(State, plan_wanted, FIELD_BOOL),
+	FIELD(State, planned, FIELD_BOOL),
+	FIELD(State, commit_due, FIELD_TEXT),
+	FIELD(State, committed, FIELD_TEXT),
+	FIELD(State, unrestorable, FIELD_TEXT),
 	FIELD(State, runner, FIELD_BOOL),
-	FIELD(State, run_options, FIELD_JSON),
+	FIELD(State, was_run, FIELD_BOOL),
+	FIELD(State, run_options, FIELD_STRUCT, .type = &RUN_OPTIONS_RECORD),
 	FIELD(State, call_count, FIELD_INTEGER),
-	FIELD(State, calls, FIELD_LIST, .type = &CALL_RECORD),
 	FIELD(State, session, FIELD_TEXT),
 	FIELD(State, subagents, FIELD_LIST, .type = &SUBAGENT_RECORD),
 	FIELD(State, attached_ms, FIELD_INTEGER),
 	FIELD(State, attach_token, FIELD_TEXT),
-	FIELD(State, turn, FIELD_STRUCT, .type = &TURN_RECORD),
 	FIELD(State, host, FIELD_TEXT),
 	FIELD(State, host_token, FIELD_TEXT),
 	FIELD(State, staffing, FIELD_JSON),
@@ -353,11 +360,35 @@ GPtrArray *state_leased_tasks(const State *state)
 	return leased;
 }
 
-const Call *state_call_for(const State *state, const Task *task)
+Attempt *state_attempt(const State *state, int64_t id)
 {
-	EACH (Call, call, state->calls)
-		if (text_equal(call->task, task->id))
-			return call;
+	EACH (Attempt, attempt, state->attempts)
+		if (attempt->id == id)
+			return attempt;
+	return NULL;
+}
+
+Attempt *state_idle_attempt(const State *state, Role role, const char *task)
+{
+	EACH (Attempt, attempt, state->attempts)
+		if (attempt->role == role && text_equal(attempt->task, task) && !attempt->call && !attempt->is_turn)
+			return attempt;
+	return NULL;
+}
+
+Attempt *state_turn(const State *state)
+{
+	EACH (Attempt, attempt, state->attempts)
+		if (attempt->is_turn)
+			return attempt;
+	return NULL;
+}
+
+Attempt *state_running_attempt(const State *state, const Task *task)
+{
+	EACH (Attempt, attempt, state->attempts)
+		if (attempt->call && (!task || text_equal(attempt->task, task->id)))
+			return attempt;
 	return NULL;
 }
 

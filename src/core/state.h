@@ -8,6 +8,7 @@
 #pragma once
 #include "base/record.h"
 #include "contract/contract.h"
+#include "core/run_options.h"
 
 typedef enum {
 	OUTCOME_RUNNING,
@@ -100,7 +101,8 @@ typedef struct {
 	char *log, *log_sha256; /* `log` is relative to the goal's folder */
 	Measure measure;
 	char *signature;
-	char *note; /* why it did not pass, where the exit code does not say */
+	char *note;       /* why it did not pass, where the exit code does not say */
+	bool by_products; /* `fingerprint` rests on the register of what checks left behind */
 } Evidence;
 
 typedef struct {
@@ -123,7 +125,6 @@ typedef struct {
 	char *owner;
 	int64_t lease_ms;      /* 0: it lasts as long as the runner that holds it */
 	int64_t lease_ends_ms; /* on the goal's clock, which stands still during a hold */
-	char *fingerprint;     /* the tree as the iteration in hand found it */
 	Delivery delivery;
 	int64_t delivery_seq;
 	bool delivery_changed_tree, delivery_late;
@@ -146,16 +147,26 @@ typedef struct {
 	char *reason; /* for HOLD_ASK, the question */
 	int64_t since_ms, until_ms;
 	char *file;
-	bool adopts; /* no agent is running, so what changes from here on is a person's own */
+	bool for_model; /* a runner waits out a rate limit or an outage */
+	bool adopts;    /* no agent is running, so what changes from here on is a person's own */
 	GStrv changed_before;
 } Hold;
 
-/* An agent process that was journaled and has not been settled. */
+/*
+ * One try of an agent at its role, from a known tree. A claim begins a worker's, a runner's call any role's, and a Stop
+ * the session's next turn. core/attempt.h ends them. A task may have several at once.
+ */
 typedef struct {
-	int64_t number;
+	int64_t id; /* the seq of the event that began it */
 	Role role;
-	char *task;
-} Call;
+	char *task;         /* or NULL */
+	char *fingerprint;  /* of the project's tree as it began; NULL if that is not known */
+	char *snapshot;     /* what its workspace was made from, if it has one of its own */
+	int64_t call;       /* the number of the runner's call that is at work on it; 0 once that is charged */
+	bool held;          /* someone asked a question or began a wait during that call */
+	bool is_turn;       /* it is what the attached session was last asked for */
+	int64_t iterations; /* the goal's count as it began */
+} Attempt;
 
 typedef struct {
 	int64_t seq;
@@ -167,13 +178,6 @@ typedef struct {
 	char *id, *type;
 	int64_t active_until_ms;
 } Subagent;
-
-/* Where the last Stop of the attached session left the goal. */
-typedef struct {
-	int64_t iterations;
-	char *fingerprint;
-	char *gate, *task; /* what it asked for: a gate's signoff, or with no gate, work */
-} Turn;
 
 typedef struct {
 	char *reviewed, *visual; /* the fingerprints that were approved */
@@ -219,16 +223,23 @@ typedef struct {
 	GStrv notes;      /* the latest; the journal has them all */
 	GStrv interventions;
 
-	bool runner; /* one has started and not said that it stopped */
-	json_t *run_options;
+	GPtrArray *attempts; /* Attempt */
+	char *void_attempt;  /* why the last review, cleanup or plan did not count */
+	bool plan_wanted;    /* by the last runner or session */
+	bool planned;        /* a planner or a person has replaced the first tasks */
+	char *commit_due;    /* the verified task whose work is to be committed */
+	char *committed;     /* the fingerprint at the goal's closing commit */
+	char *unrestorable;  /* the fingerprint at which putting violations back failed */
+
+	bool runner;  /* one has started and not said that it stopped */
+	bool was_run; /* one has ever started, so `run_options` are set */
+	RunOptions run_options;
 	int64_t call_count;
-	GPtrArray *calls; /* Call */
 
 	char *session;        /* the host session that owns the goal */
 	GPtrArray *subagents; /* Subagent */
 	int64_t attached_ms;
-	char *attach_token; /* the hash of the one on offer */
-	Turn turn;
+	char *attach_token;        /* the hash of the one on offer */
 	char *host;                /* the program that `raphael session` has started, until it exits */
 	char *host_token;          /* the hash of the token in its environment */
 	json_t *staffing;          /* the plan of the last such session */
@@ -236,7 +247,7 @@ typedef struct {
 } State;
 
 extern const RecordType USAGE_RECORD, CHECK_RUN_RECORD, MEASURE_RECORD, EVIDENCE_RECORD, PREDICATE_RECORD,
-        REPEAT_RECORD, TASK_RECORD, HOLD_RECORD, CALL_RECORD, MESSAGE_RECORD, SUBAGENT_RECORD;
+        REPEAT_RECORD, TASK_RECORD, HOLD_RECORD, ATTEMPT_RECORD, MESSAGE_RECORD, SUBAGENT_RECORD;
 
 /* With no contract yet: ready for its first event, or for state_load(). */
 State *state_new(void);
@@ -271,8 +282,17 @@ bool state_all_verified(const State *state);
 /* The active tasks (Task, borrowed). */
 GPtrArray *state_leased_tasks(const State *state);
 
-/* The unsettled call for a task, or NULL. */
-const Call *state_call_for(const State *state, const Task *task);
+/* NULL if it has ended. */
+Attempt *state_attempt(const State *state, int64_t id);
+
+/* The attempt in this role that no call is at work on, and that is no session's turn. `task` is an id, or NULL. */
+Attempt *state_idle_attempt(const State *state, Role role, const char *task);
+
+/* What the attached session was last asked for; NULL if none has been attached. */
+Attempt *state_turn(const State *state);
+
+/* The first attempt that a runner's call is at work on: for `task`, or with NULL for any. NULL if there is none. */
+Attempt *state_running_attempt(const State *state, const Task *task);
 
 /* An approval gate that bars the task or the predicate, or NULL. */
 const char *state_task_closed_gate(const State *state, const Task *task);

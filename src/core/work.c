@@ -13,7 +13,7 @@
 static bool leases_allow(const State *state, const Facts *facts, const Task *task, GError **error)
 {
 	g_autoptr(GPtrArray) leased = state_leased_tasks(state);
-	const Task *other = scope_first_overlap(state, facts, task, leased);
+	const Task *other = scope_first_overlap(facts, task, leased);
 	if (other)
 		return fail(error, EXIT_REFUSED, "lease-overlap",
 		            "task %s overlaps task %s, which %s holds. Wait for it to end, or claim another task.",
@@ -48,7 +48,7 @@ bool work_is_claimable(const State *state, const Facts *facts, const Task *task,
 	return leases_allow(state, facts, task, error);
 }
 
-static bool refuse_for_budget(char *reason, GError **error)
+bool work_require_budget(char *reason, GError **error)
 {
 	g_autofree char *spent = reason;
 	return !spent ||
@@ -59,7 +59,7 @@ static bool refuse_for_budget(char *reason, GError **error)
 
 bool work_claim(Transition *transition, const Task *task, const char *owner, int64_t lease_ms, GError **error)
 {
-	return work_claim_begun(transition, task, owner, lease_ms, &(HeadStart){ transition->facts.fingerprint },
+	return work_claim_begun(transition, task, owner, lease_ms, &(HeadStart){ transition->facts.tree.fingerprint },
 	                        error);
 }
 
@@ -78,7 +78,7 @@ bool work_claim_begun(Transition *transition, const Task *task, const char *owne
 	if (!transition_require_text(owner, "the owner", LINE_MAX_BYTES, error) ||
 	    !transition_require_open(transition, error) || !holds_require_none(state, error) ||
 	    !work_is_claimable(state, facts, task, error) ||
-	    !refuse_for_budget(budget_bars_iteration(state, facts, budget_in_hand(state)), error))
+	    !work_require_budget(budget_bars_iteration(state, facts, budget_in_hand(state)), error))
 		return false;
 
 	if (state->runner && facts->runner_died_ms) /* the work goes on by hand, and so does the clock */
@@ -97,7 +97,7 @@ bool work_claim_begun(Transition *transition, const Task *task, const char *owne
 	return true;
 }
 
-static bool require_lease(const Transition *transition, const Task *task, const char *owner, GError **error)
+bool work_require_lease(const Transition *transition, const Task *task, const char *owner, GError **error)
 {
 	const TaskState *task_state = state_task(transition->state, task);
 	if (!transition_require_open(transition, error))
@@ -115,66 +115,10 @@ static bool require_lease(const Transition *transition, const Task *task, const 
 
 bool work_heartbeat(Transition *transition, const Task *task, const char *owner, GError **error)
 {
-	if (!require_lease(transition, task, owner, error))
+	if (!work_require_lease(transition, task, owner, error))
 		return false;
 	EMIT(transition, EVENT_RENEWED, .task = task->id, .duration_ms = state_task(transition->state, task)->lease_ms);
 	return true;
-}
-
-static bool may_record(const Transition *transition, const Task *task, const Iteration *iteration, GError **error)
-{
-	const State *state = transition->state;
-	if (iteration->result == RESULT_FAILURE && !iteration->signature)
-		return fail(error, EXIT_USAGE, "missing-option",
-		            "a failure needs --failure-signature. Give the one that `raphael verify` reported, or a "
-		            "few words that are the same for the same failure.");
-	if (iteration->result == RESULT_FAILURE &&
-	    !transition_require_text(iteration->signature, "the failure signature", TEXT_MAX_BYTES, error))
-		return false;
-	EACH_STRING (artifact, iteration->artifacts)
-		if (!transition_require_text(artifact, "an artifact", TEXT_MAX_BYTES, error))
-			return false;
-	if (!require_lease(transition, task, iteration->owner, error))
-		return false;
-	bool in_hand = budget_task_in_hand(state, task);
-	if (!in_hand && !holds_require_none(state, error))
-		return false;
-	return refuse_for_budget(budget_iterations_spent(state, in_hand ? 0 : budget_in_hand(state)), error) &&
-	       (iteration->result != RESULT_PROGRESS || scope_require_clean(state, &transition->facts, error));
-}
-
-bool work_record(Transition *transition, const Task *task, const Iteration *iteration, GError **error)
-{
-	if (!may_record(transition, task, iteration, error))
-		return false;
-	const State *state = transition->state;
-	const Facts *facts = &transition->facts;
-	const TaskState *task_state = state_task(state, task);
-	bool delivered = iteration->result == RESULT_PROGRESS;
-	bool drops_delivery = task_state->delivery == DELIVERY_PENDING && !task_state->progressed;
-	/* A runner ends its attempt when the time is up, so what it records was always made in time. */
-	bool late = task_state->lease_ms && budget_time_left_ms(state, facts) == 0;
-	EMIT(transition, EVENT_RECORDED, .task = task->id, .owner = iteration->owner,
-	     .iteration = state->iterations + 1, .result = iteration->result, .signature = iteration->signature,
-	     .usage = iteration->usage, .text = iteration->summary, .items = iteration->artifacts,
-	     .fingerprint = facts->fingerprint, .changed = !text_equal(task_state->fingerprint, facts->fingerprint),
-	     .late = late,
-	     .phase = delivered                             ? PHASE_VERIFYING
-	              : iteration->result == RESULT_FAILURE ? PHASE_FIXING
-	                                                    : PHASE_UNCHANGED);
-	if (drops_delivery)
-		progress_stalled(transition, task, "a delivery was dropped unverified");
-	if (!delivered)
-		progress_stalled(transition, task,
-		                 iteration->result == RESULT_FAILURE ? "the attempt failed"
-		                                                     : "the attempt made no progress");
-	return true;
-}
-
-void work_record_interrupted(Transition *transition, const Task *task, const char *summary)
-{
-	EMIT(transition, EVENT_RECORDED, .task = task->id, .owner = state_task(transition->state, task)->owner,
-	     .iteration = transition->state->iterations + 1, .result = RESULT_INTERRUPTED, .text = summary);
 }
 
 void work_release(Transition *transition, const Task *task, const char *why)
@@ -187,7 +131,7 @@ bool work_may_checkpoint(const Transition *transition, const Task *task, const c
 {
 	const State *state = transition->state;
 	const Facts *facts = &transition->facts;
-	if (!require_lease(transition, task, owner, error) || !scope_require_clean(state, facts, error))
+	if (!work_require_lease(transition, task, owner, error) || !scope_require_clean(state, facts, error))
 		return false;
 	if (state_task(state, task)->delivery == DELIVERY_NONE)
 		return fail(error, EXIT_REFUSED, "no-delivery",
@@ -210,8 +154,8 @@ bool work_may_checkpoint(const Transition *transition, const Task *task, const c
 void work_checkpoint(Transition *transition, const Task *task, const char *snapshot)
 {
 	bool first_time = !state_task(transition->state, task)->ever_verified;
-	EMIT(transition, EVENT_VERIFIED, .task = task->id, .fingerprint = transition->facts.fingerprint,
-	     .snapshot = snapshot);
+	EMIT(transition, EVENT_VERIFIED, .task = task->id, .fingerprint = transition->facts.tree.fingerprint,
+	     .snapshot = snapshot, .commit = transition->state->run_options.commit.value);
 	if (first_time) {
 		g_autofree char *what = g_strdup_printf("task %s is verified for the first time", task->id);
 		progress_made(transition, task, what);
@@ -260,7 +204,7 @@ bool work_retry(Transition *transition, const Task *task, const char *signature,
 		        "task %s is %s; only a failed or active task is retried. `raphael next` says what to do now.",
 		        task->id, state_task_status_name(state, task));
 	if (!work_retry_would_block(state, task, signature) &&
-	    !refuse_for_budget(budget_recoveries_spent(state), error))
+	    !work_require_budget(budget_recoveries_spent(state), error))
 		return false;
 	progress_drop_delivery(transition, task);
 	work_recover(transition, task, signature, action);
@@ -295,4 +239,27 @@ const Task *work_last_task(const State *state)
 void work_reopen(Transition *transition, const Task *task, const char *why, char *const *findings)
 {
 	EMIT(transition, EVENT_REOPENED, .task = task->id, .text = why, .items = findings, .phase = PHASE_FIXING);
+}
+
+bool work_release_if_fell_short(Transition *transition, const Task *task)
+{
+	if (state_task(transition->state, task)->delivery != DELIVERY_FELL_SHORT)
+		return false;
+	work_release(transition, task, "its checks do not pass yet");
+	return true;
+}
+
+bool work_blame_violations(Transition *transition, const Task *task)
+{
+	const State *state = transition->state;
+	if (!task) {
+		work_reopen(transition, work_last_task(state), "files changed that may not", NULL);
+		return true;
+	}
+	if (state_task(state, task)->delivery != DELIVERY_PENDING)
+		return false;
+	g_auto(GStrv) violations = scope_violations(state, &transition->facts);
+	g_autofree char *signature = scope_signature(violations);
+	progress_fail_delivery(transition, task, signature);
+	return true;
 }

@@ -25,23 +25,11 @@ MUST_CHECK bool work_claim_begun(Transition *transition, const Task *task, const
                                  const HeadStart *head_start, GError **error);
 MUST_CHECK bool work_heartbeat(Transition *transition, const Task *task, const char *owner, GError **error);
 
-typedef struct {
-	const char *owner;
-	Result result; /* progress, no-progress or failure */
-	Usage usage;
-	const char *signature; /* for a failure */
-	const char *summary;   /* what was tried, for later prompts; or NULL */
-	char *const *artifacts;
-} Iteration;
+/* Refuses unless the goal is open and `owner` holds the task's lease. */
+MUST_CHECK bool work_require_lease(const Transition *transition, const Task *task, const char *owner, GError **error);
 
-/* Charges one iteration. It needs the tree's facts. */
-MUST_CHECK bool work_record(Transition *transition, const Task *task, const Iteration *iteration, GError **error);
-
-/*
- * Charges the iteration of an attempt that was cut short, and ends its lease, with no stall. It cannot
- * be refused, not even after an outcome: the attempt has happened.
- */
-void work_record_interrupted(Transition *transition, const Task *task, const char *summary);
+/* Refuses if there is a `reason`, which is from core/budget.h and is freed. */
+MUST_CHECK bool work_require_budget(char *reason, GError **error);
 
 /* Ends a lease with nothing charged, and a pending delivery with it. */
 void work_release(Transition *transition, const Task *task, const char *why);
@@ -64,3 +52,12 @@ MUST_CHECK bool work_block(Transition *transition, const Task *task, const char 
 /* The task that answers for the goal as a whole: the last verified, else the first that can be worked on. */
 const Task *work_last_task(const State *state);
 void work_reopen(Transition *transition, const Task *task, const char *why, char *const *findings);
+
+/* Ends the lease of a task whose checks failed without needing a retry, and tells whether it did. */
+bool work_release_if_fell_short(Transition *transition, const Task *task);
+
+/*
+ * For violations that no attempt has just been failed for, since they came after a delivery or from a cleanup: fails
+ * the pending delivery of `task`, or with NULL reopens the last task. False if there was nothing to fail.
+ */
+bool work_blame_violations(Transition *transition, const Task *task);

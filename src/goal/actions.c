@@ -19,7 +19,7 @@ static bool describe_checkpoint(const Goal *goal, const Task *task, GError **err
 		json_array_append_new(evidence,
 		                      record_to_json(&EVIDENCE_RECORD, &state_predicate(state, predicate)->evidence));
 	json_auto_t *checkpoint = json_pack("{ss sI ss ss so}", "task", task->id, "iteration",
-	                                    (json_int_t)state->iterations, "fingerprint", goal->scan->fingerprint,
+	                                    (json_int_t)state->iterations, "fingerprint", goal_scan(goal)->fingerprint,
 	                                    "snapshot", state_task(state, task)->snapshot, "evidence", evidence);
 	g_autofree char *text = json_format(checkpoint, JSON_INDENT(2));
 	g_autofree char *folder = goal_path(goal, "checkpoints");
@@ -33,7 +33,7 @@ bool goal_checkpoint(Goal *goal, const Task *task, const char *owner, GError **e
 {
 	if (!work_may_checkpoint(&goal->transition, task, owner, error))
 		return false;
-	g_autofree char *snapshot = tree_snapshot(goal_tree(goal), goal->scan, error);
+	g_autofree char *snapshot = tree_snapshot(goal_tree(goal), goal_scan(goal), error);
 	if (!snapshot)
 		return false;
 	work_checkpoint(&goal->transition, task, snapshot);
@@ -73,7 +73,7 @@ bool goal_cancel(Goal *goal, const char *reason, const char *use, GError **error
 GStrv goal_changes_under(const Goal *goal, char *const *paths)
 {
 	GPtrArray *found = g_ptr_array_new();
-	EACH (TreeChange, change, goal->scan->changes)
+	EACH (TreeChange, change, goal_scan(goal)->changes)
 		if (path_within_any(change->path, paths))
 			g_ptr_array_add(found, g_strdup(change->path));
 	return strings_take_sorted(found);
@@ -84,20 +84,20 @@ bool goal_restore(Goal *goal, char *const *paths, char **kept_in, GError **error
 	/* Unique even where an earlier restore was killed before it could be journaled. */
 	g_autofree char *name = g_strdup_printf("restored/%" PRId64 "-%08x", goal->state->seq + 1, g_random_int());
 	g_autofree char *folder = goal_path(goal, name);
-	if (!tree_restore(goal_tree(goal), goal->scan, paths, folder, error))
+	if (!tree_restore(goal_tree(goal), goal_scan(goal), paths, folder, error))
 		return false;
-	EMIT(&goal->transition, EVENT_RESTORED, .paths = paths, .text = name);
+	lifecycle_restored(&goal->transition, paths, name);
 	*kept_in = path_relative_to(folder, goal->root);
 	return goal_look(goal, TREE_CACHED, error);
 }
 
 bool goal_adopt(Goal *goal, char *const *paths, const char *use, GError **error)
 {
-	g_autofree char *baseline = tree_adopt(goal_tree(goal), goal->scan, paths, error);
-	bool commits = json_get_bool(goal->state->run_options, "commit");
+	g_autofree char *baseline = tree_adopt(goal_tree(goal), goal_scan(goal), paths, error);
+	bool commits = goal->state->run_options.commit.value;
 	if (!baseline || (commits && !commit_note_user_work(goal_tree(goal), paths, error)))
 		return false;
-	const char *list = json_get_string(goal->state->run_options, "list");
+	const char *list = goal->state->run_options.list.value;
 	if (list && path_within_any(list, paths))
 		goal_say(goal,
 		         "warning: the goal keeps the tasks that it read at its start, whatever %s says now. `raphael "
@@ -137,7 +137,7 @@ bool goal_resume(Goal *goal, const char *answer, GError **error)
 
 char *goal_diff_text(Goal *goal, const char *snapshot, char *const *paths, size_t max_bytes, GError **error)
 {
-	g_autoptr(GPtrArray) diffs = tree_diff(goal_tree(goal), snapshot, goal->scan, paths, error);
+	g_autoptr(GPtrArray) diffs = tree_diff(goal_tree(goal), snapshot, goal_scan(goal), paths, error);
 	if (!diffs)
 		return NULL;
 	size_t total = 0;

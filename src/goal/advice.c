@@ -67,7 +67,7 @@ static Advice after_outcome(const Goal *goal)
 	Outcome outcome = goal->state->outcome;
 	if (outcome == OUTCOME_EXHAUSTED || outcome == OUTCOME_BLOCKED)
 		return raise_limit(goal);
-	bool committed = json_get_bool(goal->state->run_options, "commit");
+	bool committed = goal->state->run_options.commit.value;
 	g_autofree char *where = worktree_holds(goal->root)
 	                                 ? g_strdup_printf(" They are in the worktree %s: %smerge its branch.",
 	                                                   goal->root, committed ? "" : "commit them there, then ")
@@ -156,7 +156,14 @@ static Advice advise(const Goal *goal, const Step *step, const char *owner)
 	case STEP_BUSY:
 		return ADVISE(g_strdup("Agents are at work. Ask again when they have finished."), "next");
 	case STEP_RESTORE:
+	case STEP_PUT_BACK:
 		return mend_scope(goal);
+	case STEP_COMMIT:
+		return ADVISE(g_strdup("The verified work is to be committed, which `decide` does first."), "decide");
+	case STEP_PLAN:
+		return ADVISE(
+		        g_strdup("Split the goal into tasks before any work, and give them as JSON with \"tasks\"."),
+		        "plan -");
 	case STEP_VERIFY:
 		if (step->predicates->len > 1)
 			return ADVISE(g_strdup("Run the checks on the present tree."), "verify");
@@ -214,11 +221,11 @@ json_t *advice_for_person(Goal *goal)
 	g_auto(Step) step = goal_next(goal);
 	bool needs_person = step.kind == STEP_DONE || step.kind == STEP_PERSON || step.kind == STEP_APPROVE ||
 	                    step.kind == STEP_VISUAL;
-	bool session_left = goal->state->staffing && !goal->state->host && !goal->state->run_options;
+	bool session_left = goal->state->staffing && !goal->state->host && !goal->state->was_run;
 	if (session_left && goal->state->hold.kind == HOLD_PAUSE && !goal->named_explicitly)
 		return to_json(goal, &step,
 		               ADVISE(g_strdup("The goal is paused. Open a session on it again."), "session"));
-	if (needs_person || !goal->state->run_options)
+	if (needs_person || !goal->state->was_run)
 		return to_json(goal, &step, advise(goal, &step, "worker"));
 	if (goal->runner_alive)
 		return to_json(goal, &step, ADVISE(g_strdup("A runner is at work. Watch it."), "hud"));

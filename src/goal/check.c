@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "core/evidence.h"
+#include "core/verdict.h"
 #include "output/capture.h"
 #include "output/output.h"
 #include "store/logs.h"
@@ -18,6 +18,7 @@ enum {
 
 typedef struct {
 	Goal *goal;
+	Workspace *workspace;
 	const Predicate *predicate;
 	const Contract *contract;
 	Outcome outcome; /* the goal's, when the check began */
@@ -37,14 +38,19 @@ static void check_clear(Check *check)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Check, check_clear)
 
-static Check check_for(Goal *goal, const Predicate *predicate, Evidence *evidence)
+static Check check_for(Goal *goal, Workspace *workspace, const Predicate *predicate, Evidence *evidence)
 {
 	const Contract *contract = goal->state->contract;
-	Check check = { goal,           predicate, contract, goal->state->outcome, g_strdupv(contract->check_wrapper),
+	Check check = { goal,
+		        workspace,
+		        predicate,
+		        contract,
+		        goal->state->outcome,
+		        g_strdupv(contract->check_wrapper),
 		        g_get_environ() };
 	EACH_STRING (word, predicate->command)
 		strings_add(&check.argv, word);
-	check.cwd = g_canonicalize_filename(predicate->cwd ? predicate->cwd : ".", goal->root);
+	check.cwd = g_canonicalize_filename(predicate->cwd ? predicate->cwd : ".", workspace->root);
 	check.env = g_environ_setenv(check.env, "PWD", check.cwd, true);
 	EACH_STRING (entry, predicate->env) {
 		g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
@@ -118,56 +124,13 @@ static bool execute(const Check *check, Capture *output, CheckRun *run, GError *
 	return true;
 }
 
-static Measure measure_of(const Check *check, const CheckRun *run, const GString *text, const OutputReading *reading)
+static void read_output(const Check *check, CheckRun *run, const GString *text)
 {
-	const Metric *metric = &check->predicate->metric;
-	const Measure *before = &state_predicate(check->goal->state, check->predicate)->last_measure;
-	Measure measure = { .by_metric = metric->pattern != NULL, .reporter = (char *)reading->reporter };
-	if (reading->counts_tests) {
-		measure.tests_run = reading->tests_run;
-		measure.tests_passed = reading->tests_passed;
-	}
-	bool broke_before_its_tests = before->tests_run > 0 && measure.tests_run == 0;
-	if (run->timed_out || run->unstarted)
-		return measure;
-	if (metric->pattern) {
-		measure.known = output_metric(text->str, text->len, metric->pattern, &measure.micros);
-	} else if (!broke_before_its_tests && (reading->has_failures || run->exit_code == 0)) {
-		measure.known = true;
-		measure.micros = run->exit_code ? reading->failures * MICROS : 0;
-	}
-	return measure;
-}
-
-static void set_signature(Evidence *evidence, const char *ending, const char *error_class)
-{
-	g_autofree char *whole = g_strjoin(":", evidence->predicate, ending, error_class, NULL);
-	g_free(evidence->signature);
-	evidence->signature = text_preview(whole, LINE_MAX_BYTES);
-}
-
-/* Decides whether the run passed. The evidence describes its last failed run, else its last. */
-static void judge(const Check *check, CheckRun *run, const GString *text)
-{
-	Evidence *evidence = check->evidence;
-	g_auto(OutputReading) reading = output_read(text->str, text->len, check->goal->root);
-	Measure measure = measure_of(check, run, text, &reading);
-	g_autofree char *note = NULL;
-	if (run->unstarted)
-		note = text_preview(text->str, LINE_MAX_BYTES);
-	else if (run->timed_out)
-		note = g_strdup_printf("it timed out after %g s", (double)check->predicate->timeout_ms / 1000);
-	else if (run->exit_code == 0)
-		note = evidence_shortfall(check->predicate, state_predicate(check->goal->state, check->predicate),
-		                          &measure);
-	run->passed = run->exit_code == 0 && !note;
-	if (!run->passed || !evidence->signature)
-		record_copy(&MEASURE_RECORD, &evidence->measure, &measure);
-	if (run->passed)
-		return;
-	g_autofree char *ending = run->timed_out ? g_strdup("timeout") : g_strdup_printf("%" PRId64, run->exit_code);
-	set_signature(evidence, ending, note && !run->timed_out ? note : reading.error_class);
-	text_set(&evidence->note, note);
+	const char *pattern = check->predicate->metric.pattern;
+	g_auto(OutputReading) reading = output_read(text->str, text->len, check->workspace->root);
+	RunOutput output = { reading, .fault = run->unstarted ? text->str : NULL };
+	output.has_metric = pattern && output_metric(text->str, text->len, pattern, &output.metric_micros);
+	verdict_add_run(check->goal->state, check->predicate, run, &output, check->evidence);
 }
 
 static bool run_once(Check *check, CheckRun *run, GError **error)
@@ -176,7 +139,7 @@ static bool run_once(Check *check, CheckRun *run, GError **error)
 	if (!execute(check, output, run, error))
 		return false;
 	g_autoptr(GString) text = capture_text(output);
-	judge(check, run, text);
+	read_output(check, run, text);
 	if (check->runs_logged++) {
 		g_autofree char *divider = g_strdup_printf("\n--- run %" PRId64 " ---\n", check->runs_logged);
 		capture_add(check->log, divider, strlen(divider));
@@ -185,63 +148,33 @@ static bool run_once(Check *check, CheckRun *run, GError **error)
 	return true;
 }
 
-static bool look_after_check(Goal *goal, GStrv *moved, GError **error)
+static bool scan_after_check(const Check *check, GStrv *moved, GError **error)
 {
-	if (!goal_refresh(goal, error)) /* a check can remove the goal's folder, as `git clean -x` does */
+	if (!goal_refresh(check->goal, error)) /* a check can remove the goal's folder, as `git clean -x` does */
 		return false;
-	TreeScan *after = tree_scan_after_check(goal->tree, goal->scan, moved, error);
-	if (!after)
-		return false;
-	tree_scan_free(goal->scan);
-	goal->scan = after;
-	return true;
+	return workspace_scan_after_check(check->workspace, moved, error);
 }
 
 /* Adds the predicate's runs to the evidence, sets its status by their quorum, and says what they moved. */
 static bool run_series(Check *check, GStrv *moved, GError **error)
 {
 	const Predicate *predicate = check->predicate;
-	Evidence *evidence = check->evidence;
-	Goal *goal = check->goal;
+	Workspace *workspace = check->workspace;
 	int64_t passes = 0;
-	if (goal->runner_lock >= 0)
-		tree_note_check(goal->tree, goal->scan);
-	for (int64_t left = predicate->runs; left > 0; left--) {
+	if (check->goal->runner_lock >= 0 && !workspace_is_copy(workspace))
+		tree_note_check(workspace->tree, workspace->scan);
+	for (int64_t left = predicate->runs; left-- > 0;) {
 		CheckRun run;
 		if (!run_once(check, &run, error)) {
-			look_after_check(goal, moved, NULL); /* what it wrote before it was stopped is no violation */
+			scan_after_check(check, moved, NULL); /* what it wrote before it was stopped is no violation */
 			return false;
 		}
-		record_list_add(&CHECK_RUN_RECORD, &evidence->runs, &run);
 		passes += run.passed;
-		if (run.unstarted || (run.timed_out && passes + left - 1 < predicate->required_passes))
+		if (!verdict_series_goes_on(predicate, &run, passes, left))
 			break;
 	}
-	evidence->passes += passes;
-	evidence->required_passes += predicate->required_passes;
-	evidence->status = passes >= predicate->required_passes ? EVIDENCE_PASSED : EVIDENCE_FAILED;
-
-	return look_after_check(goal, moved, error);
-}
-
-void check_mark_unstable(Evidence *evidence, char *const *paths)
-{
-	g_autofree char *named = strings_summary(paths, SHOWN_PATHS);
-	g_autofree char *note = g_strdup_printf("the tree keeps changing while it is checked: %s. If that is only the "
-	                                        "check's own output, untrack it and list it in scope.ignore (--ignore)",
-	                                        named);
-	evidence->status = EVIDENCE_UNSTABLE;
-	set_signature(evidence, "unknown", "the tree keeps changing");
-	text_set(&evidence->note, note);
-}
-
-static bool needs_confirming(const Check *check)
-{
-	const PredicateState *history = state_predicate(check->goal->state, check->predicate);
-	const char *fingerprint = check->goal->scan->fingerprint;
-	bool confirmed_before =
-	        history->evidence.status == EVIDENCE_PASSED && text_equal(history->evidence.fingerprint, fingerprint);
-	return strings_contain(history->failed_on, fingerprint) && !confirmed_before;
+	verdict_end_series(predicate, passes, check->evidence);
+	return scan_after_check(check, moved, error);
 }
 
 /* A pass that moved the tree counts for nothing. */
@@ -261,28 +194,25 @@ static bool run_until_settled(Check *check, GError **error)
 	g_auto(GStrv) moved = NULL;
 	if (!run_series(check, &moved, error))
 		return false;
-	guint changes = check->goal->scan->changes->len;
+	guint changes = check->workspace->scan->changes->len;
 	if (!run_anew_if_moved(check, &moved, error))
 		return false;
-	bool found_own_output = check->goal->scan->changes->len < changes;
+	bool found_own_output = check->workspace->scan->changes->len < changes;
 	if (found_own_output && !run_anew_if_moved(check, &moved, error))
 		return false;
-	int repeats = evidence->status == EVIDENCE_PASSED && needs_confirming(check) ? CONFIRMATIONS : 0;
+	int repeats = verdict_confirmations(check->goal->state, check->predicate, check->workspace->facts.fingerprint);
 	for (; repeats > 0 && evidence->status == EVIDENCE_PASSED && !*moved; repeats--)
 		if (!run_series(check, &moved, error))
 			return false;
-	if (evidence->status == EVIDENCE_PASSED) {
-		text_set(&evidence->signature, NULL);
-		text_set(&evidence->note, NULL);
-		if (*moved)
-			check_mark_unstable(evidence, moved);
-	}
+	if (evidence->status == EVIDENCE_PASSED && *moved)
+		verdict_mark_unstable(evidence, moved);
 	return true;
 }
 
-bool check_run(Goal *goal, const Predicate *predicate, Evidence *evidence, GString **log, GError **error)
+bool check_run(Goal *goal, Workspace *workspace, const Predicate *predicate, Evidence *evidence, GString **log,
+               GError **error)
 {
-	g_auto(Check) check = check_for(goal, predicate, evidence);
+	g_auto(Check) check = check_for(goal, workspace, predicate, evidence);
 	*evidence = (Evidence){
 		.predicate = g_strdup(predicate->id),
 		.kind = g_strdup(predicate->kind),
@@ -292,7 +222,8 @@ bool check_run(Goal *goal, const Predicate *predicate, Evidence *evidence, GStri
 	if (!may_go_on(&check, error) || !run_until_settled(&check, error))
 		return false;
 	evidence->ended_ms = clock_now_ms();
-	evidence->fingerprint = g_strdup(goal->scan->fingerprint);
+	evidence->fingerprint = g_strdup(workspace->facts.fingerprint);
+	evidence->by_products = tree_has_by_products(workspace->tree);
 	*log = capture_text(check.log);
 	return true;
 }

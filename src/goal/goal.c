@@ -15,12 +15,6 @@ enum {
 	RUNNER_LOCK_PATIENCE_MS = 300, /* outlasts another process that only tests the lock */
 };
 
-static char *resolve_scope_path(const char *path, const char *project_root)
-{
-	g_autofree char *resolved = path_resolve(path, project_root);
-	return path_relative_to(resolved, project_root);
-}
-
 Goal *goal_new(const char *folder)
 {
 	Goal *goal = g_new0(Goal, 1);
@@ -29,9 +23,8 @@ Goal *goal_new(const char *folder)
 	goal->store = store_new(folder);
 	goal->children = goal_path(goal, "children");
 	goal->state = goal->store->state;
-	goal->transition = (Transition){ goal->state, { .resolve_path = resolve_scope_path }, json_array() };
-	goal->added = g_ptr_array_new();
-	goal->altered = g_ptr_array_new();
+	goal->transition = (Transition){ goal->state, { 0 }, json_array() };
+	goal->symlinked_scopes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	goal->own_evidence = g_hash_table_new(NULL, NULL);
 	goal->runner_lock = -1;
 	return goal;
@@ -39,11 +32,9 @@ Goal *goal_new(const char *folder)
 
 void goal_free(Goal *goal)
 {
-	g_clear_pointer(&goal->scan, tree_scan_free);
-	g_clear_pointer(&goal->tree, tree_free);
+	g_clear_pointer(&goal->workspace, workspace_free);
 	g_clear_pointer(&goal->suspects, g_ptr_array_unref);
-	g_ptr_array_unref(goal->added);
-	g_ptr_array_unref(goal->altered);
+	g_hash_table_unref(goal->symlinked_scopes);
 	g_hash_table_unref(goal->own_evidence);
 	json_decref(goal->transition.events);
 	store_free(goal->store);
@@ -98,7 +89,7 @@ void goal_tick(Goal *goal)
 static bool load(Goal *goal, LockKind kind, GError **error)
 {
 	json_array_clear(goal->transition.events);
-	goal->transition.facts = (Facts){ .resolve_path = resolve_scope_path };
+	goal->transition.facts = (Facts){ 0 };
 	bool loaded = store_lock(goal->store, kind, error) && store_load(goal->store, error);
 	if (loaded)
 		find_runner(goal); /* under the lock, so that a runner which stops in order is not taken for dead */
@@ -139,22 +130,39 @@ bool goal_commit(Goal *goal, GError **error)
 	return stored;
 }
 
-Tree *goal_tree(Goal *goal)
+static void open_workspace(Goal *goal)
 {
 	const Contract *contract = goal->state->contract;
-	if (goal->tree_contract == contract)
-		return goal->tree;
 	g_auto(GStrv) covered = g_strdupv(contract->scope.prohibited);
 	EACH_STRING (entry, contract->scope.frozen)
 		if (pattern_is_path(entry))
 			strings_add(&covered, entry);
-	g_clear_pointer(&goal->scan, tree_scan_free);
-	g_clear_pointer(&goal->tree, tree_free);
-	goal->tree = tree_new(goal->root, goal->store->folder, &(TreeRules){ contract->scope.ignore, covered });
-	goal->tree_contract = contract;
+	g_clear_pointer(&goal->workspace, workspace_free);
+	goal->transition.facts.tree = (TreeFacts){ 0 };
+	goal->workspace =
+	        workspace_open(goal->root, goal->store->folder, &(TreeRules){ contract->scope.ignore, covered });
+	goal->workspace_contract = contract;
 	if (goal->runner_lock >= 0)
-		tree_watch(goal->tree);
-	return goal->tree;
+		tree_watch(goal->workspace->tree);
+}
+
+Workspace *goal_workspace(Goal *goal)
+{
+	if (goal->workspace_contract != goal->state->contract)
+		open_workspace(goal);
+	if (!text_equal(goal->workspace->start, goal->state->baseline))
+		text_set(&goal->workspace->start, goal->state->baseline);
+	return goal->workspace;
+}
+
+Tree *goal_tree(Goal *goal)
+{
+	return goal_workspace(goal)->tree;
+}
+
+const TreeScan *goal_scan(const Goal *goal)
+{
+	return goal->workspace->scan;
 }
 
 static void weigh_evidence(Goal *goal)
@@ -164,29 +172,45 @@ static void weigh_evidence(Goal *goal)
 	EACH (Predicate, predicate, state->contract->predicates) {
 		const PredicateState *known = state_predicate(state, predicate);
 		goal->trusted[predicate->index] =
-		        text_equal(known->evidence.fingerprint, goal->scan->fingerprint) &&
+		        text_equal(known->evidence.fingerprint, goal_scan(goal)->fingerprint) &&
 		        (!goal->own_evidence_only ||
 		         g_hash_table_contains(goal->own_evidence, GSIZE_TO_POINTER(known->evidence_seq))) &&
 		        logs_intact(goal->store->folder, &known->evidence);
 	}
 }
 
-static bool take_scan(Goal *goal, TreeScan *scan, GError **error)
+/* Two scopes can overlap through a symlink. That matters only for a claim beside a lease, so only then is it asked. */
+static void resolve_scopes(Goal *goal)
 {
-	g_clear_pointer(&goal->scan, tree_scan_free);
-	goal->scan = scan;
-	g_ptr_array_set_size(goal->added, 0);
-	g_ptr_array_set_size(goal->altered, 0);
-	EACH (TreeChange, change, scan->changes)
-		g_ptr_array_add(change->kind == TREE_ADDED ? goal->added : goal->altered, change->path);
-	g_ptr_array_add(goal->added, NULL);
-	g_ptr_array_add(goal->altered, NULL);
-	weigh_evidence(goal);
+	const State *state = goal->state;
+	g_hash_table_remove_all(goal->symlinked_scopes);
+	if (!state_count_tasks(state, TASK_ACTIVE))
+		return;
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	EACH (Task, task, state->contract->tasks) {
+		if (state_task(state, task)->status == TASK_VERIFIED)
+			continue;
+		EACH_STRING (path, task->scope) {
+			if (text_equal(path, ".") || !g_hash_table_add(seen, (char *)path))
+				continue;
+			g_autofree char *resolved = path_resolve(path, goal->root);
+			g_autofree char *target = path_relative_to(resolved, goal->root);
+			if (target && !text_equal(target, path))
+				g_hash_table_insert(goal->symlinked_scopes, (char *)path, g_steal_pointer(&target));
+		}
+	}
+}
 
+bool goal_look(Goal *goal, TreeScanMode mode, GError **error)
+{
+	Workspace *workspace = goal_workspace(goal);
+	if (!workspace_scan(workspace, mode, error))
+		return false;
+	weigh_evidence(goal);
+	resolve_scopes(goal);
 	Facts *facts = &goal->transition.facts;
-	facts->fingerprint = scan->fingerprint;
-	facts->added = (char *const *)goal->added->pdata;
-	facts->altered = (char *const *)goal->altered->pdata;
+	facts->tree = workspace->facts;
+	facts->symlinked_scopes = goal->symlinked_scopes;
 	facts->trusted = goal->trusted;
 	facts->suspect = true; /* until it is known not to be */
 	if (goal->state->outcome == OUTCOME_RUNNING && gates_ask_about_suspects(goal->state, facts)) {
@@ -199,15 +223,10 @@ static bool take_scan(Goal *goal, TreeScan *scan, GError **error)
 	return true;
 }
 
-bool goal_look(Goal *goal, TreeScanMode mode, GError **error)
-{
-	TreeScan *scan = tree_scan(goal_tree(goal), goal->state->baseline, mode, error);
-	return scan && take_scan(goal, scan, error);
-}
-
 bool goal_begin_looking(Goal *goal, GError **error)
 {
-	return goal_begin(goal, error) && (goal->transition.facts.fingerprint || goal_look(goal, TREE_CACHED, error));
+	return goal_begin(goal, error) &&
+	       (goal->transition.facts.tree.fingerprint || goal_look(goal, TREE_CACHED, error));
 }
 
 Step goal_next(Goal *goal)
@@ -227,10 +246,11 @@ static void suspect_free(void *data)
 const GPtrArray *goal_suspects(Goal *goal, GError **error)
 {
 	const State *state = goal->state;
-	g_autofree char *subject = g_strconcat(state->baseline, goal->scan->fingerprint, state->contract->hash, NULL);
+	g_autofree char *subject =
+	        g_strconcat(state->baseline, goal_scan(goal)->fingerprint, state->contract->hash, NULL);
 	if (text_equal(subject, goal->suspects_for))
 		return goal->suspects;
-	g_autoptr(GPtrArray) diffs = tree_diff(goal_tree(goal), state->baseline, goal->scan, NULL, error);
+	g_autoptr(GPtrArray) diffs = tree_diff(goal_tree(goal), state->baseline, goal_scan(goal), NULL, error);
 	if (!diffs)
 		return NULL;
 	g_clear_pointer(&goal->suspects, g_ptr_array_unref);
@@ -274,11 +294,10 @@ bool goal_become_runner(Goal *goal, GError **error)
 		            "goal %s already has a runner. Watch it with `raphael hud`, or end it with `raphael pause` "
 		            "or `raphael cancel`.",
 		            goal->state->contract->goal_id);
-	if (goal->state->runner)
-		EMIT(&goal->transition, EVENT_RUNNER_STOPPED, .text = "it had died");
+	lifecycle_runner_stopped(&goal->transition, true);
 	goal->transition.facts.runner_died_ms = 0;
 	goal->runner_alive = goal->own_evidence_only = true;
-	goal->tree_contract = NULL; /* so that the tree is opened anew, and watched */
+	goal->workspace_contract = NULL; /* so that the tree is opened anew, and watched */
 	return true;
 }
 

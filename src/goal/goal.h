@@ -14,8 +14,8 @@
 #pragma once
 #include "core/next.h"
 #include "core/transition.h"
+#include "goal/workspace.h"
 #include "store/store.h"
-#include "tree/tree.h"
 
 /* Who is told of steps as they happen, and who may call a long one off. Any member may be NULL. */
 typedef struct {
@@ -35,12 +35,11 @@ typedef struct {
 	bool runner_alive;      /* this process, or another, as of the last load */
 	bool own_evidence_only; /* trust only checks that this process ran */
 
-	TreeScan *scan; /* the last look, or NULL */
+	Workspace *workspace; /* the project's own; NULL until goal_workspace() or a look */
 
 	/* Private. */
-	Tree *tree;
-	const Contract *tree_contract;
-	GPtrArray *added, *altered;
+	const Contract *workspace_contract; /* whose scope the workspace was opened with */
+	GHashTable *symlinked_scopes;
 	bool *trusted;
 	GHashTable *own_evidence;
 	GPtrArray *suspects;
@@ -73,7 +72,12 @@ void goal_tick(Goal *goal);
 /* The next step, from the last look. */
 Step goal_next(Goal *goal);
 
+/* The project's own workspace, under the present contract and baseline; and its tree. */
+Workspace *goal_workspace(Goal *goal);
 Tree *goal_tree(Goal *goal);
+
+/* The project's last scan. */
+const TreeScan *goal_scan(const Goal *goal);
 
 /* A file in the goal's folder. */
 char *goal_path(const Goal *goal, const char *name);

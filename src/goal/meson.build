@@ -8,4 +8,5 @@ sources += files(
   'project.c',
   'status.c',
   'verify.c',
+  'workspace.c',
 )

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "core/lifecycle.h"
 #include "tree/worktree.h"
 
 #include <errno.h>
@@ -170,8 +171,7 @@ static Goal *begin_draft(const char *root, const Contract *contract, const char 
 	Goal *draft = goal_new(folder);
 	draft->observer = *observer;
 	draft->transition.facts.now_ms = clock_now_ms();
-	EMIT(&draft->transition, EVENT_CREATED, .contract = contract->canonical, .text = root, .key = request_key,
-	     .snapshot = baseline, .phase = PHASE_STARTING);
+	lifecycle_create(&draft->transition, contract, root, request_key, baseline);
 	return draft;
 }
 
@@ -206,7 +206,7 @@ Goal *project_redraft(const Goal *draft, const Contract *contract, const char *r
 	return goal_look(final, TREE_CACHED, error) ? g_steal_pointer(&final) : NULL;
 }
 
-static bool set_aside(const char *folder, GError **error)
+static bool move_away(const char *folder, GError **error)
 {
 	for (int number = 1; g_file_test(folder, G_FILE_TEST_EXISTS); number++) {
 		g_autofree char *aside = g_strdup_printf("%s.%d", folder, number);
@@ -225,7 +225,7 @@ Goal *project_publish(Goal *draft, GError **error)
 	/* The pointer goes first: one that leads nowhere is searched past, but one to an older goal would be believed.
 	 */
 	if (!file_write(lock, "", 0, error) || !store_commit(draft->store, draft->transition.events, error) ||
-	    !point_at(draft->root, id, error) || !set_aside(folder, error))
+	    !point_at(draft->root, id, error) || !move_away(folder, error))
 		return NULL;
 	if (rename(draft->store->folder, folder) != 0) {
 		error_set_errno(error, "create", folder);

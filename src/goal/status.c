@@ -154,29 +154,32 @@ static void add_tree(json_t *status, Goal *goal)
 	const char *final = goal->state->final_fingerprint;
 	g_auto(GStrv) violations = scope_violations(goal->state, facts);
 	g_autofree char *adopt_command = *violations ? advice_to_adopt(goal, violations) : NULL;
-	bool at_rest = facts->fingerprint && !text_equal(holds_continuation(goal->state), "continue") &&
+	bool at_rest = facts->tree.fingerprint && !text_equal(holds_continuation(goal->state), "continue") &&
 	               goal->state->hold.kind != HOLD_WAIT;
 	json_t *changes = json_array(), *suspects = at_rest ? status_of_suspects(goal, NULL) : NULL;
-	if (facts->fingerprint)
-		EACH (TreeChange, change, goal->scan->changes)
+	if (facts->tree.fingerprint)
+		EACH (TreeChange, change, goal_scan(goal)->changes)
 			json_array_append_new(changes, json_pack("{so ss}", "path", json_text(change->path), "kind",
 			                                         KINDS[change->kind]));
-	json_set_text(status, "fingerprint", facts->fingerprint);
+	json_set_text(status, "fingerprint", facts->tree.fingerprint);
 	json_object_set_new(status, "violations", json_strings(violations));
 	json_set_text(status, "adopt_command", adopt_command);
 	json_object_set_new(status, "changes", changes);
 	json_object_set_new(status, "suspects", suspects ? suspects : json_null());
-	json_object_set_new(status, "changed_since_outcome",
-	                    json_boolean(final && facts->fingerprint && !text_equal(final, facts->fingerprint)));
+	json_object_set_new(
+	        status, "changed_since_outcome",
+	        json_boolean(final && facts->tree.fingerprint && !text_equal(final, facts->tree.fingerprint)));
 }
 
 static void add_activity(json_t *status, const Goal *goal)
 {
 	const State *state = goal->state;
 	json_t *calls = json_array(), *subagents = json_array();
-	EACH (Call, call, state->calls)
-		json_array_append_new(calls, json_pack("{sI ss so}", "number", (json_int_t)call->number, "role",
-		                                       ROLE_NAMES[call->role], "task", json_text(call->task)));
+	EACH (Attempt, attempt, state->attempts)
+		if (attempt->call)
+			json_array_append_new(calls,
+			                      json_pack("{sI ss so}", "number", (json_int_t)attempt->call, "role",
+			                                ROLE_NAMES[attempt->role], "task", json_text(attempt->task)));
 	EACH (Subagent, subagent, state->subagents)
 		if (subagent->active_until_ms > goal->transition.facts.now_ms)
 			json_array_append_new(subagents, json_pack("{so so}", "id", json_text(subagent->id), "type",
@@ -212,7 +215,7 @@ json_t *goal_status(Goal *goal)
 {
 	const State *state = goal->state;
 	const Contract *contract = state->contract;
-	json_t *next = goal->transition.facts.fingerprint ? advice_for_person(goal) : json_null();
+	json_t *next = goal->transition.facts.tree.fingerprint ? advice_for_person(goal) : json_null();
 	json_t *status = json_object(), *tasks = json_array(), *predicates = json_array();
 	EACH (Task, task, contract->tasks)
 		json_array_append_new(tasks, task_of(state, task));
@@ -235,7 +238,7 @@ json_t *goal_status(Goal *goal)
 	                            : json_object());
 	json_object_set_new(status, "reviewed",
 	                    json_boolean(state->gates.reviewed &&
-	                                 text_equal(state->gates.reviewed, goal->transition.facts.fingerprint)));
+	                                 text_equal(state->gates.reviewed, goal->transition.facts.tree.fingerprint)));
 	json_object_set_new(status, "tasks", tasks);
 	json_object_set_new(status, "predicates", predicates);
 	add_tree(status, goal);

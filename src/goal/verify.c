@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "core/evidence.h"
+#include "core/verdict.h"
 #include "goal/check.h"
 #include "store/logs.h"
 
@@ -49,7 +50,7 @@ static bool run_one(Goal *goal, const Predicate *predicate, Evidence *evidence, 
 {
 	g_autoptr(GString) log = NULL;
 	record_clear(&EVIDENCE_RECORD, evidence);
-	if (!check_run(goal, predicate, evidence, &log, error) ||
+	if (!check_run(goal, goal->workspace, predicate, evidence, &log, error) ||
 	    ((flags & ROUND_KEEPS_LOGS) && !logs_store(goal->store->folder, evidence, log, error)))
 		return false;
 	g_autofree char *description = verify_describe(predicate, evidence);
@@ -73,10 +74,10 @@ static GPtrArray *line_up(const Goal *goal, const GPtrArray *asked, unsigned fla
 static void mark_stale_as_unstable(const Goal *goal, const GPtrArray *results)
 {
 	EACH (Evidence, evidence, results) {
-		if (text_equal(evidence->fingerprint, goal->scan->fingerprint))
+		if (text_equal(evidence->fingerprint, goal_scan(goal)->fingerprint))
 			continue;
-		check_mark_unstable(evidence, (char *[]){ "what the other checks write", NULL });
-		text_set(&evidence->fingerprint, goal->scan->fingerprint);
+		verdict_mark_unstable(evidence, (char *[]){ "what the other checks write", NULL });
+		text_set(&evidence->fingerprint, goal_scan(goal)->fingerprint);
 	}
 }
 
@@ -84,18 +85,17 @@ GPtrArray *verify_round(Goal *goal, const GPtrArray *predicates, unsigned flags,
 {
 	g_autoptr(GPtrArray) line = line_up(goal, predicates, flags);
 	g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(evidence_free);
-	g_autofree char *first_fingerprint = g_strdup(goal->scan->fingerprint);
-	goal->transition.facts.fingerprint = NULL; /* the scan that the facts point into is about to be replaced */
-	goal->transition.facts.added = goal->transition.facts.altered = NULL;
+	g_autofree char *first_fingerprint = g_strdup(goal_scan(goal)->fingerprint);
+	goal->transition.facts.tree = (TreeFacts){ 0 }; /* the scan that they point into is about to be replaced */
 	for (int pass = 0; pass < PASSES_OVER_THE_LIST; pass++)
 		for (guint i = 0; i < line->len; i++) {
 			if (i >= MAX(predicates->len, results->len) &&
-			    text_equal(first_fingerprint, goal->scan->fingerprint))
+			    text_equal(first_fingerprint, goal_scan(goal)->fingerprint))
 				break;
 			if (i == results->len)
 				g_ptr_array_add(results, g_new0(Evidence, 1));
 			Evidence *evidence = results->pdata[i];
-			if (!text_equal(evidence->fingerprint, goal->scan->fingerprint) &&
+			if (!text_equal(evidence->fingerprint, goal_scan(goal)->fingerprint) &&
 			    !run_one(goal, line->pdata[i], evidence, flags, error))
 				return NULL;
 		}

@@ -111,20 +111,37 @@ static bool can_ask(const Guard *guard)
 	       !text_equal(mode, "dontAsk");
 }
 
+static json_t *put_to_person(const Guard *guard, const char *use)
+{
+	const char *advice = "Show the user the command, to run in a terminal of their own.";
+	if (can_ask(guard))
+		advice = "Allow it only if it is your own decision.";
+	else if (guard->role)
+		advice = "Put it to a person with `raphael ask QUESTION`.";
+	g_autofree char *reason = g_strdup_printf("`raphael %s` is for people. %s", use, advice);
+	return answer(guard, can_ask(guard) ? "ask" : "deny", reason);
+}
+
 static json_t *guard_people(const Guard *guard, const GPtrArray *calls)
 {
 	EACH (ShellWord, words, calls) {
 		g_autofree char *use = asks_for_help(words) ? NULL : guard->for_people(words);
-		if (!use)
-			continue;
-		g_autofree char *reason = g_strdup_printf(
-		        "`raphael %s` is for people. %s", use,
-		        can_ask(guard) ? "Allow it only if it is your own decision."
-		        : guard->role  ? "Put it to a person with `raphael ask QUESTION`."
-		                       : "Show the user the command, to run in a terminal of their own.");
-		return answer(guard, can_ask(guard) ? "ask" : "deny", reason);
+		if (use)
+			return put_to_person(guard, use);
 	}
 	return NULL;
+}
+
+/* The visual score is a person's, who may have the agent type it in for them. */
+static json_t *guard_score(const Guard *guard, const GPtrArray *calls)
+{
+	const HookEvent *event = guard->event;
+	bool scores =
+	        hook_event_calls(event, "signoff") && text_equal(json_get_string(event->input, "gate"), GATE_VISUAL);
+	EACH (ShellWord, words, calls)
+		if (text_equal(*words, "signoff") && !asks_for_help(words))
+			scores |= shell_gives_option(words, "--gate", GATE_VISUAL);
+	return scores ? put_to_person(guard, "signoff --gate visual") : NULL;
 }
 
 json_t *guard_answer(const Guard *guard)
@@ -133,6 +150,10 @@ json_t *guard_answer(const Guard *guard)
 	if (guard->goal->state->outcome != OUTCOME_RUNNING)
 		return guard_people(guard, calls);
 	g_autofree char *reason = refuse_edit(guard);
-	reason = reason ? reason : refuse_signoff(guard->event, calls);
-	return reason ? answer(guard, "deny", reason) : guard_people(guard, calls);
+	if (!reason)
+		reason = refuse_signoff(guard->event, calls);
+	if (reason)
+		return answer(guard, "deny", reason);
+	json_t *about_score = guard_score(guard, calls);
+	return about_score ? about_score : guard_people(guard, calls);
 }

@@ -96,7 +96,7 @@ static bool attached_itself(const Goal *goal, const HookEvent *event)
 	bool attaches = hook_event_calls(event, "attach") && json_get_string(event->input, "session");
 	EACH (ShellWord, words, calls)
 		attaches |= text_equal(*words, "attach") && shell_gives_option(words, "--session", NULL);
-	return attaches && !goal->state->turn.fingerprint;
+	return attaches && !state_turn(goal->state)->fingerprint;
 }
 
 static void keep_alive(Goal *goal, const HookEvent *event)

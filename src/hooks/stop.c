@@ -1,12 +1,10 @@
 #include "hooks/stop.h"
 
 #include "agents/agent.h"
+#include "base/clock.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "core/budget.h"
-#include "core/gates.h"
 #include "core/session.h"
-#include "core/work.h"
 #include "goal/activity.h"
 #include "goal/check.h"
 #include "hooks/stop_answer.h"
@@ -94,36 +92,14 @@ static bool subagents_are_active(const Stop *stop)
 	return next_subagents_active(stop->goal->state, stop->goal->transition.facts.now_ms);
 }
 
-/* A turn that was asked for a signoff is no attempt at a task, unless it changed the tree. */
-static bool was_an_attempt(const Goal *goal)
-{
-	const Turn *turn = &goal->state->turn;
-	return !session_turn_is_charged(goal->state) &&
-	       (!turn->gate || !text_equal(turn->fingerprint, goal->transition.facts.fingerprint));
-}
-
-static bool record_attempts(Stop *stop, const char *summary, GError **error)
+static bool end_attempts(Stop *stop, const char *summary, GError **error)
 {
 	Goal *goal = stop->goal;
-	const State *state = goal->state;
-	const Task *asked = contract_task(state->contract, state->turn.task);
-	if (asked && state_task(state, asked)->status == TASK_BLOCKED && !budget_in_hand(state)) {
-		work_record_interrupted(&goal->transition, asked, summary);
-		return true;
-	}
-	session_claim_afterwards(&goal->transition);
-	EACH (Task, task, state->contract->tasks) {
-		if (!budget_task_in_hand(state, task))
-			continue;
-		if (state->hold.kind != HOLD_NONE) {
-			work_record_interrupted(&goal->transition, task, summary);
-			continue;
-		}
-		if (!settle_attempt(goal, &(Attempt){ task, stop->usage, summary }, error))
-			return false;
-		stop->usage = (Usage){ 0 };
-	}
-	return true;
+	int64_t iterations = goal->state->iterations;
+	if (!goal_look(goal, TREE_CACHED, error) ||
+	    !session_end_attempts(&goal->transition, summary, &stop->usage, error))
+		return false;
+	return goal->state->iterations == iterations || settle_show_violations(goal, 0, error);
 }
 
 /* All that a turn costs is stored before any check runs, so that a hook which is killed has still charged it. */
@@ -140,11 +116,10 @@ static bool charge_turn(Stop *stop, GError **error)
 		return true;
 	note_stop(stop, &turns, quota);
 	AgentUsage spent = turns_take_usage(&turns, event->transcript, &total);
-	stop->usage = call_usage(&spent, goal->state->run_options);
+	stop->usage = call_usage(&spent, &goal->state->run_options);
 	stop->settles = !subagents_are_active(stop);
 	g_autofree char *preview = event->message ? text_preview(event->message, LINE_MAX_BYTES) : NULL;
-	if (stop->settles &&
-	    (!goal_look(goal, TREE_CACHED, error) || (was_an_attempt(goal) && !record_attempts(stop, preview, error))))
+	if (stop->settles && !end_attempts(stop, preview, error))
 		return false;
 	session_turn_ended(&goal->transition, preview, &stop->usage);
 	session_renew_leases(&goal->transition);
@@ -170,7 +145,7 @@ static bool advance(Stop *stop, Step *step, GError **error)
 {
 	while (goal_begin_looking(stop->goal, error)) {
 		g_autoptr(GError) fault = NULL;
-		if (!is_ours(stop) || settle_advance(stop->goal, &(Settling){ 0 }, step, &fault))
+		if (!is_ours(stop) || settle_advance(stop->goal, step, &fault))
 			return true;
 		if (!check_was_interrupted(fault) || signals_caught()) {
 			g_propagate_error(error, g_steal_pointer(&fault));
@@ -180,27 +155,19 @@ static bool advance(Stop *stop, Step *step, GError **error)
 	return false;
 }
 
-static bool gate_was_left_undone(const State *state, const Step *step)
-{
-	return (step->kind == STEP_REVIEW || step->kind == STEP_CLEANUP) && !session_turn_is_charged(state) &&
-	       text_equal(state->turn.gate, reply_gate(step)) &&
-	       text_equal(state->turn.task, step->task ? step->task->id : NULL);
-}
-
 static bool settle_turn(Stop *stop, Step *step, GError **error)
 {
 	if (!advance(stop, step, error))
 		return false;
-	if (!is_ours(stop) || !gate_was_left_undone(stop->goal->state, step))
+	if (!is_ours(stop) || !session_end_undone_step(&stop->goal->transition, step))
 		return true;
-	gates_skipped(&stop->goal->transition, reply_gate(step), &(Usage){ 0 });
 	return advance(stop, step, error);
 }
 
 static bool is_for_the_session(const Step *step)
 {
 	return step->kind == STEP_CLAIM || step->kind == STEP_WORK || step->kind == STEP_RESTORE ||
-	       step->kind == STEP_REVIEW || step->kind == STEP_CLEANUP;
+	       step->kind == STEP_REVIEW || step->kind == STEP_CLEANUP || step->kind == STEP_PLAN;
 }
 
 /* A block that Claude Code will override is given all the same: its result then does not read as an answer. */
@@ -208,10 +175,10 @@ static json_t *answer_stop(const Stop *stop, const Step *step, GError **error)
 {
 	Goal *goal = stop->goal;
 	if (!is_for_the_session(step)) {
-		g_autofree char *summary = reply_goal_summary(goal);
+		g_autofree char *summary = stop_answer_summary(goal);
 		return json_pack("{so}", "systemMessage", json_text(summary));
 	}
-	g_autofree char *prompt = reply_prompt(goal, step, !stop->capped, error);
+	g_autofree char *prompt = stop_answer_prompt(goal, step, !stop->capped, error);
 	g_autofree char *warning = g_strdup_printf(
 	        "RaphaelLoop: goal %s is not finished, but Claude Code sends a session back only %" PRId64
 	        " times in a row. Nothing is lost: tell it to continue.",
@@ -233,7 +200,7 @@ static bool end_turn(Stop *stop, json_t **answer, GError **error)
 	if (stop->event->kind == HOOK_STOP && !(reply = answer_stop(stop, &step, error)))
 		return false;
 	if (is_open(stop))
-		session_settled(&goal->transition, reply_gate(&step), step.task);
+		session_settled(&goal->transition, &step);
 	if (!goal_commit(goal, error))
 		return false;
 	*answer = json_incref(reply);

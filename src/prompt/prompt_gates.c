@@ -93,21 +93,49 @@ char *prompt_for_reviewer(Goal *goal, const Task *task, const char *fault, GErro
 	return render_review(&parts, goal, task, error);
 }
 
-char *prompt_for_verifier(Goal *goal, const Task *task, GError **error)
+/* In a file, so that it reaches the Verifier as it is, and not as the author of the work retells it. */
+static char *write_brief(Goal *goal, const Task *task, GError **error)
 {
 	g_auto(Parts) parts = parts_begin(goal, "verifier");
 	json_set_text(parts.values, "signs", "yes");
-	return render_review(&parts, goal, task, error);
+	g_autofree char *brief = render_review(&parts, goal, task, error);
+	g_autofree char *path = goal_path(goal, "review.md");
+	if (!brief || !file_write(path, brief, strlen(brief), error))
+		return NULL;
+	return g_steal_pointer(&path);
 }
 
 char *prompt_for_cleanup(const Goal *goal)
 {
 	g_auto(Parts) parts = parts_begin(goal, NULL);
 	g_autoptr(GString) files = g_string_new(NULL);
-	EACH (TreeChange, change, goal->scan->changes)
+	EACH (TreeChange, change, goal_scan(goal)->changes)
 		if (change->kind != TREE_DELETED)
 			g_string_append_printf(files, "- %s\n", change->path);
 	parts_add_checks(&parts, goal->state->contract->predicates, 4 * KIB);
 	parts_add(&parts, "files", files->len ? files->str : "None.", parts.room);
 	return asset_render("assets/prompts/cleanup.md", parts.values);
+}
+
+char *prompt_for_session_gate(Goal *goal, const Step *step, int64_t *inbox_seq, GError **error)
+{
+	const Contract *contract = goal->state->contract;
+	json_auto_t *values = json_object();
+	if (step->kind == STEP_PLAN) {
+		g_autofree char *plan = prompt_for_planner(contract, goal->root, NULL, NULL);
+		json_set_text(values, "plan", plan);
+	} else if (step->kind == STEP_CLEANUP) {
+		g_autofree char *cleanup = prompt_for_cleanup(goal);
+		json_set_text(values, "cleanup", cleanup);
+	} else {
+		g_autofree char *brief = write_brief(goal, step->task, error);
+		if (!brief)
+			return NULL;
+		json_set_text(values, "brief", brief);
+	}
+	g_autofree char *inbox = prompt_inbox(goal, step->task, inbox_seq);
+	json_set_text(values, "goal", contract->goal_id);
+	json_set_text(values, "task", step->task ? step->task->id : NULL);
+	json_set_text(values, "inbox", inbox);
+	return asset_render("assets/prompts/session-gate.md", values);
 }

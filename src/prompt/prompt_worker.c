@@ -3,6 +3,7 @@
 #include "base/assets.h"
 #include "base/text.h"
 #include "core/budget.h"
+#include "core/holds.h"
 #include "core/scope.h"
 #include "goal/verify.h"
 #include "output/output.h"
@@ -17,18 +18,13 @@ enum {
 	SHOWN_LOGS = 3,
 };
 
-static bool is_for(const Message *message, const Task *task)
-{
-	return !message->task || (task && text_equal(message->task, task->id));
-}
-
 /* Messages that do not fit wait for the next prompt. */
 char *prompt_inbox(const Goal *goal, const Task *task, int64_t *inbox_seq)
 {
 	GString *list = g_string_new(NULL);
 	*inbox_seq = 0;
 	EACH (Message, message, goal->state->inbox) {
-		if (!is_for(message, task))
+		if (!holds_message_is_for(message, task))
 			continue;
 		if (list->len && list->len + strlen(message->text) + strlen("- \n") > INBOX_MAX_BYTES)
 			break;
@@ -36,17 +32,6 @@ char *prompt_inbox(const Goal *goal, const Task *task, int64_t *inbox_seq)
 		*inbox_seq = message->seq;
 	}
 	return g_string_free(list, false);
-}
-
-void prompt_mark_read(Goal *goal, const Task *task, int64_t inbox_seq)
-{
-	for (guint i = 0; i < record_list_count(goal->state->inbox);) {
-		const Message *message = goal->state->inbox->pdata[i];
-		if (message->seq <= inbox_seq && is_for(message, task))
-			EMIT(&goal->transition, EVENT_MESSAGE_READ, .count = message->seq);
-		else
-			i++;
-	}
 }
 
 static void add_violations(Parts *parts, const Goal *goal)
@@ -57,7 +42,7 @@ static void add_violations(Parts *parts, const Goal *goal)
 	for (size_t i = 0; violations[i] && i < SHOWN_PATHS; i++)
 		g_string_append_printf(
 		        list, "- %s (%s)\n", violations[i],
-		        scope_objection(goal->state, violations[i], strings_contain(facts->added, violations[i])));
+		        scope_objection(goal->state, violations[i], strings_contain(facts->tree.added, violations[i])));
 	if (strings_count(violations) > SHOWN_PATHS)
 		g_string_append(list, "- and more, which `raphael status` lists\n");
 	parts_add(parts, "violations", list->str, 3 * KIB);
@@ -112,7 +97,7 @@ static void describe_failure(GString *out, const Goal *goal, const Predicate *pr
 	const Evidence *evidence = &state_predicate(goal->state, predicate)->evidence;
 	g_autofree char *description = verify_describe(predicate, evidence);
 	g_autofree char *headline = text_preview(description, LINE_MAX_BYTES);
-	bool fresh = text_equal(evidence->fingerprint, goal->transition.facts.fingerprint);
+	bool fresh = text_equal(evidence->fingerprint, goal->transition.facts.tree.fingerprint);
 	g_string_append_printf(out, "%s%s %s%s\n", out->len ? "\n" : "", predicate->id, headline,
 	                       fresh ? "" : ", on an earlier tree");
 	g_autoptr(GString) log = logs_read(goal->store->folder, evidence);

@@ -1,4 +1,5 @@
 sources += files(
+  'design_plan.c',
   'jobs.c',
   'role_calls.c',
   'runner.c',

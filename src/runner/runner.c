@@ -11,6 +11,7 @@
 #include "runner/role_calls.h"
 #include "runner/worker.h"
 #include "steps/recover.h"
+#include "steps/settle.h"
 #include "tree/commit.h"
 
 #include <inttypes.h>
@@ -21,25 +22,25 @@ enum {
 
 typedef struct {
 	Goal *goal;
-	Team *team;
+	Jobs *jobs;
 	const Contract *contract; /* the one that this runner answers for */
 	bool done;
 } Runner;
 
-static bool take_over(Goal *goal, const RunOptions *options, Lift lift, const char *answer, GError **error)
+static bool take_over(Goal *goal, const RunnerSetup *setup, Lift lift, const char *answer, GError **error)
 {
 	const State *state = goal->state;
 	if (!recover_and_begin(goal, error) || !goal_become_runner(goal, error))
 		return false;
-	if (record_list_count(state->calls))
+	if (state_running_attempt(state, NULL))
 		return fail(error, EXIT_REFUSED, "runner-died",
 		            "the runner that called this agent has died, and an agent cannot take its place. Finish "
 		            "and exit.");
-	bool begins_to_commit = options->settling.commits && !json_get_bool(state->run_options, "commit");
+	bool begins_to_commit = setup->options.commit.value && !state->run_options.commit.value;
 	if (!call_prepare_folder(goal->store->folder, error) || !goal_look(goal, TREE_CACHED, error) ||
 	    (begins_to_commit && !commit_note_user_work(goal_tree(goal), (char *[]){ ".", NULL }, error)))
 		return false;
-	EMIT(&goal->transition, EVENT_RUNNER_STARTED, .options = options->stored);
+	lifecycle_runner_started(&goal->transition, &setup->options);
 	bool lifts = lift == LIFT_ANY_HOLD || (lift == LIFT_PAUSE && state->hold.kind == HOLD_PAUSE);
 	return !lifts || state->outcome != OUTCOME_RUNNING || goal_resume(goal, answer, error);
 }
@@ -62,7 +63,7 @@ static void tell_of_wait(const Goal *goal)
 }
 
 /* It reads no tree, and the state only when that has changed. */
-static bool sit_out_wait(Goal *goal, GError **error)
+static bool sleep_through_wait(Goal *goal, GError **error)
 {
 	const State *state = goal->state;
 	tell_of_wait(goal);
@@ -83,13 +84,13 @@ static bool idle(Runner *runner, GError **error)
 	Goal *goal = runner->goal;
 	if (!goal_commit(goal, error))
 		return false;
-	if (runner->team->jobs->len) {
-		if (!team_await(runner->team, NULL, error))
+	if (runner->jobs->list->len) {
+		if (!jobs_await(runner->jobs, NULL, error))
 			return false;
-		return !team_ended(runner->team) || worker_end(team_ended(runner->team), error);
+		return !jobs_ended(runner->jobs) || worker_end(jobs_ended(runner->jobs), error);
 	}
 	if (goal->state->hold.kind == HOLD_WAIT)
-		return sit_out_wait(goal, error);
+		return sleep_through_wait(goal, error);
 	signals_sleep(WAIT_POLL_MS);
 	return true;
 }
@@ -97,7 +98,7 @@ static bool idle(Runner *runner, GError **error)
 static bool plan(Runner *runner, GError **error)
 {
 	int64_t revision = runner->goal->state->revision;
-	bool sound = aside_plan(runner->team, error);
+	bool sound = role_call_plan(runner->jobs, error);
 	if (runner->goal->state->revision == revision + 1)
 		runner->contract = runner->goal->state->contract;
 	return sound;
@@ -105,18 +106,15 @@ static bool plan(Runner *runner, GError **error)
 
 static bool put_to_work(Runner *runner, const Task *task, GError **error)
 {
-	const State *state = runner->goal->state;
-	Team *team = runner->team;
-	if (team->options->plans && state->revision == 1 && state->iterations == 0 && !team->jobs->len)
-		return plan(runner, error);
-	if (team->jobs->len >= team->options->parallel || team_ended(team))
+	Jobs *jobs = runner->jobs;
+	if (jobs->list->len >= jobs->setup->parallel || jobs_ended(jobs))
 		return idle(runner, error);
-	return worker_begin(team, task, error);
+	return worker_begin(jobs, task, error);
 }
 
 static bool stop_for_person(Runner *runner, const Step *step, GError **error)
 {
-	if (runner->team->jobs->len)
+	if (runner->jobs->list->len)
 		return idle(runner, error);
 	if (step->kind == STEP_VISUAL)
 		settle_pause(runner->goal,
@@ -129,9 +127,9 @@ static bool stop_for_person(Runner *runner, const Step *step, GError **error)
 
 static bool take_turn(Runner *runner, GError **error)
 {
-	Team *team = runner->team;
+	Jobs *jobs = runner->jobs;
 	g_auto(Step) step = { 0 };
-	if (!begin(runner, error) || !settle_advance(runner->goal, &team->options->settling, &step, error))
+	if (!begin(runner, error) || !settle_advance(runner->goal, &step, error))
 		return false;
 	runner->done = step.kind == STEP_DONE || signals_caught();
 	if (runner->done)
@@ -141,10 +139,12 @@ static bool take_turn(Runner *runner, GError **error)
 	case STEP_WORK:
 	case STEP_RESTORE:
 		return put_to_work(runner, step.task, error);
+	case STEP_PLAN:
+		return plan(runner, error);
 	case STEP_REVIEW:
-		return aside_review(team, step.task, error);
+		return role_call_review(jobs, step.task, error);
 	case STEP_CLEANUP:
-		return aside_clean_up(team, error);
+		return role_call_cleanup(jobs, error);
 	case STEP_PERSON:
 	case STEP_APPROVE:
 	case STEP_VISUAL:
@@ -169,11 +169,11 @@ static bool drive(Runner *runner, GError **error)
 
 static bool end_workers(Runner *runner, GError **error)
 {
-	Team *team = runner->team;
-	team_interrupt(team);
-	while (team->jobs->len) {
-		Job *job = team->jobs->pdata[0];
-		if (!goal_commit(runner->goal, error) || !team_await(team, job, error) || !worker_end(job, error))
+	Jobs *jobs = runner->jobs;
+	jobs_interrupt(jobs);
+	while (jobs->list->len) {
+		Job *job = jobs->list->pdata[0];
+		if (!goal_commit(runner->goal, error) || !jobs_await(jobs, job, error) || !worker_end(job, error))
 			return false;
 	}
 	return true;
@@ -190,19 +190,19 @@ static json_t *wind_down(Runner *runner, GError **error)
 	holds_hand_over_tree(&goal->transition);
 	if (state->outcome == OUTCOME_CANCELLED)
 		lifecycle_note_violations(&goal->transition);
-	EMIT(&goal->transition, EVENT_RUNNER_STOPPED);
+	lifecycle_runner_stopped(&goal->transition, false);
 	if (!goal_commit(goal, error))
 		return NULL;
 	goal->runner_alive = false;
 	return goal_status(goal);
 }
 
-json_t *runner_run(Goal *goal, const RunOptions *options, Lift lift, const char *answer, GError **error)
+json_t *runner_run(Goal *goal, const RunnerSetup *setup, Lift lift, const char *answer, GError **error)
 {
-	if (!take_over(goal, options, lift, answer, error))
+	if (!take_over(goal, setup, lift, answer, error))
 		return NULL;
-	g_autoptr(Team) team = team_new(goal, options);
-	Runner runner = { goal, team, goal->state->contract };
+	g_autoptr(Jobs) jobs = jobs_new(goal, setup);
+	Runner runner = { goal, jobs, goal->state->contract };
 	g_autoptr(GError) fault = NULL;
 	bool driven = drive(&runner, &fault);
 	json_auto_t *status =

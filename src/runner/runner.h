@@ -12,4 +12,4 @@ typedef enum {
  * Lifts a hold, passing on `answer` (or NULL), and runs. Call signals_catch() first. It returns the final
  * status, with no agent left alive. After EXIT_STATE the goal is left as a kill would leave it.
  */
-json_t *runner_run(Goal *goal, const RunOptions *options, Lift lift, const char *answer, GError **error);
+json_t *runner_run(Goal *goal, const RunnerSetup *setup, Lift lift, const char *answer, GError **error);

@@ -13,51 +13,33 @@ enum {
 	DEFAULT_IDLE_SECONDS = 900,
 };
 
-static const char *const WORKER_KEYS[] = { "agent", "agent-cmd", "model", "agent-args", NULL };
-static const char *const REVIEWER_KEYS[] = { "review-agent", "review-agent-cmd", "review-model", NULL };
-static const char *const OTHER_KEYS[] = { "agent-timeout", "idle-timeout", "price", "notify",
-	                                  "on-violation",  "parallel",     "setup", "commit",
-	                                  "plan",          "list",         NULL };
-
-static void take(json_t *stored, const json_t *from, const char *const *keys)
+static AgentOptions agent_options(const AgentChoice *choice, const char *root)
 {
-	EACH_STRING (key, keys)
-		if (json_object_get(from, key))
-			json_object_set(stored, key, json_object_get(from, key));
+	return (AgentOptions){ choice->name.value, choice->command.value, choice->model.value,
+		               (const char *const *)choice->arguments.value, root };
 }
 
-/* The first two keys choose a program, and another program takes nothing that was meant for the earlier one. */
-static void take_agent(json_t *stored, const json_t *args, const json_t *earlier, const char *const *keys)
+static bool find_agents(RunnerSetup *setup, const char *root, GError **error)
 {
-	if (!json_object_get(args, keys[0]) && !json_object_get(args, keys[1]))
-		take(stored, earlier, keys);
-	take(stored, args, keys);
-}
-
-static bool find_agents(RunOptions *options, const char *root, GError **error)
-{
-	json_t *stored = options->stored;
-	g_auto(GStrv) extra = json_to_strings(json_object_get(stored, "agent-args"));
-	AgentOptions worker = { json_get_string(stored, "agent"), json_get_string(stored, "agent-cmd"),
-		                json_get_string(stored, "model"), (const char *const *)extra, root };
-	AgentOptions reviewer = { json_get_string(stored, "review-agent"), json_get_string(stored, "review-agent-cmd"),
-		                  json_get_string(stored, "review-model"), .project = root };
-	if (!(options->worker = agent_new(&worker, error)))
+	AgentOptions worker = agent_options(&setup->options.worker, root);
+	AgentOptions reviewer = agent_options(&setup->options.reviewer, root);
+	setup->worker = agent_new(&worker, error);
+	if (!setup->worker)
 		return false;
-	if (!worker.name && !worker.command)
-		json_set_text(stored, "agent", agent_name(options->worker));
+	if (!worker.name && !worker.command) /* so that `resume` goes on with the same one */
+		text_set(&setup->options.worker.name.value, agent_name(setup->worker));
 	if (!reviewer.name && !reviewer.command) {
 		if (!reviewer.model)
 			return true;
 		worker.model = reviewer.model;
 		reviewer = worker;
 	}
-	return (options->reviewer = agent_new(&reviewer, error)) != NULL;
+	setup->reviewer = agent_new(&reviewer, error);
+	return setup->reviewer != NULL;
 }
 
-static int64_t duration_ms(const json_t *stored, const char *key, int64_t default_seconds)
+static int64_t duration_ms(double seconds, int64_t default_seconds)
 {
-	double seconds = json_get_number(stored, key);
 	return seconds > 0 ? MAX((int64_t)(seconds * SECOND_MS), 1) : default_seconds * SECOND_MS;
 }
 
@@ -69,50 +51,40 @@ static bool check_price(const char *price, GError **error)
 	            "--price is \"%s\". Give the prices of a million input and output tokens, such as 3,15.", price);
 }
 
-RunOptions *run_options_new(const json_t *args, const json_t *earlier, const char *root, GError **error)
+RunnerSetup *runner_setup_new(const RunOptions *options, const char *root, GError **error)
 {
-	json_t *stored = json_object();
-	take_agent(stored, args, earlier, WORKER_KEYS);
-	take_agent(stored, args, earlier, REVIEWER_KEYS);
-	take(stored, earlier, OTHER_KEYS);
-	take(stored, args, OTHER_KEYS);
-	g_autoptr(RunOptions) options = g_new(RunOptions, 1);
-	*options = (RunOptions){
-		.stored = stored,
-		.timeout_ms = duration_ms(stored, "agent-timeout", DEFAULT_TIMEOUT_SECONDS),
-		.idle_timeout_ms = duration_ms(stored, "idle-timeout", DEFAULT_IDLE_SECONDS),
-		.parallel = MAX(json_get_integer(stored, "parallel"), 1),
-		.setup = json_get_string(stored, "setup"),
-		.notify = json_get_string(stored, "notify"),
-		.plans = json_get_bool(stored, "plan"),
-		.quiet = json_get_bool(args, "quiet"),
-		.settling = { text_equal(json_get_string(stored, "on-violation"), "restore"),
-		              json_get_bool(stored, "commit") },
-	};
-	bool sound = check_price(json_get_string(stored, "price"), error) && find_agents(options, root, error) &&
-	             (!options->settling.commits || commit_check_ready(root, error)) &&
-	             (options->parallel == 1 || worktree_check_possible(root, error));
-	return sound ? g_steal_pointer(&options) : NULL;
+	g_autoptr(RunnerSetup) setup = g_new0(RunnerSetup, 1);
+	record_copy(&RUN_OPTIONS_RECORD, &setup->options, options);
+	setup->timeout_ms = duration_ms(options->timeout_seconds.value, DEFAULT_TIMEOUT_SECONDS);
+	setup->idle_timeout_ms = duration_ms(options->idle_seconds.value, DEFAULT_IDLE_SECONDS);
+	setup->parallel = MAX(options->parallel.value, 1);
+	if (!check_price(options->price.value, error) || !find_agents(setup, root, error))
+		return NULL;
+	if (options->commit.value && !commit_check_ready(root, error))
+		return NULL;
+	if (setup->parallel > 1 && !worktree_check_possible(root, error))
+		return NULL;
+	return g_steal_pointer(&setup);
 }
 
-void run_options_free(RunOptions *options)
+void runner_setup_free(RunnerSetup *setup)
 {
-	g_clear_pointer(&options->worker, agent_free);
-	g_clear_pointer(&options->reviewer, agent_free);
-	json_decref(options->stored);
-	g_free(options);
+	g_clear_pointer(&setup->worker, agent_free);
+	g_clear_pointer(&setup->reviewer, agent_free);
+	run_options_clear(&setup->options);
+	g_free(setup);
 }
 
-const Agent *run_options_agent(const RunOptions *options, Role role)
+const Agent *runner_setup_agent(const RunnerSetup *setup, Role role)
 {
-	return role == ROLE_REVIEWER && options->reviewer ? options->reviewer : options->worker;
+	return role == ROLE_REVIEWER && setup->reviewer ? setup->reviewer : setup->worker;
 }
 
-static void warn_of_unfed_limits(const RunOptions *options, const Agent *agent, const Goal *goal)
+static void warn_of_unfed_limits(const RunnerSetup *setup, const Agent *agent, const Goal *goal)
 {
 	const Limits *limits = &goal->state->contract->limits;
 	const char *name = agent_name(agent);
-	bool priced = json_object_get(options->stored, "price") && agent_reports_tokens(agent);
+	bool priced = setup->options.price.value && agent_reports_tokens(agent);
 	if (agent_is_command(agent) && (limits->max_tokens || limits->max_cost_micros))
 		goal_say(goal,
 		         "warning: a limit of tokens or cost holds only if %s writes its usage to $RAPHAEL_USAGE_FILE",
@@ -125,17 +97,17 @@ static void warn_of_unfed_limits(const RunOptions *options, const Agent *agent, 
 		         name);
 }
 
-void run_options_announce(const RunOptions *options, const Goal *goal)
+void runner_setup_announce(const RunnerSetup *setup, const Goal *goal)
 {
 	int64_t max_workers = goal->state->contract->limits.max_workers;
-	g_autoptr(GString) line = g_string_new(agent_name(options->worker));
-	if (options->parallel > 1)
-		g_string_append_printf(line, ", up to %" PRId64 " at once%s", MIN(options->parallel, max_workers),
-		                       options->parallel > max_workers ? " (the goal's max_workers)" : "");
-	if (options->reviewer)
-		g_string_append_printf(line, "; %s reviews", agent_name(options->reviewer));
+	g_autoptr(GString) line = g_string_new(agent_name(setup->worker));
+	if (setup->parallel > 1)
+		g_string_append_printf(line, ", up to %" PRId64 " at once%s", MIN(setup->parallel, max_workers),
+		                       setup->parallel > max_workers ? " (the goal's max_workers)" : "");
+	if (setup->reviewer)
+		g_string_append_printf(line, "; %s reviews", agent_name(setup->reviewer));
 	goal_say(goal, "  agent   %s", line->str);
-	warn_of_unfed_limits(options, options->worker, goal);
-	if (options->reviewer)
-		warn_of_unfed_limits(options, options->reviewer, goal);
+	warn_of_unfed_limits(setup, setup->worker, goal);
+	if (setup->reviewer)
+		warn_of_unfed_limits(setup, setup->reviewer, goal);
 }

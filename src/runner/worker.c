@@ -6,11 +6,12 @@
 #include "core/scope.h"
 #include "core/work.h"
 #include "prompt/prompt.h"
+#include "steps/settle.h"
 #include "steps/user_commands.h"
 
 #include <inttypes.h>
 
-/* Why a worktree's changes stayed out of the project. Both are NULL if they went in. */
+/* Why a workspace's changes stayed out of the project. Both are NULL if they went in. */
 typedef struct {
 	char *signature;
 	char *explanation;
@@ -29,81 +30,69 @@ static bool claim(Goal *goal, const Task *task, GError **error)
 	return work_claim(&goal->transition, task, RUNNER_OWNER, 0, error);
 }
 
-static bool start(Team *team, const Task *task, Worktree *worktree, Job **job, GError **error)
+static bool start(Jobs *jobs, const Task *task, Workspace *workspace, Job **job, GError **error)
 {
-	Goal *goal = team->goal;
+	Goal *goal = jobs->goal;
 	const State *state = goal->state;
-	Job wanted = { ROLE_WORKER, task, worktree };
+	Job wanted = { ROLE_WORKER, task, workspace };
 	g_autofree char *prompt = prompt_for_worker(goal, task, &wanted.inbox_seq);
 	goal_say(goal, "iteration %" PRId64 " of %" PRId64 ": task %s", state->iterations + budget_in_hand(state),
 	         state->contract->limits.max_iterations, task->id);
-	*job = team_start(team, &wanted, prompt, error);
-	if (!*job)
-		work_release(&goal->transition, task, "its agent could not start");
+	*job = jobs_start(jobs, &wanted, prompt, error);
 	return *job != NULL;
 }
 
 /* With the state unlocked, for a checkout and its setup may take minutes. */
-static Worktree *make_worktree(Team *team, const Task *task, GError **error)
+static Workspace *make_workspace(Jobs *jobs, const Task *task, GError **error)
 {
-	Goal *goal = team->goal;
-	const char *setup = team->options->setup;
+	Goal *goal = jobs->goal;
+	const char *setup = jobs->setup->options.setup.value;
 	if (!goal_commit(goal, error))
 		return NULL;
-	g_autoptr(Worktree) worktree = worktree_new(goal_tree(goal), goal->scan, task->id, error);
-	if (worktree && setup &&
-	    (!shell_set_up(setup, worktree_root(worktree), goal->children, &goal->observer, error) ||
-	     !worktree_mark_start(worktree, error)))
+	g_autoptr(Workspace) workspace = workspace_copy(goal->workspace, task->id, error);
+	if (!workspace)
 		return NULL;
-	return g_steal_pointer(&worktree);
+	if (setup && !shell_set_up(setup, workspace->root, goal->children, &goal->observer, error))
+		return NULL;
+	if (setup && !workspace_mark_start(workspace, error))
+		return NULL;
+	return g_steal_pointer(&workspace);
 }
 
-static bool begin_in_worktree(Team *team, const Task *task, GError **error)
+static bool begin_in_copy(Jobs *jobs, const Task *task, GError **error)
 {
-	Goal *goal = team->goal;
-	g_autoptr(Worktree) worktree = make_worktree(team, task, error);
-	if (!worktree || !goal_begin(goal, error) || !goal_look(goal, TREE_CACHED, error))
+	Goal *goal = jobs->goal;
+	g_autoptr(Workspace) workspace = make_workspace(jobs, task, error);
+	if (!workspace || !goal_begin(goal, error) || !goal_look(goal, TREE_CACHED, error))
 		return false;
 	Job *job = NULL;
 	/* A hold or an outcome may have come meanwhile, which the next step tells. */
-	return !claim(goal, task, NULL) || start(team, task, g_steal_pointer(&worktree), &job, error);
+	return !claim(goal, task, NULL) || start(jobs, task, g_steal_pointer(&workspace), &job, error);
 }
 
-bool worker_begin(Team *team, const Task *task, GError **error)
+bool worker_begin(Jobs *jobs, const Task *task, GError **error)
 {
-	Goal *goal = team->goal;
+	Goal *goal = jobs->goal;
 	/* A violation can be mended only where it is. */
-	if (team->options->parallel > 1 && scope_is_clean(goal->state, &goal->transition.facts))
-		return begin_in_worktree(team, task, error);
+	if (jobs->setup->parallel > 1 && scope_is_clean(goal->state, &goal->transition.facts))
+		return begin_in_copy(jobs, task, error);
 	Job *job = NULL;
-	return claim(goal, task, error) && start(team, task, NULL, &job, error) && team_await(team, job, error) &&
+	return claim(goal, task, error) && start(jobs, task, NULL, &job, error) && jobs_await(jobs, job, error) &&
 	       worker_end(job, error);
 }
 
-static GStrv trespasses(const Goal *goal, const Task *task, const TreeScan *work)
+static bool try_to_apply(const Job *job, Rejection *rejection, GError **error)
 {
-	const Facts *facts = &goal->transition.facts;
-	GPtrArray *paths = g_ptr_array_new();
-	EACH (TreeChange, change, work->changes) {
-		bool is_new = change->kind == TREE_ADDED ? !strings_contain(facts->altered, change->path)
-		                                         : strings_contain(facts->added, change->path);
-		if (!path_within_any(change->path, task->scope) || scope_objection(goal->state, change->path, is_new))
-			g_ptr_array_add(paths, g_strdup(change->path));
-	}
-	return strings_take_sorted(paths);
-}
-
-static bool try_to_apply(const Job *job, const TreeScan *work, Rejection *rejection, GError **error)
-{
-	const State *state = job->team->goal->state;
-	g_auto(GStrv) outside = trespasses(job->team->goal, job->task, work);
+	const State *state = job->jobs->goal->state;
+	g_auto(GStrv) outside =
+	        scope_violations_in(state, &job->jobs->goal->transition.facts, job->task, &job->workspace->facts);
 	g_autofree char *named = strings_summary(outside, SHOWN_PATHS);
 	g_autoptr(GError) fault = NULL;
 	if (*outside)
 		*rejection = (Rejection){ scope_signature(outside), g_strdup_printf("it may not change %s", named) };
 	else if (state_task(state, job->task)->status != TASK_ACTIVE)
 		*rejection = (Rejection){ NULL, g_strdup("its task or its goal has ended") };
-	else if (worktree_apply(job->worktree, work, &fault))
+	else if (workspace_apply(job->workspace, &fault))
 		return true;
 	else if (error_status(fault) == EXIT_REFUSED)
 		*rejection = (Rejection){ g_strdup("apply:1:conflict"), g_strdup(fault->message) };
@@ -112,13 +101,14 @@ static bool try_to_apply(const Job *job, const TreeScan *work, Rejection *reject
 	return rejection->explanation != NULL;
 }
 
-static bool bring_work_home(const Job *job, Rejection *rejection, GError **error)
+static bool apply_work(const Job *job, Rejection *rejection, GError **error)
 {
-	Goal *goal = job->team->goal;
-	g_autoptr(TreeScan) work = worktree_scan(job->worktree, error);
-	if (!work || !work->changes->len)
-		return work != NULL;
-	if (!try_to_apply(job, work, rejection, error))
+	Goal *goal = job->jobs->goal;
+	if (!workspace_scan(job->workspace, TREE_CACHED, error))
+		return false;
+	if (!job->workspace->scan->changes->len)
+		return true;
+	if (!try_to_apply(job, rejection, error))
 		return false;
 	if (!rejection->explanation)
 		return goal_look(goal, TREE_CACHED, error);
@@ -126,43 +116,37 @@ static bool bring_work_home(const Job *job, Rejection *rejection, GError **error
 	g_autofree char *why = rejection->explanation;
 	rejection->explanation = g_strdup_printf("Its work was not applied, and is kept in %s: %s", path, why);
 	goal_say(goal, "task %s: %s", job->task->id, rejection->explanation);
-	return worktree_save_patch(job->worktree, work, path, error);
+	return workspace_save_patch(job->workspace, path, error);
 }
 
-static bool record(Job *job, const Rejection *rejection, GError **error)
+static bool end_attempt(Job *job, const Rejection *rejection, GError **error)
 {
-	Goal *goal = job->team->goal;
+	Goal *goal = job->jobs->goal;
 	g_autofree char *summary = rejection->explanation ? text_preview(rejection->explanation, TEXT_MAX_BYTES)
 	                                                  : call_summary(job->result);
-	bool held = false;
-	if (!team_saw_hold(job, &held, error))
-		return false;
-	if (held || job->interrupted || state_task(goal->state, job->task)->status != TASK_ACTIVE) {
-		work_record_interrupted(&goal->transition, job->task, summary);
-		prompt_mark_read(goal, job->task, job->interrupted ? 0 : job->inbox_seq);
-		return true;
+	AttemptReport report = job_report(job);
+	if (report.ending != ATTEMPT_UNUSED)
+		report.text = summary;
+	if (report.ending == ATTEMPT_FINISHED && rejection->signature) {
+		report.ending = ATTEMPT_FAILED;
+		report.signature = rejection->signature;
 	}
-	if (rejection->signature)
-		return work_record(
-		        &goal->transition, job->task,
-		        &(Iteration){ RUNNER_OWNER, RESULT_FAILURE, .signature = rejection->signature, summary },
-		        error);
-	return settle_attempt(goal, &(Attempt){ job->task, .summary = summary, job->number, job->inbox_seq }, error);
+	if (!attempt_end(&goal->transition, &report, error))
+		return false;
+	return report.ending != ATTEMPT_FINISHED || settle_show_violations(goal, job->number, error);
 }
 
 bool worker_end(Job *job, GError **error)
 {
-	Goal *goal = job->team->goal;
+	Goal *goal = job->jobs->goal;
 	g_auto(Rejection) rejection = { 0 };
-	if (!team_charge(job, error) || (job->worktree && !bring_work_home(job, &rejection, error)))
+	if (!job_charge(job, error) || (job->workspace && !apply_work(job, &rejection, error)))
 		return false;
-	if (team_hold_for_fault(job))
-		work_release(&goal->transition, job->task, "its model could not be used");
-	else if (!record(job, &rejection, error))
+	if (!end_attempt(job, &rejection, error))
 		return false;
-	/* The worktree goes only once what became of its work is stored. */
-	if (job->worktree && !goal_commit(goal, error))
+	/* The workspace goes only once what became of its work is stored. */
+	if (job->workspace && !goal_commit(goal, error))
 		return false;
-	team_dismiss(job);
+	job_free(job);
 	return true;
 }

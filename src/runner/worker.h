@@ -1,4 +1,4 @@
-/* A worker's attempt under a runner: in the project itself or, beside others, in a worktree of its own. */
+/* A worker's attempt under a runner: in the project itself or, beside others, in a workspace of its own. */
 #pragma once
 #include "runner/jobs.h"
 
@@ -6,7 +6,7 @@
  * Within a change that has looked at the tree: claims the task and starts its agent. A worker in the
  * project itself is also awaited and ended, since the tree cannot be judged while it is at work.
  */
-MUST_CHECK bool worker_begin(Team *team, const Task *task, GError **error);
+MUST_CHECK bool worker_begin(Jobs *jobs, const Task *task, GError **error);
 
 /* For a job that has ended: charges it, brings its work into the project, records it and dismisses it. */
 MUST_CHECK bool worker_end(Job *job, GError **error);

@@ -6,6 +6,7 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "core/holds.h"
+#include "core/lifecycle.h"
 #include "core/session.h"
 #include "goal/actions.h"
 #include "goal/status.h"
@@ -13,6 +14,7 @@
 #include "session/tmux.h"
 #include "steps/attach.h"
 #include "steps/call.h"
+#include "steps/commits.h"
 #include "steps/plan.h"
 #include "steps/recover.h"
 #include "steps/settle.h"
@@ -76,6 +78,7 @@ static bool is_open(const Goal *goal)
 
 static bool decide_if_due(Goal *goal, GError **error)
 {
+	commits_make_due(goal);
 	g_auto(Step) step = goal_next(goal);
 	g_autofree char *reason = NULL;
 	Outcome outcome = OUTCOME_RUNNING;
@@ -95,17 +98,11 @@ static bool take_over(Goal *goal, GError **error)
 		        "the goal waits for a person: %s\nAnswer with `raphael resume --no-run --answer TEXT`, then "
 		        "start the session again.",
 		        state->hold.reason);
-	if (state->runner)
-		EMIT(&goal->transition, EVENT_RUNNER_STOPPED, .text = "it had died");
+	lifecycle_runner_stopped(&goal->transition, true);
 	if (state->host)
 		session_ended(&goal->transition, "its process had died");
 	return (state->hold.kind != HOLD_PAUSE || goal_resume(goal, NULL, error)) && goal_begin_looking(goal, error) &&
 	       decide_if_due(goal, error);
-}
-
-static bool is_unplanned(const State *state)
-{
-	return state->iterations == 0 && !state->claimed_scope && state->revision == 1;
 }
 
 /* An interview would throw the stories of a list away. */
@@ -113,7 +110,7 @@ static Planning planning_due(const HostSession *session)
 {
 	const State *state = session->goal->state;
 	Planning asked = session->options->planning;
-	if (is_unplanned(state) && (asked != PLANNING_INTERVIEW || state->contract->tasks->len == 1))
+	if (lifecycle_may_plan(state) && (asked != PLANNING_INTERVIEW || state->contract->tasks->len == 1))
 		return asked;
 	if (asked)
 		goal_say(session->goal, "The goal has its tasks already, so none are written anew.");
@@ -162,7 +159,7 @@ static bool begin(HostSession *session, GError **error)
 	goal_say(goal, "  agent   %s\n  staff   %s", host->name, lanes);
 	attach_warn_of_limits(goal);
 	Planning planning = planning_due(session);
-	session_started(&goal->transition, host->name, token_hash, staffing);
+	session_started(&goal->transition, host->name, token_hash, staffing, planning != PLANNING_NONE);
 	session->env = environment_for(goal, token);
 	return (planning || session_offer(&goal->transition, token_hash, error)) &&
 	       call_prepare_folder(goal->store->folder, error) && compose_command(session, planning, error) &&
@@ -307,13 +304,12 @@ bool host_session_take_plan(Goal *goal, const char *plan, GError **error)
 	g_autofree char *token_hash = g_strdup(state->host_token);
 	if (!transition_require_open(&goal->transition, error))
 		return false;
-	if (!attach_is_within_session(state) || state->session || state->attach_token || !is_unplanned(state))
+	if (!state->plan_wanted || !lifecycle_may_plan(state))
 		return fail(error, EXIT_REFUSED, "no-plan-wanted",
-		            "a plan is taken once, before any work, from within `raphael session --prd` or `--plan`. "
+		            "a plan is taken once, before any work, for a goal that was started with --plan or --prd. "
 		            "Otherwise a person changes the tasks, with `raphael amend --contract FILE`.");
-	g_autofree char *fault = NULL;
-	if (!plan_take(goal, plan, false, &fault, error))
+	if (!plan_end(goal, DRIVER_STEPS, 0, plan, error))
 		return false;
-	return fault ? fail(error, EXIT_USAGE, "invalid-plan", "the plan is refused: %s", fault)
-	             : session_offer(&goal->transition, token_hash, error);
+	bool awaits_binding = state->host && !state->session;
+	return !awaits_binding || session_offer(&goal->transition, token_hash, error);
 }

@@ -34,7 +34,7 @@ static void take(News *news, const json_t *event)
 		news->worker_finished |= !text_equal(json_get_string(event, "owner"), SESSION_OWNER);
 		break;
 	case EVENT_RELEASED:
-		if (text_equal(json_get_string(event, "text"), LEASE_EXPIRED) && !strings_contain(news->lapsed, task))
+		if (json_get_bool(event, "late") && !strings_contain(news->lapsed, task))
 			strings_add(&news->lapsed, task);
 		break;
 	default:

@@ -1,6 +1,7 @@
 #include "steps/baseline.h"
 
 #include "base/text.h"
+#include "core/holds.h"
 #include "goal/actions.h"
 #include "goal/project.h"
 #include "goal/verify.h"
@@ -90,7 +91,7 @@ static char *adopt_what_checks_changed(Goal *draft, GError **error)
 	         "baseline: adopted what the checks changed: %s\n  if every run rewrites one, no pass can count: "
 	         "untrack it, and start again with --fresh --ignore PATH",
 	         named);
-	return tree_adopt(goal_tree(draft), draft->scan, changed, error);
+	return tree_adopt(goal_tree(draft), goal_scan(draft), changed, error);
 }
 
 static bool furnish(Goal *draft, const Request *request, GError **error)
@@ -100,10 +101,8 @@ static bool furnish(Goal *draft, const Request *request, GError **error)
 	g_auto(GStrv) notes = request_ledger(request);
 	EACH_STRING (message, messages)
 		goal_say(draft, "%s", message);
-	EACH_STRING (note, notes) {
-		g_autofree char *text = text_clip(note, TEXT_MAX_BYTES);
-		EMIT(&draft->transition, EVENT_NOTED, .text = text);
-	}
+	EACH_STRING (note, notes)
+		holds_add_note(&draft->transition, note);
 	return baseline_write_prd(draft, error);
 }
 

@@ -47,18 +47,16 @@ bool call_prepare_folder(const char *folder, GError **error)
 
 static GStrv environment_for(const CallSpec *spec)
 {
-	const char *search = g_getenv("PATH");
-	g_autofree char *path = g_strdup_printf("%s/bin:%s", spec->folder, search ? search : "/usr/bin:/bin");
+
 	g_autofree char *iteration = g_strdup_printf("%" PRId64, spec->iteration);
 	const char *settings[][2] = {
-		{ "PATH", path },
-		{ "RAPHAEL_STATE", spec->state_path },
+
 		{ "RAPHAEL_TASK", spec->task ? spec->task : "" },
 		{ "RAPHAEL_ITERATION", iteration },
 		{ "RAPHAEL_ROLE", ROLE_NAMES[spec->role] },
 		{ "RAPHAEL_WORKTREE", spec->in_worktree ? spec->cwd : NULL },
 	};
-	GStrv env = g_get_environ();
+	GStrv env = agent_environment(spec->folder, spec->state_path);
 	for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
 		env = settings[i][1] ? g_environ_setenv(env, settings[i][0], settings[i][1], true)
 		                     : g_environ_unsetenv(env, settings[i][0]);
@@ -187,11 +185,11 @@ bool call_parse_price(const char *text, double *input, double *output)
 	return strings_count(parts) == 2 && parse_amount(parts[0], input) && parse_amount(parts[1], output);
 }
 
-Usage call_usage(const AgentUsage *reported, const json_t *run_options)
+Usage call_usage(const AgentUsage *reported, const RunOptions *options)
 {
 	Usage usage = { reported->tokens, reported->cache_read_tokens, reported->cost_micros,
 		        .unknown_tokens = !reported->has_tokens, .unknown_cost = !reported->has_cost };
-	const char *price = json_get_string(run_options, "price");
+	const char *price = options->price.value;
 	double input = 0, output = 0;
 	if (reported->has_cost || !reported->has_tokens || !price || !call_parse_price(price, &input, &output))
 		return usage;

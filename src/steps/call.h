@@ -44,8 +44,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveCall, call_free)
 
 char *call_file(const char *folder, int64_t number, const char *suffix);
 
-/* What to charge for a call, with the cost from the --price in `run_options` where the agent gave none. */
-Usage call_usage(const AgentUsage *reported, const json_t *run_options);
+/* What to charge for a call, with the cost from the --price in `options` where the agent gave none. */
+Usage call_usage(const AgentUsage *reported, const RunOptions *options);
 
 /* "IN,OUT" per million tokens. */
 MUST_CHECK bool call_parse_price(const char *text, double *input, double *output);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "core/evidence.h"
+#include "core/lifecycle.h"
 #include "tree/commit.h"
 
 enum {
@@ -20,7 +21,7 @@ static char *compose_message(const Goal *goal, const Task *task)
 	g_string_append_printf(message, "\n\nRaphael-Goal: %s\n", contract->goal_id);
 	if (task)
 		g_string_append_printf(message, "Raphael-Task: %s\n", task->id);
-	g_string_append_printf(message, "Raphael-Fingerprint: %s\n", goal->scan->fingerprint);
+	g_string_append_printf(message, "Raphael-Fingerprint: %s\n", goal_scan(goal)->fingerprint);
 	const GPtrArray *predicates = task ? task->predicates : contract->predicates;
 	EACH (Predicate, predicate, predicates)
 		if (evidence_status(state, &goal->transition.facts, predicate) == EVIDENCE_PASSED)
@@ -34,9 +35,11 @@ void commits_make(Goal *goal, const Task *task)
 	g_autofree char *message = compose_message(goal, task);
 	g_auto(GStrv) left_out = NULL;
 	g_autoptr(GError) fault = NULL;
-	g_autofree char *id = commit_changes(goal_tree(goal), goal->scan, task ? task->scope : (char *[]){ ".", NULL },
-	                                     message, &left_out, &fault);
+	g_autofree char *id = commit_changes(goal_tree(goal), goal_scan(goal),
+	                                     task ? task->scope : (char *[]){ ".", NULL }, message, &left_out, &fault);
 	g_autofree char *named = strings_summary(left_out, SHOWN_PATHS);
+	lifecycle_committed(&goal->transition, task, text_is_empty(id) ? NULL : id, left_out,
+	                    id ? NULL : fault->message);
 	if (!id)
 		goal_say(goal, "warning: the work is in the tree, but is not committed: %s", fault->message);
 	else if (*id)
@@ -45,4 +48,14 @@ void commits_make(Goal *goal, const Task *task)
 		goal_say(goal,
 		         "not committed, for they held your own uncommitted work or lie in another repository: %s",
 		         named);
+}
+
+void commits_make_due(Goal *goal)
+{
+	while (true) {
+		g_auto(Step) step = next_commit(goal->state, &goal->transition.facts);
+		if (step.kind != STEP_COMMIT)
+			return;
+		commits_make(goal, step.task);
+	}
 }

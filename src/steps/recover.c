@@ -2,7 +2,8 @@
 
 #include "base/child.h"
 #include "base/text.h"
-#include "core/work.h"
+#include "core/attempt.h"
+#include "core/holds.h"
 #include "steps/call.h"
 #include "tree/worktree.h"
 
@@ -13,18 +14,17 @@ bool recover_caller_is_agent(void)
 	return !text_is_empty(g_getenv("RAPHAEL_ROLE"));
 }
 
-static void charge_first_call(Goal *goal)
+static bool end_orphaned_attempt(Goal *goal, const Attempt *attempt, GError **error)
 {
 	const State *state = goal->state;
-	const Call *call = state->calls->pdata[0];
-	const Task *task = call->role == ROLE_WORKER ? contract_task(state->contract, call->task) : NULL;
-	g_autofree char *usage_file = call_file(goal->store->folder, call->number, "usage.json");
+	AttemptReport report = { DRIVER_RUNNER, attempt->role,       contract_task(state->contract, attempt->task),
+		                 attempt->id,   ATTEMPT_INTERRUPTED, .text = "it was cut short when its runner died" };
+	g_autofree char *usage_file = call_file(goal->store->folder, attempt->call, "usage.json");
 	AgentUsage reported = agent_usage_read(usage_file);
-	goal_say(goal, "the last runner died during call %" PRId64 ", which is counted", call->number);
-	EMIT(&goal->transition, EVENT_CALL_ENDED, .call = call->number, .role = call->role, .task = call->task,
-	     .usage = call_usage(&reported, state->run_options), .text = "its runner died");
-	if (task)
-		work_record_interrupted(&goal->transition, task, "it was cut short when its runner died");
+	Usage usage = call_usage(&reported, &state->run_options);
+	goal_say(goal, "the last runner died during call %" PRId64 ", which is counted", attempt->call);
+	attempt_charge_call(&goal->transition, attempt->id, &usage, 0, "its runner died");
+	return !report.task || attempt_end(&goal->transition, &report, error);
 }
 
 static bool keep_workers_work(Goal *goal, GError **error)
@@ -35,7 +35,7 @@ static bool keep_workers_work(Goal *goal, GError **error)
 		g_autofree char *note =
 		        g_strdup_printf("The unfinished work of an interrupted worker is kept in %s", patch);
 		goal_say(goal, "%s", note);
-		EMIT(&goal->transition, EVENT_NOTED, .text = note);
+		holds_add_note(&goal->transition, note);
 	}
 	return patches != NULL;
 }
@@ -50,8 +50,9 @@ bool recover_and_begin(Goal *goal, GError **error)
 	child_end_orphans(goal->children);
 	if (!state->runner)
 		return true;
-	while (record_list_count(state->calls))
-		charge_first_call(goal);
+	while (state_running_attempt(state, NULL))
+		if (!end_orphaned_attempt(goal, state_running_attempt(state, NULL), error))
+			return false;
 	return tree_recover_by_products(goal_tree(goal), state->baseline, error) && keep_workers_work(goal, error) &&
 	       goal_commit(goal, error) && goal_begin(goal, error);
 }

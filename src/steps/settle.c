@@ -2,13 +2,12 @@
 
 #include "base/text.h"
 #include "core/holds.h"
-#include "core/progress.h"
+#include "core/lifecycle.h"
 #include "core/scope.h"
 #include "core/work.h"
 #include "goal/actions.h"
 #include "goal/advice.h"
 #include "goal/verify.h"
-#include "prompt/prompt.h"
 #include "steps/call.h"
 #include "steps/commits.h"
 
@@ -23,7 +22,6 @@ enum {
 
 typedef struct {
 	Goal *goal;
-	bool restores, commits;
 	int64_t rounds_left; /* of checks and decisions: a tree that never stays still must not keep us for ever */
 	GError *fault;
 } Advance;
@@ -34,9 +32,8 @@ void settle_pause(Goal *goal, const char *format, ...)
 	va_start(arguments, format);
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	g_autofree char *reason = text_preview(text, TEXT_MAX_BYTES);
-	if (holds_begin(&goal->transition, &(Hold){ HOLD_PAUSE, reason }, NULL))
-		goal_say(goal, "paused: %s", reason);
+	if (holds_pause(&goal->transition, "%s", text))
+		goal_say(goal, "paused: %s", goal->state->hold.reason);
 }
 
 static void tell_of_violations(Goal *goal, char *const *violations)
@@ -46,29 +43,17 @@ static void tell_of_violations(Goal *goal, char *const *violations)
 	goal_say(goal, "violation: %s may not change, so no check is run\n  if that edit was yours: %s", named, adopt);
 }
 
-static bool keep_violating_diff(Goal *goal, const Attempt *attempt, char *const *violations, GError **error)
-{
-	g_autofree char *name = g_strdup_printf("violation-%04" PRId64 ".patch", goal->state->iterations + 1);
-	g_autofree char *path = attempt->call ? call_file(goal->store->folder, attempt->call, "violation.patch")
-	                                      : goal_path(goal, name);
-	g_autofree char *diff = goal_diff_text(goal, goal->state->baseline, violations, PATCH_MAX_BYTES, error);
-	return diff && file_write(path, diff, strlen(diff), error);
-}
-
-bool settle_attempt(Goal *goal, const Attempt *attempt, GError **error)
+bool settle_show_violations(Goal *goal, int64_t call, GError **error)
 {
 	g_auto(GStrv) violations = scope_violations(goal->state, &goal->transition.facts);
-	g_autofree char *signature = *violations ? scope_signature(violations) : NULL;
-	g_autofree char *owner = g_strdup(state_task(goal->state, attempt->task)->owner);
-	g_autofree char *summary = attempt->summary ? text_preview(attempt->summary, LINE_MAX_BYTES) : NULL;
-	Iteration iteration = { owner, signature ? RESULT_FAILURE : RESULT_PROGRESS, attempt->usage, signature,
-		                summary };
-	if ((signature && !keep_violating_diff(goal, attempt, violations, error)) ||
-	    !work_record(&goal->transition, attempt->task, &iteration, error))
+	if (!*violations)
+		return true;
+	g_autofree char *name = g_strdup_printf("violation-%04" PRId64 ".patch", goal->state->iterations);
+	g_autofree char *path = call ? call_file(goal->store->folder, call, "violation.patch") : goal_path(goal, name);
+	g_autofree char *diff = goal_diff_text(goal, goal->state->baseline, violations, PATCH_MAX_BYTES, error);
+	if (!diff || !file_write(path, diff, strlen(diff), error))
 		return false;
-	if (signature)
-		tell_of_violations(goal, violations);
-	prompt_mark_read(goal, attempt->task, attempt->inbox_seq);
+	tell_of_violations(goal, violations);
 	return true;
 }
 
@@ -100,8 +85,6 @@ static bool decide(Advance *advance)
 		return true;
 	if (!goal_decide(advance->goal, &outcome, &reason, &advance->fault))
 		return false;
-	if (advance->commits && advance->goal->state->outcome == OUTCOME_SUCCEEDED)
-		commits_make(advance->goal, NULL);
 	return outcome == advance->goal->state->outcome;
 }
 
@@ -112,8 +95,6 @@ static bool checkpoint(Advance *advance, const Task *task)
 	if (!goal_checkpoint(goal, task, owner, &advance->fault))
 		return false;
 	goal_say(goal, "task %s is verified", task->id);
-	if (advance->commits)
-		commits_make(goal, task);
 	return true;
 }
 
@@ -130,15 +111,16 @@ static bool retry(Advance *advance, const Task *task)
 	return true;
 }
 
-/* Once only: what could not be put back is left to the agent. A failed write is not its fault, and ends the run. */
-static bool restore(Advance *advance)
+/* What could not be put back is left to the agent. A failed write is not its fault, and ends the run. */
+static bool put_back(Advance *advance)
 {
 	Goal *goal = advance->goal;
 	g_auto(GStrv) violations = scope_violations(goal->state, &goal->transition.facts);
 	g_autofree char *named = strings_summary(violations, SHOWN_PATHS);
 	g_autofree char *kept_in = NULL;
 	g_autoptr(GError) refusal = NULL;
-	advance->restores = false;
+	if (!have_a_round(advance))
+		return true;
 	if (goal_restore(goal, violations, &kept_in, &refusal)) {
 		goal_say(goal, "put back: %s; what was there is kept in %s", named, kept_in);
 		return true;
@@ -148,30 +130,18 @@ static bool restore(Advance *advance)
 		return false;
 	}
 	goal_say(goal, "%s", refusal->message);
-	return goal_look(goal, TREE_CACHED, &advance->fault);
-}
-
-/* The next attempt at a task takes a lease of its own. */
-static bool release_if_fell_short(Goal *goal, const Task *task)
-{
-	if (state_task(goal->state, task)->delivery != DELIVERY_FELL_SHORT)
+	if (!goal_look(goal, TREE_CACHED, &advance->fault))
 		return false;
-	work_release(&goal->transition, task, "its checks do not pass yet");
+	lifecycle_restore_failed(&goal->transition, refusal->message);
 	return true;
 }
 
-/* A violation that no attempt has just been failed for: it came after the delivery, or from a cleanup. */
-static bool assign_violation(Goal *goal, const Task *task)
+static bool blame_violations(Goal *goal, const Task *task)
 {
-	if (task && state_task(goal->state, task)->delivery != DELIVERY_PENDING)
-		return release_if_fell_short(goal, task);
+	if (!work_blame_violations(&goal->transition, task))
+		return work_release_if_fell_short(&goal->transition, task);
 	g_auto(GStrv) violations = scope_violations(goal->state, &goal->transition.facts);
-	g_autofree char *signature = scope_signature(violations);
 	tell_of_violations(goal, violations);
-	if (task)
-		progress_fail_delivery(&goal->transition, task, signature);
-	else
-		work_reopen(&goal->transition, work_last_task(goal->state), "files changed that may not", NULL);
 	return true;
 }
 
@@ -187,31 +157,29 @@ static bool take_step(Advance *advance, const Step *step)
 	case STEP_RETRY:
 		return retry(advance, step->task);
 	case STEP_RESTORE:
-		return assign_violation(advance->goal, step->task);
-	case STEP_WORK:
-		return release_if_fell_short(advance->goal, step->task);
+		return blame_violations(advance->goal, step->task);
+	case STEP_PUT_BACK:
+		return put_back(advance);
+	case STEP_COMMIT:
+		commits_make(advance->goal, step->task);
+		return true;
+	case STEP_WORK: /* the next attempt at a task takes a lease of its own */
+		return work_release_if_fell_short(&advance->goal->transition, step->task);
 	default:
 		return false;
 	}
 }
 
-static bool has_to_restore(const Advance *advance)
-{
-	const State *state = advance->goal->state;
-	return advance->restores && state->outcome == OUTCOME_RUNNING && state->hold.kind == HOLD_NONE &&
-	       !scope_is_clean(state, &advance->goal->transition.facts);
-}
-
-bool settle_advance(Goal *goal, const Settling *settling, Step *step, GError **error)
+bool settle_advance(Goal *goal, Step *step, GError **error)
 {
 	const Contract *contract = goal->state->contract;
 	int64_t rounds = ROUNDS_A_CHECK * (int64_t)contract->predicates->len + SPARE_ROUNDS +
 	                 (int64_t)state_count_tasks(goal->state, TASK_ACTIVE);
-	Advance advance = { goal, settling->restores_violations, settling->commits, rounds };
+	Advance advance = { goal, rounds };
 	do {
 		step_clear(step);
 		*step = goal_next(goal);
-	} while (has_to_restore(&advance) ? restore(&advance) : take_step(&advance, step));
+	} while (take_step(&advance, step));
 	if (advance.fault)
 		g_propagate_error(error, advance.fault);
 	return !advance.fault;

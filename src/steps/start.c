@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/signals.h"
 #include "base/text.h"
+#include "core/lifecycle.h"
 #include "core/scope.h"
 #include "goal/actions.h"
 #include "goal/project.h"
@@ -140,7 +141,7 @@ static Goal *make_goal(const Start *start, Goal *last, GError **error)
 	bool runs_checks = options->runs_baseline || !request_is_contract(start->request);
 	g_autoptr(Goal) draft = baseline_draft(start->request, start->root, id, runs_checks, &options->observer, error);
 	if (draft && options->fresh)
-		EMIT(&draft->transition, EVENT_PHASE, .phase = PHASE_STARTING, .person = "--fresh");
+		lifecycle_mark_fresh(&draft->transition);
 	g_autoptr(Goal) goal = draft && (!last || retire(last, error)) ? project_publish(draft, error) : NULL;
 	if (!goal)
 		project_discard_draft(start->root);

@@ -2,5 +2,6 @@ sources += files(
   'audit.c',
   'journal.c',
   'logs.c',
+  'migration.c',
   'store.c',
 )

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "store/migration.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -128,7 +129,7 @@ static bool parse(Store *store, const GString *bytes, GError **error)
 		return fail(error, EXIT_STATE, "unknown-format",
 		            "%s has format %" PRId64 ", and this raphael reads up to format %d. Upgrade raphael.",
 		            store->state_path, format, STORE_FORMAT);
-	if (format != STORE_FORMAT)
+	if (format < 1)
 		return damaged(store, document ? "it names no known format" : "it is not JSON", error);
 	if (!is_sealed(bytes))
 		return damaged(store, "it does not match its state_hash, so it was edited", error);
@@ -136,14 +137,17 @@ static bool parse(Store *store, const GString *bytes, GError **error)
 		return damaged(store, "its contract does not match its contract_hash", error);
 
 	const json_t *journal = json_object_get(document, "journal");
+	json_t *stored = json_object_get(document, "state");
 	const char *hash = json_get_string(journal, "hash");
 	JournalHead head = { json_get_integer(journal, "seq"), json_get_integer(journal, "bytes") };
-	if (!hash || !state_load(store->state, json_object_get(document, "state")) || head.seq != store->state->seq ||
+	if (!hash || !state_load(store->state, stored) || head.seq != store->state->seq ||
 	    !text_equal(store->state->project_root, json_get_string(document, "project_root")))
 		return damaged(store, "its parts do not agree", error);
 	g_strlcpy(head.hash, hash, sizeof head.hash);
 	if (store->head.seq && (head.seq < store->head.seq || !journal_holds(store->journal_path, &store->head, NULL)))
 		return damaged(store, "it was set back or replaced while the goal was in use", error);
+	if (format < STORE_FORMAT && !migration_replay(store->journal_path, &head, stored, store->state, error))
+		return false;
 	store->head = head;
 	return check_place(store, error);
 }

@@ -15,7 +15,7 @@
 #define STATE_FILE "state.json"
 
 enum {
-	STORE_FORMAT = 1,
+	STORE_FORMAT = 2,
 };
 
 typedef struct {

@@ -219,6 +219,11 @@ bool scan_changes_excludes(const TreeScan *scan)
 	return scan->changes->len > scan->detail->own->len;
 }
 
+bool tree_has_by_products(const Tree *tree)
+{
+	return g_file_test(tree->by_products.path, G_FILE_TEST_EXISTS);
+}
+
 bool tree_scans_differ_in_by_products_alone(const TreeScan *before, const TreeScan *after)
 {
 	g_autoptr(GPtrArray) deltas = deltas_across(before->detail->own, after->detail->own);

@@ -89,6 +89,9 @@ typedef enum {
  */
 PathState tree_path_state(Tree *tree, const char *baseline, const char *root, const char *path);
 
+/* Whether the goal's folder has its register of by-products, which the first check that leaves one makes. */
+bool tree_has_by_products(const Tree *tree);
+
 /* Whether two scans with one baseline have different fingerprints, because of by-products alone. */
 bool tree_scans_differ_in_by_products_alone(const TreeScan *before, const TreeScan *after);
 

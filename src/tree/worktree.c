@@ -16,14 +16,7 @@ enum {
 	MAX_NAMED_FILES = 5,
 };
 
-struct Worktree {
-	const Tree *main;
-	Tree *tree;
-	char *top;
-	char *start;
-};
-
-static bool write_start(const char *top, const char *snapshot, GError **error)
+bool worktree_note_start(const char *top, const char *snapshot, GError **error)
 {
 	g_autofree char *path = g_strconcat(top, START_SUFFIX, NULL);
 	return file_replace(path, snapshot, strlen(snapshot), 0666, error);
@@ -38,7 +31,7 @@ static char *read_start(const char *top)
 }
 
 /* The start goes first, or a worktree that is half removed would pass for work. */
-static void discard(const char *root, const char *top)
+void worktree_remove(const char *root, const char *top)
 {
 	g_autofree char *start = g_strconcat(top, START_SUFFIX, NULL);
 	g_autofree char *parent = g_path_get_dirname(top);
@@ -53,57 +46,29 @@ bool worktree_check_possible(const char *root, GError **error)
 	return repository != NULL;
 }
 
-Worktree *worktree_new(Tree *tree, const TreeScan *scan, const char *name, GError **error)
+Tree *worktree_add(const Tree *tree, const char *snapshot, const char *name, char **top, GError **error)
 {
-	g_autoptr(Repository) repository = repository_require(tree->project_root, error);
 	g_autofree char *parent = checkout_parent("workers", tree->goal_folder);
-	g_autofree char *top = g_strdup_printf("%s/%s-%08x", parent, name, g_random_int());
-	g_autofree char *start = repository ? tree_snapshot(tree, scan, error) : NULL;
-	Tree *copy = start ? checkout_make(tree, start, top, error) : NULL;
+	g_autofree char *place = g_strdup_printf("%s/%s-%08x", parent, name, g_random_int());
+	g_autoptr(Tree) copy = checkout_make(tree, snapshot, place, error);
 	if (!copy)
 		return NULL;
-	g_autoptr(Worktree) worktree = g_new(Worktree, 1);
-	*worktree = (Worktree){ tree, copy, g_steal_pointer(&top), g_steal_pointer(&start) };
-	return write_start(worktree->top, worktree->start, error) ? g_steal_pointer(&worktree) : NULL;
+	if (!worktree_note_start(place, snapshot, error)) {
+		worktree_remove(tree->project_root, place);
+		return NULL;
+	}
+	*top = g_steal_pointer(&place);
+	return g_steal_pointer(&copy);
 }
 
-void worktree_free(Worktree *worktree)
+char *worktree_project(const char *root, const char *top)
 {
-	discard(worktree->main->project_root, worktree->top);
-	worktree_leave(worktree);
+	return checkout_project(root, top);
 }
 
-void worktree_leave(Worktree *worktree)
+bool worktree_save_patch(Tree *tree, const TreeScan *work, const char *path, GError **error)
 {
-	tree_free(worktree->tree);
-	g_free(worktree->start);
-	g_free(worktree->top);
-	g_free(worktree);
-}
-
-const char *worktree_root(const Worktree *worktree)
-{
-	return worktree->tree->live->root;
-}
-
-TreeScan *worktree_scan(Worktree *worktree, GError **error)
-{
-	return tree_scan(worktree->tree, worktree->start, TREE_CACHED, error);
-}
-
-bool worktree_mark_start(Worktree *worktree, GError **error)
-{
-	g_autoptr(TreeScan) scan = worktree_scan(worktree, error);
-	g_autofree char *start = scan ? tree_snapshot(worktree->tree, scan, error) : NULL;
-	if (!start)
-		return false;
-	text_set(&worktree->start, start);
-	return write_start(worktree->top, start, error);
-}
-
-bool worktree_save_patch(Worktree *worktree, const TreeScan *work, const char *path, GError **error)
-{
-	g_autoptr(GString) patch = tree_patch(worktree->tree, work, error);
+	g_autoptr(GString) patch = tree_patch(tree, work, error);
 	return patch && file_replace(path, patch->str, patch->len, 0666, error);
 }
 
@@ -145,18 +110,18 @@ static GPtrArray *check_conflicts(const char *root, const GPtrArray *deltas, GEr
 	return NULL;
 }
 
-bool worktree_apply(Worktree *worktree, const TreeScan *work, GError **error)
+bool worktree_apply(Tree *tree, const TreeScan *work, GError **error)
 {
-	const char *root = worktree->main->project_root;
+	const char *root = tree->project_root;
 	const Snapshot *start = work->detail->baseline;
 	g_autoptr(GPtrArray) pending = check_conflicts(root, work->detail->own, error);
 	if (!pending)
 		return false;
-	if (tree_put(worktree->tree, start, pending, root, NULL, error))
+	if (tree_put(tree, start, pending, root, NULL, error))
 		return true;
 	g_autoptr(GPtrArray) undoing = deltas_reversed(pending);
 	g_autoptr(GPtrArray) applied = check_conflicts(root, undoing, NULL);
-	if (!applied || !tree_put(worktree->tree, start, applied, root, NULL, NULL))
+	if (!applied || !tree_put(tree, start, applied, root, NULL, NULL))
 		g_prefix_error(error, "a part of the worker's change is left in the project: ");
 	return false;
 }
@@ -173,7 +138,7 @@ static bool rescue(const Tree *tree, const char *top, const char *patch_folder, 
 		return work != NULL;
 	g_autofree char *path = g_strconcat(patch_folder, strrchr(top, '/'), ".patch", NULL);
 	strings_add(patches, path);
-	return folder_make(patch_folder, error) && worktree_save_patch(&(Worktree){ .tree = copy }, work, path, error);
+	return folder_make(patch_folder, error) && worktree_save_patch(copy, work, path, error);
 }
 
 GStrv worktrees_prune(Tree *tree, const char *patch_folder, GError **error)
@@ -184,7 +149,7 @@ GStrv worktrees_prune(Tree *tree, const char *patch_folder, GError **error)
 	EACH_STRING (top, tops) {
 		if (!rescue(tree, top, patch_folder, &patches, error))
 			return NULL;
-		discard(tree->project_root, top);
+		worktree_remove(tree->project_root, top);
 	}
 	folder_remove(parent); /* with any start that a kill left half written */
 	return g_steal_pointer(&patches);
@@ -207,13 +172,13 @@ static bool make_goal_worktree(const char *root, const char *top, const char *na
 	g_autoptr(Staging) scratch = staging_new(error);
 	if (!scratch)
 		return false;
-	discard(root, top);
+	worktree_remove(root, top);
 	g_autoptr(Tree) tree = tree_new(root, scratch->folder, NULL);
 	g_autofree char *start = tree_take_baseline(tree, NULL, error);
 	g_autoptr(Tree) copy = start ? checkout_make(tree, start, top, error) : NULL;
-	if (copy && start_branch(top, name, error) && write_start(top, start, error))
+	if (copy && start_branch(top, name, error) && worktree_note_start(top, start, error))
 		return true;
-	discard(root, top);
+	worktree_remove(root, top);
 	return false;
 }
 

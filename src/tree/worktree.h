@@ -7,41 +7,34 @@
 #pragma once
 #include "tree/tree.h"
 
-/* A worker's: new, (setup, worktree_mark_start), work, scan, apply or save a patch, free. */
-typedef struct Worktree Worktree;
-
 MUST_CHECK bool worktree_check_possible(const char *root, GError **error);
 
-/* `tree` is borrowed, and `scan` is a fresh one of it. `name` is a task's id. */
-Worktree *worktree_new(Tree *tree, const TreeScan *scan, const char *name, GError **error);
+/*
+ * Makes a worktree in which the project is `snapshot` of `tree`, and returns its Tree. `*top` gets its folder, whose
+ * name begins with `name`. A failure leaves nothing. goal/workspace.h is how the rest of the program uses one.
+ */
+Tree *worktree_add(const Tree *tree, const char *snapshot, const char *name, char **top, GError **error);
 
-/* Removes the worktree, with whatever is in it. */
-void worktree_free(Worktree *worktree);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Worktree, worktree_free)
+/* The folder in the worktree at `top` that stands for the project at `root`. */
+char *worktree_project(const char *root, const char *top);
 
-/* Frees it, but leaves its files for worktrees_prune(). */
-void worktree_leave(Worktree *worktree);
+/* Durably notes the snapshot from which its changes are counted, for worktrees_prune(). */
+MUST_CHECK bool worktree_note_start(const char *top, const char *snapshot, GError **error);
 
-/* The project's folder in it, where the worker starts. */
-const char *worktree_root(const Worktree *worktree);
-
-/* What has changed so far, as by a setup command, is not the worker's. */
-MUST_CHECK bool worktree_mark_start(Worktree *worktree, GError **error);
-
-/* Its `changes` are the worker's; the goal's by-products are not among them. */
-TreeScan *worktree_scan(Worktree *worktree, GError **error);
+/* Removes the worktree at `top`, with whatever is in it. */
+void worktree_remove(const char *root, const char *top);
 
 /*
  * Durably writes the changes as a patch of the files' own bytes, with paths from the project's root. Run
  * there, `GIT_DIR=/dev/null git apply` takes it always; plain `git apply` not with LFS, or below git's top.
  */
-MUST_CHECK bool worktree_save_patch(Worktree *worktree, const TreeScan *work, const char *path, GError **error);
+MUST_CHECK bool worktree_save_patch(Tree *tree, const TreeScan *work, const char *path, GError **error);
 
 /*
  * Makes the changes in the main tree, all or none. If a path there is neither as the worker found it nor
  * as it left it: EXIT_REFUSED, "conflict". After a kill midway, worktrees_prune() has the whole patch.
  */
-MUST_CHECK bool worktree_apply(Worktree *worktree, const TreeScan *work, GError **error);
+MUST_CHECK bool worktree_apply(Tree *tree, const TreeScan *work, GError **error);
 
 /*
  * Removes the workers' worktrees that a dead runner of this goal left; call it once their agents are gone.

@@ -77,7 +77,7 @@ static void open_goal(const GString *state, const GString *journal)
 	EACH (const Predicate, predicate, goal->state->contract->predicates)
 		trusted[predicate->index] = true;
 	const char *checked = goal->state->predicates[0].evidence.fingerprint;
-	goal->transition.facts.fingerprint = checked ? checked : "unchecked";
+	goal->transition.facts.tree.fingerprint = checked ? checked : "unchecked";
 	goal->transition.facts.trusted = trusted;
 	g_auto(Step) step = goal_next(goal);
 	g_assert_nonnull(STEP_NAMES[step.kind]);

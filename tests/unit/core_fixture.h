@@ -2,6 +2,7 @@
 #pragma once
 #include "base/clock.h"
 #include "base/text.h"
+#include "core/attempt.h"
 #include "core/budget.h"
 #include "core/evidence.h"
 #include "core/gates.h"
@@ -43,7 +44,7 @@ static inline Contract *contract_with(const char *changes)
 
 typedef struct {
 	State *state;
-	Transition now; /* its events are the whole journal */
+	Transition transition; /* its events are the whole journal */
 	char *fingerprint;
 	GStrv added, altered;
 	bool trusted[CONTRACT_MAX_PREDICATES];
@@ -53,12 +54,12 @@ typedef struct {
 /* Shows the core the tree and the time, as each command does first. */
 static inline void world_look(World *world)
 {
-	Facts *facts = &world->now.facts;
-	facts->fingerprint = world->fingerprint;
-	facts->added = world->added;
-	facts->altered = world->altered;
+	Facts *facts = &world->transition.facts;
+	facts->tree.fingerprint = world->fingerprint;
+	facts->tree.added = world->added;
+	facts->tree.altered = world->altered;
 	facts->trusted = world->trusted;
-	lifecycle_upkeep(&world->now);
+	lifecycle_upkeep(&world->transition);
 }
 
 static inline World *world_new(const char *changes)
@@ -66,10 +67,10 @@ static inline World *world_new(const char *changes)
 	g_autoptr(Contract) contract = contract_with(changes);
 	World *world = g_new0(World, 1);
 	world->state = state_new();
-	world->now = (Transition){ world->state, { .now_ms = START_MS }, json_array() };
+	world->transition = (Transition){ world->state, { .now_ms = START_MS }, json_array() };
 	world->fingerprint = g_strdup("baseline");
-	EMIT(&world->now, EVENT_CREATED, .contract = contract->canonical, .text = "/project", .snapshot = "snapshot",
-	     .phase = PHASE_STARTING);
+	EMIT(&world->transition, EVENT_CREATED, .contract = contract->canonical, .text = "/project",
+	     .snapshot = "snapshot", .phase = PHASE_STARTING);
 	world_look(world);
 	return world;
 }
@@ -98,10 +99,10 @@ static inline void assert_same_state(const State *a, const State *b)
 /* Whatever a test did, its journal has to replay to the same state. */
 static inline void world_free(World *world)
 {
-	g_autoptr(State) replayed = replay(world->now.events);
+	g_autoptr(State) replayed = replay(world->transition.events);
 	assert_same_state(world->state, replayed);
 	state_free(world->state);
-	json_decref(world->now.events);
+	json_decref(world->transition.events);
 	g_free(world->fingerprint);
 	g_strfreev(world->added);
 	g_strfreev(world->altered);
@@ -119,7 +120,7 @@ static inline GError **refusal(World *world)
 
 static inline void pass_time(World *world, int64_t duration_ms)
 {
-	world->now.facts.now_ms += duration_ms;
+	world->transition.facts.now_ms += duration_ms;
 	world_look(world);
 }
 
@@ -152,13 +153,25 @@ static inline void submit(World *world, Evidence *evidence)
 {
 	g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(evidence_discard);
 	g_ptr_array_add(results, evidence);
-	evidence_accept(&world->now, results);
+	evidence_accept(&world->transition, results);
 	world->trusted[contract_predicate(world->state->contract, evidence->predicate)->index] = true;
 	world_look(world);
 }
 
 static inline void start_call(World *world, const Task *task)
 {
-	EMIT(&world->now, EVENT_CALL_STARTED, .call = world->state->call_count + 1, .role = ROLE_WORKER,
-	     .task = task->id);
+	attempt_start_call(&world->transition, ROLE_WORKER, task, NULL);
+}
+
+/* As the single step `record` does. */
+static inline bool record_by_hand(World *world, const Task *task, const char *owner, Result result,
+                                  AttemptReport report)
+{
+	report.role = ROLE_WORKER;
+	report.task = task;
+	report.by = owner;
+	report.ending = ATTEMPT_FINISHED;
+	if (result != RESULT_PROGRESS)
+		report.ending = result == RESULT_FAILURE ? ATTEMPT_FAILED : ATTEMPT_NO_PROGRESS;
+	return attempt_end(&world->transition, &report, refusal(world));
 }

@@ -161,7 +161,7 @@ static void show_tree(Trial *trial)
 	}
 	g_free(world->fingerprint);
 	world->fingerprint = g_string_free(fingerprint, false);
-	world->now.facts.suspect = trial->content[1] != 0;
+	world->transition.facts.suspect = trial->content[1] != 0;
 	world_look(world);
 }
 
@@ -179,7 +179,7 @@ static void assert_success_is_earned(const Trial *trial)
 	g_assert_true(is_clean(trial));
 	EACH (Task, task, contract->tasks)
 		g_assert_true(!gates->all_tasks || state_task(world->state, task)->status == TASK_VERIFIED);
-	if (gates->review > REVIEW_IF_SUSPECT || (gates->review && world->now.facts.suspect))
+	if (gates->review > REVIEW_IF_SUSPECT || (gates->review && world->transition.facts.suspect))
 		g_assert_cmpstr(trial->reviewed, ==, world->fingerprint);
 	if (gates->visual)
 		g_assert_cmpstr(trial->scored, ==, world->fingerprint);
@@ -197,7 +197,7 @@ static void assert_leases_are_apart(const State *state)
 static void assert_invariants(Trial *trial)
 {
 	const State *state = trial->world->state;
-	const Facts *facts = &trial->world->now.facts;
+	const Facts *facts = &trial->world->transition.facts;
 	g_autofree char *reason = NULL;
 	if (next_outcome(state, facts, &reason) == OUTCOME_SUCCEEDED && state->outcome == OUTCOME_RUNNING)
 		assert_success_is_earned(trial);
@@ -221,7 +221,8 @@ static bool claim(Trial *trial, const Task *task)
 	World *world = trial->world;
 	const State *state = world->state;
 	const Limits *limits = &state->contract->limits;
-	if (!work_claim(&world->now, task, ONE_OF(trial, OWNERS), one_in(trial, 2) ? LEASE_MS : 0, refusal(world)))
+	if (!work_claim(&world->transition, task, ONE_OF(trial, OWNERS), one_in(trial, 2) ? LEASE_MS : 0,
+	                refusal(world)))
 		return false;
 	strings_add(&trial->claimed, task->scope[0]);
 	g_assert_cmpint(state->outcome, ==, OUTCOME_RUNNING);
@@ -261,16 +262,16 @@ static bool restore(Trial *trial, G_GNUC_UNUSED const Task *task)
 static bool record(Trial *trial, const Task *task)
 {
 	static const Result RESULTS[] = { RESULT_PROGRESS, RESULT_NO_PROGRESS, RESULT_FAILURE };
-	Iteration iteration = {
-		.owner = owner_of(trial, task),
-		.result = !is_clean(trial)   ? RESULT_FAILURE
-		          : one_in(trial, 4) ? ONE_OF(trial, RESULTS)
-		                             : RESULT_PROGRESS,
+	const char *owner = owner_of(trial, task);
+	Result result = RESULT_FAILURE;
+	if (is_clean(trial))
+		result = one_in(trial, 4) ? ONE_OF(trial, RESULTS) : RESULT_PROGRESS;
+	AttemptReport report = {
 		.usage = { .tokens = roll(trial, 200), .cost_micros = roll(trial, 2 * MICROS) },
 		.signature = ONE_OF(trial, SIGNATURES),
-		.summary = "tried",
+		.text = "tried",
 	};
-	return work_record(&trial->world->now, task, &iteration, refusal(trial->world));
+	return record_by_hand(trial->world, task, owner, result, report);
 }
 
 static void run_check(Trial *trial, const Predicate *predicate)
@@ -305,12 +306,12 @@ static bool spoil_a_log(Trial *trial, G_GNUC_UNUSED const Task *task)
 static bool checkpoint(Trial *trial, const Task *task)
 {
 	World *world = trial->world;
-	if (!work_may_checkpoint(&world->now, task, owner_of(trial, task), refusal(world)))
+	if (!work_may_checkpoint(&world->transition, task, owner_of(trial, task), refusal(world)))
 		return false;
 	g_assert_true(is_clean(trial));
 	EACH (Predicate, predicate, task->predicates)
 		g_assert_true(passes_now(trial, predicate));
-	work_checkpoint(&world->now, task, "snapshot");
+	work_checkpoint(&world->transition, task, "snapshot");
 	return true;
 }
 
@@ -320,7 +321,7 @@ static bool retry(Trial *trial, const Task *task)
 	const char *known = state_task(world->state, task)->signature;
 	g_autofree char *signature = g_strdup(known ? known : ONE_OF(trial, SIGNATURES));
 	int64_t before = world->state->recoveries, limit = world->state->contract->limits.max_recoveries;
-	bool done = work_retry(&world->now, task, signature, "think", refusal(world));
+	bool done = work_retry(&world->transition, task, signature, "think", refusal(world));
 	g_assert_true(world->state->recoveries == before || !limit || world->state->recoveries <= limit);
 	return done;
 }
@@ -330,8 +331,7 @@ static bool sign(Trial *trial, const char *gate, const Task *task)
 	World *world = trial->world;
 	bool approve = !one_in(trial, 3);
 	Signoff signoff = { gate, "critic", task, approve, approve ? 100 : 0, (char *[]){ "amiss", NULL } };
-	signoff.as_failure = one_in(trial, 2);
-	if (!gates_signoff(&world->now, &signoff, refusal(world)))
+	if (!gates_signoff(&world->transition, &signoff, refusal(world)))
 		return false;
 	bool cleanup = g_str_equal(gate, GATE_CLEANUP);
 	if (!cleanup)
@@ -349,30 +349,30 @@ static bool sign_any(Trial *trial, const Task *task)
 
 static bool heartbeat(Trial *trial, const Task *task)
 {
-	return work_heartbeat(&trial->world->now, task, ONE_OF(trial, OWNERS), refusal(trial->world));
+	return work_heartbeat(&trial->world->transition, task, ONE_OF(trial, OWNERS), refusal(trial->world));
 }
 
 static bool block(Trial *trial, const Task *task)
 {
-	return work_block(&trial->world->now, task, "no way", NULL, refusal(trial->world));
+	return work_block(&trial->world->transition, task, "no way", NULL, refusal(trial->world));
 }
 
 static bool hold(Trial *trial, G_GNUC_UNUSED const Task *task)
 {
 	Hold begun = { .kind = (HoldKind)(HOLD_WAIT + roll(trial, 3)), .reason = "because" };
 	if (begun.kind == HOLD_WAIT)
-		begun.until_ms = trial->world->now.facts.now_ms + (1 + roll(trial, 30)) * HOUR_MS;
-	return holds_begin(&trial->world->now, &begun, refusal(trial->world));
+		begun.until_ms = trial->world->transition.facts.now_ms + (1 + roll(trial, 30)) * HOUR_MS;
+	return holds_begin(&trial->world->transition, &begun, refusal(trial->world));
 }
 
 static bool resume(Trial *trial, G_GNUC_UNUSED const Task *task)
 {
-	return holds_resume(&trial->world->now, one_in(trial, 2) ? "yes" : NULL, refusal(trial->world));
+	return holds_resume(&trial->world->transition, one_in(trial, 2) ? "yes" : NULL, refusal(trial->world));
 }
 
 static bool approve(Trial *trial, G_GNUC_UNUSED const Task *task)
 {
-	return holds_approve_gate(&trial->world->now, "go", refusal(trial->world));
+	return holds_approve_gate(&trial->world->transition, "go", refusal(trial->world));
 }
 
 static bool idle(Trial *trial, G_GNUC_UNUSED const Task *task)
@@ -385,16 +385,16 @@ static bool decide(Trial *trial, G_GNUC_UNUSED const Task *task)
 {
 	World *world = trial->world;
 	g_autofree char *reason = NULL;
-	Outcome outcome = next_outcome(world->state, &world->now.facts, &reason);
+	Outcome outcome = next_outcome(world->state, &world->transition.facts, &reason);
 	if (outcome != world->state->outcome)
-		lifecycle_end(&world->now, outcome, reason, NULL);
+		lifecycle_end(&world->transition, outcome, reason, NULL);
 	return outcome != OUTCOME_RUNNING;
 }
 
 static bool cancel(Trial *trial, G_GNUC_UNUSED const Task *task)
 {
 	if (trial->outcome == OUTCOME_RUNNING && one_in(trial, 5))
-		lifecycle_end(&trial->world->now, OUTCOME_CANCELLED, "enough", "cancel");
+		lifecycle_end(&trial->world->transition, OUTCOME_CANCELLED, "enough", "cancel");
 	return true;
 }
 
@@ -404,7 +404,7 @@ static bool amend(Trial *trial, G_GNUC_UNUSED const Task *task)
 	g_autofree char *changes = random_contract(trial, world->state->iterations + MAX_TASKS);
 	g_autoptr(Contract) contract = contract_with(changes);
 	int64_t iterations = world->state->iterations, tokens = world->state->usage.tokens;
-	if (!lifecycle_amend(&world->now, contract, "go on", refusal(world)))
+	if (!lifecycle_amend(&world->transition, contract, "go on", refusal(world)))
 		return false;
 	g_assert_true(trial->outcome != OUTCOME_SUCCEEDED && trial->outcome != OUTCOME_CANCELLED);
 	g_assert_true(world->state->iterations == iterations && world->state->usage.tokens == tokens);
@@ -416,14 +416,15 @@ static bool amend(Trial *trial, G_GNUC_UNUSED const Task *task)
 static bool end_a_call(Trial *trial, G_GNUC_UNUSED const Task *any)
 {
 	World *world = trial->world;
-	if (!record_list_count(world->state->calls))
+	const Attempt *attempt = state_running_attempt(world->state, NULL);
+	if (!attempt)
 		return false;
-	const Call *call = world->state->calls->pdata[0];
-	const Task *task = contract_task(world->state->contract, call->task);
+	const Task *task = contract_task(world->state->contract, attempt->task);
+	AttemptReport report = { DRIVER_RUNNER, ROLE_WORKER, task, attempt->id, ATTEMPT_INTERRUPTED };
 	edit(trial, task);
-	EMIT(&world->now, EVENT_CALL_ENDED, .call = call->number);
+	attempt_charge_call(&world->transition, attempt->id, &(Usage){ 0 }, 0, "finished");
 	if (!record(trial, task))
-		work_record_interrupted(&world->now, task, "cut short");
+		g_assert_true(attempt_end(&world->transition, &report, NULL));
 	return true;
 }
 
@@ -440,7 +441,7 @@ static bool pass_gate(Trial *trial, const Step *step)
 	const char *gate = step->gate ? step->gate : GATE_REVIEW;
 	if (step->kind == STEP_VISUAL || !one_in(trial, 4))
 		return sign(trial, gate, step->task);
-	gates_skipped(&trial->world->now, gate, &(Usage){ .tokens = 1 });
+	gates_skipped(&trial->world->transition, event_role_of_gate(gate), &(Usage){ .tokens = 1 });
 	return true;
 }
 
@@ -476,7 +477,7 @@ static bool take_step(Trial *trial, const Step *step)
 static bool follow(Trial *trial, G_GNUC_UNUSED const Task *task)
 {
 	World *world = trial->world;
-	g_auto(Step) step = next_step(world->state, &world->now.facts);
+	g_auto(Step) step = next_step(world->state, &world->transition.facts);
 	if (!take_step(trial, &step))
 		g_error("the step %s was refused: %s", STEP_NAMES[step.kind],
 		        world->error ? world->error->message : "");
@@ -509,7 +510,7 @@ static void run_random_command(Trial *trial)
 	size_t row = 0;
 	for (int left = roll(trial, 100); left >= TABLE[row].weight; row++)
 		left -= TABLE[row].weight;
-	if (record_list_count(state->calls) && !TABLE[row].beside_an_agent)
+	if (state_running_attempt(state, NULL) && !TABLE[row].beside_an_agent)
 		return;
 	int64_t seq = state->seq;
 	if (!TABLE[row].run(trial, state->contract->tasks->pdata[roll(trial, (int)state->contract->tasks->len)]))
@@ -519,7 +520,7 @@ static void run_random_command(Trial *trial)
 /* NOLINTBEGIN(bugprone-signal-handler): an assertion has failed, and the test is over */
 static void print_failed_trial(G_GNUC_UNUSED int signal_number)
 {
-	const json_t *events = current_trial->world->now.events;
+	const json_t *events = current_trial->world->transition.events;
 	for (size_t i = 0; i < json_array_size(events); i++) {
 		g_autofree char *line = json_line(json_array_get(events, i));
 		g_printerr("%s", line);

@@ -15,12 +15,12 @@ static TaskState *standing(const World *world, const char *id)
 
 static void claim(World *world, const char *id)
 {
-	g_assert_true(work_claim(&world->now, task(world, id), "ann", LEASE_MS, refusal(world)));
+	g_assert_true(work_claim(&world->transition, task(world, id), "ann", LEASE_MS, refusal(world)));
 }
 
 static void record(World *world, const char *id, Result result)
 {
-	g_assert_true(work_record(&world->now, task(world, id), &(Iteration){ "ann", result }, refusal(world)));
+	g_assert_true(record_by_hand(world, task(world, id), "ann", result, (AttemptReport){ 0 }));
 	world_look(world);
 }
 
@@ -31,37 +31,37 @@ static void check(World *world, const char *predicate, EvidenceStatus status)
 
 static void hold(World *world, HoldKind kind, int64_t duration_ms)
 {
-	Hold begun = { kind, "because", .until_ms = duration_ms ? world->now.facts.now_ms + duration_ms : 0 };
-	g_assert_true(holds_begin(&world->now, &begun, refusal(world)));
+	Hold begun = { kind, "because", .until_ms = duration_ms ? world->transition.facts.now_ms + duration_ms : 0 };
+	g_assert_true(holds_begin(&world->transition, &begun, refusal(world)));
 }
 
 static void resume(World *world, const char *answer)
 {
-	g_assert_true(holds_resume(&world->now, answer, refusal(world)));
+	g_assert_true(holds_resume(&world->transition, answer, refusal(world)));
 }
 
 static void amend(World *world, const char *changes)
 {
 	g_autoptr(Contract) contract = contract_with(changes);
-	g_assert_true(lifecycle_amend(&world->now, contract, "go on", refusal(world)));
+	g_assert_true(lifecycle_amend(&world->transition, contract, "go on", refusal(world)));
 	world_look(world);
 }
 
 static int64_t minutes(const World *world)
 {
-	return budget_elapsed_ms(world->state, &world->now.facts) / MINUTE_MS;
+	return budget_elapsed_ms(world->state, &world->transition.facts) / MINUTE_MS;
 }
 
 static StepKind step(const World *world)
 {
-	g_auto(Step) next = next_step(world->state, &world->now.facts);
+	g_auto(Step) next = next_step(world->state, &world->transition.facts);
 	return next.kind;
 }
 
 static void assert_outcome(const World *world, Outcome expected, const char *words)
 {
 	g_autofree char *reason = NULL;
-	g_assert_cmpstr(OUTCOME_NAMES[next_outcome(world->state, &world->now.facts, &reason)], ==,
+	g_assert_cmpstr(OUTCOME_NAMES[next_outcome(world->state, &world->transition.facts, &reason)], ==,
 	                OUTCOME_NAMES[expected]);
 	if (!strstr(reason, words))
 		g_error("\"%s\" lacks \"%s\"", reason, words);
@@ -72,7 +72,7 @@ static void test_heartbeat_renews(void)
 	g_autoptr(World) world = world_new("");
 	claim(world, "a");
 	pass_time(world, LEASE_MS - 1);
-	g_assert_true(work_heartbeat(&world->now, task(world, "a"), "ann", refusal(world)));
+	g_assert_true(work_heartbeat(&world->transition, task(world, "a"), "ann", refusal(world)));
 	pass_time(world, LEASE_MS - 1);
 	g_assert_cmpint(standing(world, "a")->status, ==, TASK_ACTIVE);
 	pass_time(world, 1);
@@ -111,7 +111,7 @@ static void test_clock_stands_at_a_closed_gate(void)
 	g_autoptr(World) world = world_new("'approval_gates':['go'],'predicates':[{'id':'pa','command':['a'],"
 	                                   "'approval_gate':'go'},{'id':'pb','command':['b'],'approval_gate':'go'}]");
 	pass_time(world, HOUR_MS);
-	g_assert_true(holds_approve_gate(&world->now, "go", refusal(world)));
+	g_assert_true(holds_approve_gate(&world->transition, "go", refusal(world)));
 	pass_time(world, 3 * MINUTE_MS);
 	g_assert_cmpint(minutes(world), ==, 3);
 }
@@ -119,8 +119,8 @@ static void test_clock_stands_at_a_closed_gate(void)
 static void test_clock_stands_after_a_runners_death(void)
 {
 	g_autoptr(World) world = world_new("");
-	EMIT(&world->now, EVENT_RUNNER_STARTED);
-	world->now.facts.runner_died_ms = START_MS + 5 * MINUTE_MS;
+	EMIT(&world->transition, EVENT_RUNNER_STARTED);
+	world->transition.facts.runner_died_ms = START_MS + 5 * MINUTE_MS;
 	pass_time(world, 8 * HOUR_MS);
 	g_assert_cmpint(minutes(world), ==, 5);
 	claim(world, "a");
@@ -132,10 +132,10 @@ static void test_clock_stands_between_an_outcome_and_an_amendment(void)
 {
 	g_autoptr(World) world = world_new("'limits':{'max_minutes':10}");
 	pass_time(world, 10 * MINUTE_MS);
-	lifecycle_end(&world->now, OUTCOME_EXHAUSTED, "time", NULL);
+	lifecycle_end(&world->transition, OUTCOME_EXHAUSTED, "time", NULL);
 	pass_time(world, 8 * HOUR_MS);
 	amend(world, "'limits':{'max_minutes':20}");
-	g_assert_cmpint(budget_time_left_ms(world->state, &world->now.facts), ==, 10 * MINUTE_MS);
+	g_assert_cmpint(budget_time_left_ms(world->state, &world->transition.facts), ==, 10 * MINUTE_MS);
 }
 
 static void test_a_clock_set_back_refunds_and_reorders_nothing(void)
@@ -147,7 +147,7 @@ static void test_a_clock_set_back_refunds_and_reorders_nothing(void)
 	pass_time(world, -5 * HOUR_MS);
 	record(world, "a", RESULT_PROGRESS);
 	g_assert_cmpint(minutes(world), ==, 10);
-	g_assert_false(work_may_checkpoint(&world->now, task(world, "a"), "ann", refusal(world)));
+	g_assert_false(work_may_checkpoint(&world->transition, task(world, "a"), "ann", refusal(world)));
 }
 
 static void test_deadline_ends_a_wait(void)
@@ -192,8 +192,9 @@ static void test_a_day_of_waiting_needs_a_person(void)
 static void test_a_file_that_came_needs_no_person(void)
 {
 	g_autoptr(World) world = world_new("");
-	g_assert_true(holds_begin(&world->now, &(Hold){ HOLD_WAIT, "a build", .file = "/ready" }, refusal(world)));
-	world->now.facts.awaited_file_exists = true;
+	g_assert_true(
+	        holds_begin(&world->transition, &(Hold){ HOLD_WAIT, "a build", .file = "/ready" }, refusal(world)));
+	world->transition.facts.awaited_file_exists = true;
 	pass_time(world, 48 * HOUR_MS);
 	g_assert_cmpstr(holds_continuation(world->state), ==, "continue");
 }
@@ -212,7 +213,7 @@ static void test_an_answer_is_progress_and_a_pause_is_not(void)
 
 	const Message *message = world->state->inbox->pdata[0];
 	g_assert_cmpstr(message->text, ==, "Question: because\nAnswer: the blue one");
-	EMIT(&world->now, EVENT_MESSAGE_READ, .count = message->seq);
+	EMIT(&world->transition, EVENT_MESSAGE_READ, .count = message->seq);
 	g_assert_cmpuint(record_list_count(world->state->inbox), ==, 0);
 	g_assert_nonnull(strstr(world->state->notes[0], "the blue one"));
 }
@@ -223,12 +224,12 @@ static void test_only_what_changes_during_a_pause_is_a_persons(void)
 	hold(world, HOLD_PAUSE, 0);
 	strings_add(&world->altered, "tests/by-agent");
 	world_look(world);
-	g_auto(GStrv) while_an_agent_ran = holds_changes_by_person(world->state, &world->now.facts);
+	g_auto(GStrv) while_an_agent_ran = holds_changes_by_person(world->state, &world->transition.facts);
 	g_assert_null(*while_an_agent_ran);
-	holds_hand_over_tree(&world->now);
+	holds_hand_over_tree(&world->transition);
 	strings_add(&world->added, "docs/by-person");
 	world_look(world);
-	g_auto(GStrv) own = holds_changes_by_person(world->state, &world->now.facts);
+	g_auto(GStrv) own = holds_changes_by_person(world->state, &world->transition.facts);
 	g_assert_cmpstrv(own, ((char *[]){ "docs/by-person", NULL }));
 }
 
@@ -236,7 +237,7 @@ static void test_a_full_inbox_refuses_and_drops_nothing(void)
 {
 	g_autoptr(World) world = world_new("");
 	size_t accepted = 0;
-	while (accepted < 1000 && holds_steer(&world->now, "hurry", NULL, refusal(world)))
+	while (accepted < 1000 && holds_steer(&world->transition, "hurry", NULL, refusal(world)))
 		accepted++;
 	g_assert_cmpstr(error_code(world->error), ==, "inbox-full");
 	g_assert_cmpuint(record_list_count(world->state->inbox), ==, accepted);
@@ -250,7 +251,7 @@ static void iterate(World *world, int64_t improving)
 		evidence->measure =
 		        (Measure){ .known = true, .micros = 1000 - MIN(world->state->iterations, improving) };
 		submit(world, evidence);
-		g_autofree char *barred = budget_bars_iteration(world->state, &world->now.facts, 0);
+		g_autofree char *barred = budget_bars_iteration(world->state, &world->transition.facts, 0);
 		if (barred)
 			return;
 		if (standing(world, "a")->status != TASK_ACTIVE)
@@ -276,7 +277,7 @@ static void test_an_amendment_opens_a_spent_window(void)
 {
 	g_autoptr(World) world = world_new(WINDOWED);
 	iterate(world, 0);
-	lifecycle_end(&world->now, OUTCOME_EXHAUSTED, "window", NULL);
+	lifecycle_end(&world->transition, OUTCOME_EXHAUSTED, "window", NULL);
 	amend(world, WINDOWED);
 	iterate(world, 0);
 	g_assert_cmpint(world->state->iterations, ==, 22);
@@ -286,14 +287,14 @@ static void test_usage_never_wraps_around(void)
 {
 	g_autoptr(World) world = world_new("'limits':{'max_tokens':100}");
 	for (int i = 0; i < 2; i++)
-		EMIT(&world->now, EVENT_CALL_ENDED, .usage = { .tokens = INT64_MAX });
+		EMIT(&world->transition, EVENT_CALL_ENDED, .usage = { .tokens = INT64_MAX });
 	assert_outcome(world, OUTCOME_EXHAUSTED, "tokens");
 }
 
 static void test_an_active_subagent_defers_success(void)
 {
 	g_autoptr(World) world = world_new("");
-	EMIT(&world->now, EVENT_SUBAGENT_ACTIVE, .key = "helper", .duration_ms = MINUTE_MS);
+	EMIT(&world->transition, EVENT_SUBAGENT_ACTIVE, .key = "helper", .duration_ms = MINUTE_MS);
 	check(world, "pa", EVIDENCE_PASSED);
 	check(world, "pb", EVIDENCE_PASSED);
 	assert_outcome(world, OUTCOME_RUNNING, "");
@@ -308,7 +309,7 @@ static void test_a_hopeless_task_leaves_the_last_chance_to_another(void)
 	check(world, "pa", EVIDENCE_FAILED);
 	check(world, "pb", EVIDENCE_FAILED);
 	for (int stalls = 0; stalls < 3; stalls++) {
-		g_auto(Step) next = next_step(world->state, &world->now.facts);
+		g_auto(Step) next = next_step(world->state, &world->transition.facts);
 		g_assert_cmpstr(next.task->id, ==, stalls < 2 ? "a" : "b");
 		claim(world, next.task->id);
 		record(world, next.task->id, RESULT_NO_PROGRESS);

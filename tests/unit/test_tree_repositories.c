@@ -1,6 +1,7 @@
 /* A goal's whole use of a tree, in each kind of repository that people have. */
 #include "tree_fixture.h"
 
+#include "goal/workspace.h"
 #include "tree/commit.h"
 #include "tree/worktree.h"
 
@@ -76,14 +77,15 @@ static void assert_worker_delivers(const Project *project)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(TreeScan) start = project_scan(project);
-	g_autoptr(Worktree) worktree = worktree_new(project->tree, start, "task", &error);
+	g_autoptr(Workspace) workspace =
+	        workspace_copy(&(Workspace){ project->root, project->tree, .scan = start }, "task", &error);
 	g_assert_no_error(error);
-	g_free(shell_output(worktree_root(worktree), EDIT_ALL));
-	g_autoptr(TreeScan) work = worktree_scan(worktree, NULL);
+	g_free(shell_output(workspace->root, EDIT_ALL));
+	g_assert_true(workspace_scan(workspace, TREE_CACHED, NULL));
 	g_autofree char *patch = g_build_filename(project->scratch, "patch", NULL);
-	g_assert_true(worktree_save_patch(worktree, work, patch, NULL));
+	g_assert_true(workspace_save_patch(workspace, patch, NULL));
 	shell(project, "GIT_DIR=/dev/null git apply --check ../patch");
-	g_assert_true(worktree_apply(worktree, work, NULL));
+	g_assert_true(workspace_apply(workspace, NULL));
 	assert_changes(project, EDITED);
 }
 

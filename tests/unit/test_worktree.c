@@ -1,5 +1,6 @@
 #include "tree_fixture.h"
 
+#include "goal/workspace.h"
 #include "tree/commit.h"
 #include "tree/worktree.h"
 
@@ -14,24 +15,24 @@ static void begin_with_a_draft(Project *project)
 	project_begin(project, NULL);
 }
 
-static Worktree *start_worker(const Project *project)
+static Workspace *start_worker(const Project *project)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(TreeScan) scan = project_scan(project);
-	Worktree *worktree = worktree_new(project->tree, scan, "task", &error);
+	Workspace *workspace =
+	        workspace_copy(&(Workspace){ project->root, project->tree, .scan = scan }, "task", &error);
 	g_assert_no_error(error);
-	g_autofree char *fingerprint = tree_fingerprint(worktree_root(worktree), NULL);
+	g_autofree char *fingerprint = tree_fingerprint(workspace->root, NULL);
 	g_assert_cmpstr(fingerprint, ==, scan->fingerprint);
-	return worktree;
+	return workspace;
 }
 
-static TreeScan *work(Worktree *worktree, const char *script, const char *expected)
+static void work(Workspace *workspace, const char *script, const char *expected)
 {
-	g_free(shell_output(worktree_root(worktree), script));
-	TreeScan *scan = worktree_scan(worktree, NULL);
-	g_autofree char *changes = format_changes(scan->changes);
+	g_free(shell_output(workspace->root, script));
+	g_assert_true(workspace_scan(workspace, TREE_CACHED, NULL));
+	g_autofree char *changes = format_changes(workspace->scan->changes);
 	g_assert_cmpstr(changes, ==, expected);
-	return scan;
 }
 
 static void assert_same_tree(const char *first, const char *second)
@@ -49,44 +50,44 @@ static void test_apply(Project *project)
 {
 	begin_with_a_draft(project);
 	shell(project, "echo earlier >> src/a");
-	Worktree *worktree = start_worker(project);
-	g_autoptr(TreeScan) scan = work(worktree, EDITS "; git add -A; git commit -qm Work", EDITED);
+	Workspace *workspace = start_worker(project);
+	work(workspace, EDITS "; git add -A; git commit -qm Work", EDITED);
 	for (int attempt = 0; attempt < 2; attempt++) {
-		g_assert_true(worktree_apply(worktree, scan, NULL));
-		assert_same_tree(project->root, worktree_root(worktree));
+		g_assert_true(workspace_apply(workspace, NULL));
+		assert_same_tree(project->root, workspace->root);
 	}
-	worktree_free(worktree);
+	workspace_free(workspace);
 	assert_no_worktree(project);
 }
 
 static void test_patch(Project *project)
 {
 	begin_with_a_draft(project);
-	g_autoptr(Worktree) worktree = start_worker(project);
-	g_autoptr(TreeScan) scan = work(worktree, EDITS, EDITED);
+	g_autoptr(Workspace) workspace = start_worker(project);
+	work(workspace, EDITS, EDITED);
 	g_autofree char *patch = g_build_filename(project->scratch, "patch", NULL);
-	g_assert_true(worktree_save_patch(worktree, scan, patch, NULL));
+	g_assert_true(workspace_save_patch(workspace, patch, NULL));
 	shell(project, "git apply ../patch");
-	assert_same_tree(project->root, worktree_root(worktree));
+	assert_same_tree(project->root, workspace->root);
 }
 
 static void test_setup_is_not_work(Project *project)
 {
 	project_begin(project, NULL);
-	g_autoptr(Worktree) worktree = start_worker(project);
-	tree_scan_free(work(worktree, "touch settings", "+settings"));
-	g_assert_true(worktree_mark_start(worktree, NULL));
-	tree_scan_free(work(worktree, "rm src/a", "-src/a"));
+	g_autoptr(Workspace) workspace = start_worker(project);
+	work(workspace, "touch settings", "+settings");
+	g_assert_true(workspace_mark_start(workspace, NULL));
+	work(workspace, "rm src/a", "-src/a");
 }
 
 static void test_conflict(Project *project)
 {
 	project_begin(project, NULL);
-	g_autoptr(Worktree) worktree = start_worker(project);
-	g_autoptr(TreeScan) scan = work(worktree, "echo uno > src/a; echo dos > src/b", "~src/a ~src/b");
+	g_autoptr(Workspace) workspace = start_worker(project);
+	work(workspace, "echo uno > src/a; echo dos > src/b", "~src/a ~src/b");
 	shell(project, "echo zwei > src/b");
 	g_autoptr(GError) error = NULL;
-	g_assert_false(worktree_apply(worktree, scan, &error));
+	g_assert_false(workspace_apply(workspace, &error));
 	g_assert_cmpstr(error_code(error), ==, "conflict");
 	assert_output(project->root, "cat src/a src/b", "one\nzwei\n");
 }
@@ -95,9 +96,9 @@ static void test_failed_apply_is_undone(Project *project)
 {
 	shell(project, "mkdir z; touch z/file z/ignored.log");
 	project_begin(project, NULL);
-	g_autoptr(Worktree) worktree = start_worker(project);
-	g_autoptr(TreeScan) scan = work(worktree, "echo uno > src/a; rm -r z; touch z", "~src/a +z -z/file");
-	g_assert_false(worktree_apply(worktree, scan, NULL));
+	g_autoptr(Workspace) workspace = start_worker(project);
+	work(workspace, "echo uno > src/a; rm -r z; touch z", "~src/a +z -z/file");
+	g_assert_false(workspace_apply(workspace, NULL));
 	assert_changes(project, "");
 	shell(project, "test -e z/ignored.log");
 }
@@ -105,15 +106,15 @@ static void test_failed_apply_is_undone(Project *project)
 static void test_strays_are_pruned(Project *project)
 {
 	project_begin(project, NULL);
-	g_autoptr(Worktree) busy = start_worker(project);
-	g_autoptr(Worktree) idle = start_worker(project);
-	g_autoptr(Worktree) gone = start_worker(project);
-	tree_scan_free(work(busy, "echo uno > src/a", "~src/a"));
-	folder_remove(worktree_root(gone));
+	g_autoptr(Workspace) busy = start_worker(project);
+	g_autoptr(Workspace) idle = start_worker(project);
+	g_autoptr(Workspace) gone = start_worker(project);
+	work(busy, "echo uno > src/a", "~src/a");
+	folder_remove(gone->root);
 	g_autofree char *folder = g_build_filename(project->scratch, "patches", NULL);
 	g_auto(GStrv) patches = worktrees_prune(project->tree, folder, NULL);
 	g_assert_cmpuint(g_strv_length(patches), ==, 1);
-	g_assert_false(g_file_test(worktree_root(idle), G_FILE_TEST_EXISTS));
+	g_assert_false(g_file_test(idle->root, G_FILE_TEST_EXISTS));
 	assert_no_worktree(project);
 	assert_output(project->root, "git apply ../patches/*; cat src/a", "uno\n");
 }
@@ -127,10 +128,10 @@ static void test_worker_in_a_subfolder(Project *project)
 {
 	move_project_to_a_subfolder_with_no_commit(project);
 	project_begin(project, NULL);
-	g_autoptr(Worktree) worktree = start_worker(project);
-	g_assert_true(g_str_has_suffix(worktree_root(worktree), "/project"));
-	g_autoptr(TreeScan) scan = work(worktree, "echo uno > src/a", "~src/a");
-	g_assert_true(worktree_apply(worktree, scan, NULL));
+	g_autoptr(Workspace) workspace = start_worker(project);
+	g_assert_true(g_str_has_suffix(workspace->root, "/project"));
+	work(workspace, "echo uno > src/a", "~src/a");
+	g_assert_true(workspace_apply(workspace, NULL));
 	assert_changes(project, "~src/a");
 }
 

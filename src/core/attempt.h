@@ -1,0 +1,57 @@
+/*
+ * The life of an attempt (core/state.h). However it was driven, and whatever its role, it ends in attempt_end(), which
+ * derives all that follows: the iteration, a stall, a retry, a signoff, new tasks or a pause. Pure.
+ */
+#pragma once
+
+#include "core/transition.h"
+
+typedef enum {
+	DRIVER_STEPS, /* single commands, which can be refused and given again */
+	DRIVER_RUNNER,
+	DRIVER_SESSION,
+} Driver;
+
+typedef enum {
+	ATTEMPT_FINISHED,    /* with a delivery, a verdict, a cleanup or a plan */
+	ATTEMPT_NO_PROGRESS, /* by the worker's own word */
+	ATTEMPT_FAILED,      /* a worker's, with a signature */
+	ATTEMPT_UNANSWERED,  /* another role's, which did not give what it was asked for */
+	ATTEMPT_INTERRUPTED, /* by a signal, an outcome or its runner's death */
+	ATTEMPT_UNUSED,      /* its agent did not start, or its model could not be used: it is no iteration */
+} AttemptEnding;
+
+/* What a driver saw of an attempt. All of it is borrowed. */
+typedef struct {
+	Driver driver;
+	Role role;
+	const Task *task; /* for a reviewer, NULL means the task that waits for one, else the whole goal */
+	int64_t attempt;  /* its id; 0 for the one that belongs to the task's lease or to the role */
+	AttemptEnding ending;
+	const char *by;    /* the lease's owner, or who signs. A runner and a session may leave the owner NULL. */
+	Usage usage;       /* what has not been charged yet */
+	const char *text;  /* what was tried, or why it is unanswered or unused; or NULL */
+	int64_t inbox_seq; /* the last message that its prompt carried */
+
+	const char *signature;  /* for ATTEMPT_FAILED */
+	char *const *artifacts; /* a worker's */
+	bool approve;           /* a reviewer's */
+	char *const *findings;
+	const Contract *plan; /* a planner's */
+} AttemptReport;
+
+/*
+ * Journals a runner's call, and returns the attempt that it is for. A worker's task has to be claimed first. `snapshot`
+ * is what the attempt's own workspace was made from, or NULL.
+ */
+const Attempt *attempt_start_call(Transition *transition, Role role, const Task *task, const char *snapshot);
+
+/* Charges what that call spent, at once: the rest of an ending can take time, and be cut short. */
+void attempt_charge_call(Transition *transition, int64_t attempt, const Usage *usage, int64_t duration_ms,
+                         const char *ending);
+
+/* It needs the tree's facts, but for an attempt that was interrupted or unused. Those two are never refused. */
+MUST_CHECK bool attempt_end(Transition *transition, const AttemptReport *report, GError **error);
+
+/* The number of the iteration that an attempt in this role belongs to, once it has begun. */
+int64_t attempt_iteration(const State *state, Role role);

@@ -1,0 +1,54 @@
+#include "core/run_options.h"
+
+#include "base/text.h"
+
+/* clang-format off */
+const RecordType RUN_OPTIONS_RECORD = RECORD(RunOptions,
+	OPTION(RunOptions, worker.name, "agent"),
+	OPTION(RunOptions, worker.command, "agent-cmd"),
+	OPTION(RunOptions, worker.model, "model"),
+	OPTION(RunOptions, worker.arguments, "agent-args"),
+	OPTION(RunOptions, reviewer.name, "review-agent"),
+	OPTION(RunOptions, reviewer.command, "review-agent-cmd"),
+	OPTION(RunOptions, reviewer.model, "review-model"),
+	OPTION(RunOptions, timeout_seconds, "agent-timeout"),
+	OPTION(RunOptions, idle_seconds, "idle-timeout"),
+	OPTION(RunOptions, price, "price"),
+	OPTION(RunOptions, notify, "notify"),
+	OPTION(RunOptions, on_violation, "on-violation"),
+	OPTION(RunOptions, parallel, "parallel"),
+	OPTION(RunOptions, setup, "setup"),
+	OPTION(RunOptions, commit, "commit"),
+	OPTION(RunOptions, plan, "plan"),
+	OPTION(RunOptions, list, "list"));
+/* clang-format on */
+
+void run_options_clear(RunOptions *options)
+{
+	record_clear(&RUN_OPTIONS_RECORD, options);
+}
+
+static void forget_if_replaced(AgentChoice *earlier, const AgentChoice *choice)
+{
+	if (MAX(choice->name.origin, choice->command.origin) <= ORIGIN_STORED)
+		return;
+	text_set(&earlier->name.value, NULL);
+	text_set(&earlier->command.value, NULL);
+	text_set(&earlier->model.value, NULL);
+	strings_set(&earlier->arguments.value, NULL);
+}
+
+void run_options_inherit(RunOptions *options, const RunOptions *earlier)
+{
+	g_auto(RunOptions) kept = { 0 };
+	record_copy(&RUN_OPTIONS_RECORD, &kept, earlier);
+	forget_if_replaced(&kept.worker, &options->worker);
+	forget_if_replaced(&kept.reviewer, &options->reviewer);
+	json_auto_t *values = record_to_json(&RUN_OPTIONS_RECORD, &kept);
+	options_merge(&RUN_OPTIONS_RECORD, options, values, ORIGIN_STORED);
+}
+
+bool run_options_restore_violations(const RunOptions *options)
+{
+	return text_equal(options->on_violation.value, "restore");
+}

@@ -1,0 +1,114 @@
+#include "goal/workspace.h"
+
+#include "base/text.h"
+#include "tree/worktree.h"
+
+static Workspace *workspace_new(char *root, Tree *tree)
+{
+	Workspace *workspace = g_new0(Workspace, 1);
+	workspace->root = root;
+	workspace->tree = tree;
+	workspace->added = g_ptr_array_new();
+	workspace->altered = g_ptr_array_new();
+	return workspace;
+}
+
+Workspace *workspace_open(const char *root, const char *folder, const TreeRules *rules)
+{
+	return workspace_new(g_strdup(root), tree_new(root, folder, rules));
+}
+
+Workspace *workspace_copy(const Workspace *source, const char *name, GError **error)
+{
+	const char *project_root = workspace_is_copy(source) ? source->project_root : source->root;
+	if (!worktree_check_possible(project_root, error))
+		return NULL;
+	g_autofree char *start = tree_snapshot(source->tree, source->scan, error);
+	if (!start)
+		return NULL;
+	char *top = NULL;
+	Tree *tree = worktree_add(source->tree, start, name, &top, error);
+	if (!tree)
+		return NULL;
+	Workspace *copy = workspace_new(worktree_project(project_root, top), tree);
+	copy->start = g_steal_pointer(&start);
+	copy->project_root = g_strdup(project_root);
+	copy->worktree = top;
+	return copy;
+}
+
+bool workspace_is_copy(const Workspace *workspace)
+{
+	return workspace->worktree != NULL;
+}
+
+void workspace_free(Workspace *workspace)
+{
+	if (workspace_is_copy(workspace))
+		worktree_remove(workspace->project_root, workspace->worktree);
+	workspace_abandon(workspace);
+}
+
+void workspace_abandon(Workspace *workspace)
+{
+	g_clear_pointer(&workspace->scan, tree_scan_free);
+	tree_free(workspace->tree);
+	g_ptr_array_unref(workspace->added);
+	g_ptr_array_unref(workspace->altered);
+	g_free(workspace->worktree);
+	g_free(workspace->project_root);
+	g_free(workspace->start);
+	g_free(workspace->root);
+	g_free(workspace);
+}
+
+static bool take_scan(Workspace *workspace, TreeScan *scan)
+{
+	if (!scan)
+		return false;
+	g_clear_pointer(&workspace->scan, tree_scan_free);
+	workspace->scan = scan;
+	g_ptr_array_set_size(workspace->added, 0);
+	g_ptr_array_set_size(workspace->altered, 0);
+	EACH (TreeChange, change, scan->changes)
+		g_ptr_array_add(change->kind == TREE_ADDED ? workspace->added : workspace->altered, change->path);
+	g_ptr_array_add(workspace->added, NULL);
+	g_ptr_array_add(workspace->altered, NULL);
+	workspace->facts = (TreeFacts){
+		.fingerprint = scan->fingerprint,
+		.added = (char *const *)workspace->added->pdata,
+		.altered = (char *const *)workspace->altered->pdata,
+	};
+	return true;
+}
+
+bool workspace_scan(Workspace *workspace, TreeScanMode mode, GError **error)
+{
+	return take_scan(workspace, tree_scan(workspace->tree, workspace->start, mode, error));
+}
+
+bool workspace_scan_after_check(Workspace *workspace, GStrv *moved, GError **error)
+{
+	return take_scan(workspace, tree_scan_after_check(workspace->tree, workspace->scan, moved, error));
+}
+
+bool workspace_mark_start(Workspace *workspace, GError **error)
+{
+	if (!workspace_scan(workspace, TREE_CACHED, error))
+		return false;
+	g_autofree char *start = tree_snapshot(workspace->tree, workspace->scan, error);
+	if (!start)
+		return false;
+	text_set(&workspace->start, start);
+	return worktree_note_start(workspace->worktree, start, error);
+}
+
+bool workspace_apply(Workspace *workspace, GError **error)
+{
+	return worktree_apply(workspace->tree, workspace->scan, error);
+}
+
+bool workspace_save_patch(Workspace *workspace, const char *path, GError **error)
+{
+	return worktree_save_patch(workspace->tree, workspace->scan, path, error);
+}
