@@ -83,6 +83,7 @@ typedef struct {
 	AgentFault fault;
 	int64_t reset_at_ms;  /* when the host says that a limit lifts, since the epoch; 0 if it does not say */
 	const char *cause;    /* one printable line on the fault, or on any other failure; else NULL */
+	char *const *denied;  /* the tools that a worker was denied, each with the way to allow it; or NULL */
 	bool failed_at_start; /* with no fault, a host failed before its model answered: a bad flag, an unknown model */
 } AgentResult;
 

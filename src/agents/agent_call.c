@@ -16,6 +16,7 @@ struct AgentCall {
 	Lines lines[2];     /* by ChildStream */
 	GString *complaint; /* what the host printed beside its events, since its model last answered */
 	int64_t followed_ms;
+	bool read_only;
 	CallProgress progress;
 	AgentResult result;
 	char *message, *cause;
@@ -116,6 +117,8 @@ AgentCall *agent_call_start(const Agent *agent, const AgentCallSpec *spec, GErro
 	call_progress_init(&call->progress);
 	call->progress.on_activity = spec->on_activity;
 	call->progress.data = spec->data;
+	call->progress.cwd = g_strdup(spec->cwd);
+	call->read_only = spec->read_only;
 	unlink(spec->usage_file);
 	/* Its room is taken now, so that the spend is still noted if the disk fills up during the call. */
 	if (!file_write(spec->usage_file, "{}", strlen("{}"), error))
@@ -151,8 +154,11 @@ static void read_log_line(const char *line, size_t length, void *data)
 static void follow_logs(AgentCall *call)
 {
 	call->followed_ms = clock_monotonic_ms();
-	if (logs_follow(&call->progress.logs, read_log_line, call))
+	CallProgress *progress = &call->progress;
+	if (logs_follow(&progress->logs, read_log_line, call) || progress->running_tools > 0)
 		child_note_activity(call->child);
+	if (progress->give_up_ms && call->followed_ms >= progress->give_up_ms && progress->fault)
+		progress->hopeless = true;
 	act_on_progress(call);
 }
 
@@ -205,6 +211,7 @@ const AgentResult *agent_call_finish(AgentCall *call)
 		call_progress_answered(progress); /* its retries worked */
 	result->message = call->message = final_message(progress->message);
 	result->usage = is_command ? agent_usage_read(call->usage_file) : call_progress_spent(progress);
+	result->denied = call->read_only ? NULL : progress->denied;
 	result->fault = progress->fault;
 	result->reset_at_ms = progress->fault ? progress->reset_at_ms : 0;
 	result->cause = call->cause = failed || progress->failed || progress->fault ? describe_cause(call) : NULL;

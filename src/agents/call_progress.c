@@ -9,6 +9,8 @@ enum {
 	ACTIVITY_BURST = 100,
 	CAUSE_MAX_BYTES = 400,
 	ID_MAX_BYTES = 4096,
+	DENIED_MAX = 8,
+	RESET_MAX_DAYS = 366,
 };
 
 void call_progress_init(CallProgress *progress)
@@ -23,6 +25,9 @@ void call_progress_clear(CallProgress *progress)
 	g_string_free(progress->message, true);
 	logs_clear(&progress->logs);
 	g_free(progress->cause);
+	g_strfreev(progress->denied);
+	g_strfreev(progress->refused_by_hook);
+	g_free(progress->cwd);
 	json_decref(progress->quota);
 }
 
@@ -61,6 +66,7 @@ void call_progress_answered(CallProgress *progress)
 	progress->answered = true;
 	progress->failed = false;
 	progress->retries = 0;
+	progress->give_up_ms = 0;
 	progress->fault = AGENT_FAULT_NONE;
 	text_set(&progress->cause, NULL);
 }
@@ -99,6 +105,18 @@ void call_progress_tool(CallProgress *progress, const char *name, const json_t *
 	call_progress_activity(progress, name, subject);
 }
 
+void call_progress_denied(CallProgress *progress, const char *tool, const char *remedy, ...)
+{
+	va_list arguments;
+	va_start(arguments, remedy);
+	g_autofree char *way = g_strdup_vprintf(remedy, arguments);
+	va_end(arguments);
+	g_autofree char *whole = g_strdup_printf("%.200s. To allow it, %s", tool, way);
+	g_autofree char *line = text_preview(whole, CAUSE_MAX_BYTES);
+	if (!strings_contain(progress->denied, line))
+		strings_add_bounded(&progress->denied, line, DENIED_MAX);
+}
+
 static UsagePart *find_part(CallProgress *progress, const char *id)
 {
 	for (size_t i = 0; id && i < MIN(progress->parts_seen, OPEN_USAGE_PARTS); i++)
@@ -106,6 +124,7 @@ static UsagePart *find_part(CallProgress *progress, const char *id)
 			return &progress->parts[i];
 	UsagePart *oldest = &progress->parts[progress->parts_seen++ % OPEN_USAGE_PARTS];
 	agent_usage_add(&progress->settled, &oldest->usage);
+	oldest->usage = (AgentUsage){ 0 };
 	g_free(oldest->id);
 	oldest->id = id ? text_clip(id, ID_MAX_BYTES) : NULL;
 	return oldest;
@@ -113,7 +132,9 @@ static UsagePart *find_part(CallProgress *progress, const char *id)
 
 void call_progress_usage(CallProgress *progress, const char *id, AgentUsage usage)
 {
-	find_part(progress, id)->usage = usage;
+	UsagePart *part = find_part(progress, id);
+	if (usage.tokens >= part->usage.tokens)
+		part->usage = usage;
 	progress->usage_changed = true;
 }
 
@@ -161,10 +182,66 @@ void call_progress_retry(CallProgress *progress, AgentFault fault, const char *c
 	progress->hopeless = fault != AGENT_FAULT_NONE && progress->retries++ >= tolerated;
 }
 
-void call_progress_reset_after(CallProgress *progress, int64_t seconds)
+void call_progress_reset_after(CallProgress *progress, int64_t duration_ms)
 {
-	if (seconds > 0)
-		progress->reset_at_ms = clock_now_ms() + (seconds + 1) * SECOND_MS;
+	/* With a second to spare, since hosts round down. */
+	if (duration_ms > 0)
+		progress->reset_at_ms = clock_now_ms() + duration_ms + SECOND_MS;
+}
+
+/* 0 for a word that is no unit of time. */
+static int64_t unit_ms(const char *word, size_t length)
+{
+	static const struct {
+		const char *spellings; /* each between spaces */
+		int64_t ms;
+	} UNITS[] = {
+		{ " ms millisecond milliseconds ", 1 },
+		{ " s sec secs second seconds ", SECOND_MS },
+		{ " m min mins minute minutes ", MINUTE_MS },
+		{ " h hr hrs hour hours ", HOUR_MS },
+		{ " d day days ", 24 * HOUR_MS },
+	};
+	g_autofree char *spelling = g_strdup_printf(" %.*s ", (int)length, word);
+	for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++)
+		if (strstr(UNITS[i].spellings, spelling))
+			return UNITS[i].ms;
+	return 0;
+}
+
+/* The sum of the numbers with units at the start of `text`. */
+static int64_t leading_duration_ms(const char *text)
+{
+	double total_ms = 0;
+	while (g_ascii_isdigit(*text)) {
+		char *end = NULL;
+		double amount = g_ascii_strtod(text, &end);
+		const char *unit = end + strspn(end, " ");
+		size_t length = strspn(unit, G_CSET_a_2_z);
+		int64_t each_ms = unit_ms(unit, length);
+		if (!each_ms)
+			break;
+		total_ms += amount * (double)each_ms;
+		text = unit + length + strspn(unit + length, ", ");
+	}
+	return (int64_t)MIN(total_ms, (double)(RESET_MAX_DAYS * 24 * HOUR_MS));
+}
+
+void call_progress_read_reset(CallProgress *progress, const char *error)
+{
+	static const char *const PHRASES[] = { "retry in ", "retry after ", "try again in ",
+		                               "reset in ", "resets in ",   "reset after ",
+		                               NULL };
+	if (!error)
+		return;
+	g_autofree char *text = g_ascii_strdown(error, -1);
+	int64_t longest_ms = 0;
+	EACH_STRING (phrase, PHRASES) {
+		const char *at = strstr(text, phrase);
+		int64_t duration_ms = at ? leading_duration_ms(at + strlen(phrase)) : 0;
+		longest_ms = MAX(longest_ms, duration_ms);
+	}
+	call_progress_reset_after(progress, longest_ms);
 }
 
 int64_t number_after(const char *text, const char *phrase)

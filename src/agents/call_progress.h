@@ -32,6 +32,13 @@ struct CallProgress {
 	int retries;   /* since the model last answered */
 	bool hopeless; /* the host should be stopped */
 
+	int64_t give_up_ms; /* on the monotonic clock: it is hopeless unless the model answers by then; or 0 */
+
+	int running_tools;     /* while there is one, silence is no sign of a hang */
+	GStrv denied;          /* see AgentResult */
+	GStrv refused_by_hook; /* the ids of tool calls, which a host may list among those that it denied */
+	char *cwd;
+
 	Logs logs;
 
 	void (*on_activity)(const char *line, void *data);
@@ -64,7 +71,10 @@ void call_progress_append(CallProgress *progress, const char *bytes, size_t size
 /* The model calls a tool, with an object of arguments. That is progress, unless read late from a log. */
 void call_progress_tool(CallProgress *progress, const char *name, const json_t *input);
 
-/* Adds usage, in place of what was last reported under the same id. */
+/* The host did not let the model use `tool`. `remedy` ends the sentence "To allow it, ...". */
+void call_progress_denied(CallProgress *progress, const char *tool, const char *remedy, ...) G_GNUC_PRINTF(3, 4);
+
+/* Adds usage. Of several figures under one id, which may be read in any order, the largest counts. */
 void call_progress_usage(CallProgress *progress, const char *id, AgentUsage usage);
 
 /* The host's own sum. */
@@ -79,8 +89,11 @@ void call_progress_failure(CallProgress *progress, AgentFault fault, const char 
 /* A failure that the host will retry. After `tolerated` of them in a row, it is hopeless. */
 void call_progress_retry(CallProgress *progress, AgentFault fault, const char *cause, int tolerated);
 
-/* The limit lifts in that many whole seconds and a fraction. 0 says nothing. */
-void call_progress_reset_after(CallProgress *progress, int64_t seconds);
+/* The limit lifts after that long. 0 says nothing. */
+void call_progress_reset_after(CallProgress *progress, int64_t duration_ms);
+
+/* The same from an error's wording (or NULL): "retry in 915.09ms", "reset after 4h28m20s", "Resets in 6hr 6min". */
+void call_progress_read_reset(CallProgress *progress, const char *error);
 
 /* The whole number that follows `phrase` in `text`, or 0. */
 int64_t number_after(const char *text, const char *phrase);

@@ -1,19 +1,35 @@
 /*
  * Claude Code: `claude -p`, with stream-json events. They count output tokens only at the end, so its
- * transcript is followed.
+ * transcripts are followed.
  */
 #include "agents/adapter.h"
 #include "base/clock.h"
+#include "base/path.h"
 
-/* Its own ten retries take three minutes, even for a wrong key. These take about eight seconds. */
-#define RETRIES "4"
+/* Its own ten retries take three minutes. They are worth waiting for in an outage, since they keep its context. */
+enum {
+	LOGIN_RETRIES_TOLERATED = 2, /* one may renew a token */
+	LIMIT_RETRIES_TOLERATED = 4, /* before the model's first answer, when there is no context to keep */
+	HOOK_REFUSALS_KEPT = 256,
+	TOOL_ID_MAX_BYTES = 128,
+};
 
 static const FaultSign ERROR_CLASSES[] = {
 	{ "authentication_failed", AGENT_FAULT_NEEDS_PERSON },
 	{ "billing_error", AGENT_FAULT_NEEDS_PERSON },
+	{ "cloud_credential_error", AGENT_FAULT_NEEDS_PERSON },
+	{ "account_on_hold", AGENT_FAULT_NEEDS_PERSON },
+	{ "verification_required", AGENT_FAULT_NEEDS_PERSON },
+	{ "oauth_org_not_allowed", AGENT_FAULT_NEEDS_PERSON },
 	{ "rate_limit", AGENT_FAULT_RATE_LIMITED },
 	{ "server_error", AGENT_FAULT_OUTAGE },
 	{ "overloaded", AGENT_FAULT_OUTAGE },
+	{ 0 },
+};
+
+/* A spend cap is a 400 with no class of its own. */
+static const FaultSign PHRASES[] = {
+	{ "API usage limits", AGENT_FAULT_NEEDS_PERSON },
 	{ 0 },
 };
 
@@ -47,7 +63,8 @@ static bool prepare(Launch *launch, G_GNUC_UNUSED GError **error)
 		launch_add_default(launch, "--settings", text);
 	}
 	launch_add_user_arguments(launch);
-	launch_default_variable(launch, "CLAUDE_CODE_MAX_RETRIES", RETRIES);
+	/* Else it stops its sub-agents ten minutes after the main turn, and still reports success. */
+	launch_default_variable(launch, "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS", "0");
 	launch->logs->folder = agent_config_path(&PROGRAM_CLAUDE, NULL, launch->env, "projects");
 	return true;
 }
@@ -95,10 +112,23 @@ static void read_assistant(CallProgress *progress, const json_t *event)
 static void read_retry(CallProgress *progress, const json_t *event)
 {
 	int64_t status = agent_usage_count(event, "error_status");
-	g_autofree char *cause = status ? g_strdup_printf("HTTP %" G_GINT64_FORMAT " from the model's server", status)
-	                                : g_strdup("no connection to the model's server");
-	call_progress_retry(progress, status ? fault_of_event(event, "error_status") : AGENT_FAULT_OUTAGE, cause,
-	                    G_MAXINT);
+	const char *kind = json_get_string(event, "error");
+	g_autofree char *cause = NULL;
+	if (status)
+		cause = g_strdup_printf("HTTP %" G_GINT64_FORMAT " from the model's server", status);
+	else if (fault_of_signs(ERROR_CLASSES, kind, AGENT_FAULT_NONE) == AGENT_FAULT_NEEDS_PERSON)
+		cause = g_strdup(kind);
+	else
+		cause = g_strdup("no connection to the model's server");
+	AgentFault fault = fault_of_event(event, "error_status");
+	if (!fault && !status)
+		fault = AGENT_FAULT_OUTAGE;
+	int tolerated = G_MAXINT;
+	if (fault == AGENT_FAULT_NEEDS_PERSON)
+		tolerated = LOGIN_RETRIES_TOLERATED;
+	else if (fault == AGENT_FAULT_RATE_LIMITED && !progress->answered)
+		tolerated = LIMIT_RETRIES_TOLERATED;
+	call_progress_retry(progress, fault, cause, tolerated);
 }
 
 static void read_limit(CallProgress *progress, const json_t *info)
@@ -124,10 +154,45 @@ static void read_totals(CallProgress *progress, const json_t *event)
 	call_progress_total(progress, total);
 }
 
+/* Its list of denials includes the calls that a hook refused, such as our guard. No argument allows those. */
+static void read_tool_results(CallProgress *progress, const json_t *event)
+{
+	EACH_JSON (result, json_object_get(event, "tool_result_meta")) {
+		g_autofree char *id = text_preview(json_get_string(result, "id"), TOOL_ID_MAX_BYTES);
+		if (text_equal(json_get_string(result, "refused_by"), "hook"))
+			strings_add_bounded(&progress->refused_by_hook, id, HOOK_REFUSALS_KEPT);
+	}
+}
+
+static void read_denial(CallProgress *progress, const json_t *denial)
+{
+	const char *tool = json_get_string(denial, "tool_name"), *id = json_get_string(denial, "tool_use_id");
+	if (!tool || (id && strings_contain(progress->refused_by_hook, id)))
+		return;
+	const json_t *input = json_object_get(denial, "tool_input");
+	const char *file = json_get_string(input, "file_path");
+	if (!file || !g_path_is_absolute(file) || !progress->cwd || g_str_has_prefix(tool, "mcp__")) {
+		/* The user's flag replaces ours, so it has to name Bash too. */
+		g_autofree char *tools = g_str_equal(tool, "Bash") ? g_strdup(tool) : g_strconcat("Bash,", tool, NULL);
+		g_autofree char *word = text_shell_word(tools);
+		call_progress_denied(progress, tool, "add: -- --allowedTools %s", word);
+		return;
+	}
+	g_autofree char *use = g_strdup_printf("%s on %s", tool, file);
+	g_autofree char *folder = g_path_get_dirname(file);
+	g_autofree char *word = text_shell_word(folder);
+	if (path_within(file, progress->cwd)) /* a file that it protects, such as .npmrc; no allow rule opens it */
+		call_progress_denied(progress, use, "add: -- --permission-mode bypassPermissions");
+	else
+		call_progress_denied(progress, use, "add: -- --add-dir %s", word);
+}
+
 static void read_result(CallProgress *progress, const json_t *event)
 {
 	const char *text = json_get_string(event, "result");
 	read_totals(progress, event);
+	EACH_JSON (denial, json_object_get(event, "permission_denials"))
+		read_denial(progress, denial);
 	progress->answered |= progress->total.tokens > 0;
 	if (!json_get_bool(event, "is_error")) {
 		call_progress_answered(progress);
@@ -135,18 +200,29 @@ static void read_result(CallProgress *progress, const json_t *event)
 		if (!text_is_empty(text))
 			call_progress_append(progress, text, strlen(text));
 	} else if (text) {
-		AgentFault by_status = fault_of_status(agent_usage_count(event, "api_error_status"));
-		call_progress_failure(progress, progress->fault ? progress->fault : by_status, text);
+		AgentFault stated =
+		        fault_of_signs(PHRASES, text, fault_of_status(agent_usage_count(event, "api_error_status")));
+		call_progress_failure(progress, progress->fault ? progress->fault : stated, text);
 	} else if (!progress->fault) { /* stopped between retries, it is still their cause that matters */
 		const json_t *errors = json_object_get(event, "errors");
 		call_progress_failure(progress, AGENT_FAULT_NONE, json_string_value(json_array_get(errors, 0)));
 	}
 }
 
+/* Each sub-agent has a transcript of its own, and only that has its output tokens. */
+static void await_transcripts(CallProgress *progress, const char *session)
+{
+	logs_await(&progress->logs, "*/", session, ".jsonl");
+	logs_watch(&progress->logs, "*/", session, "/subagents/*.jsonl");
+	logs_watch(&progress->logs, "*/", session, "/subagents/*/*/*.jsonl"); /* those of a workflow */
+}
+
 static void read_event(CallProgress *progress, const char *type, const json_t *event)
 {
 	if (text_equal(type, "assistant"))
 		read_assistant(progress, event);
+	else if (text_equal(type, "user"))
+		read_tool_results(progress, event);
 	else if (text_equal(type, "result"))
 		read_result(progress, event);
 	else if (text_equal(type, "rate_limit_event"))
@@ -154,7 +230,7 @@ static void read_event(CallProgress *progress, const char *type, const json_t *e
 	else if (text_equal(type, "system") && text_equal(json_get_string(event, "subtype"), "api_retry"))
 		read_retry(progress, event);
 	else if (text_equal(type, "system") && text_equal(json_get_string(event, "subtype"), "init"))
-		logs_await(&progress->logs, "*/", json_get_string(event, "session_id"), ".jsonl");
+		await_transcripts(progress, json_get_string(event, "session_id"));
 }
 
 const AgentProgram PROGRAM_CLAUDE = {

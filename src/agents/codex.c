@@ -21,6 +21,7 @@ static const FaultSign PHRASES[] = {
 	{ "hit your usage limit", AGENT_FAULT_RATE_LIMITED },
 	{ "Rate limit reached", AGENT_FAULT_RATE_LIMITED },
 	{ "Quota exceeded", AGENT_FAULT_NEEDS_PERSON },
+	{ "hit your spend cap", AGENT_FAULT_NEEDS_PERSON },
 	{ "out of credits", AGENT_FAULT_NEEDS_PERSON },
 	{ "Missing environment variable", AGENT_FAULT_NEEDS_PERSON },
 	{ "sign in again", AGENT_FAULT_NEEDS_PERSON },
@@ -127,6 +128,7 @@ static void read_error(CallProgress *progress, const char *message)
 	if (!message)
 		return;
 	progress->reset_at_ms = stated_reset_ms(message);
+	call_progress_read_reset(progress, message);
 	if (g_str_has_prefix(message, RETRY_PREFIX))
 		call_progress_retry(progress, fault_of_message(message), message,
 		                    g_str_has_prefix(message, ENDLESS_RETRY_PREFIX) ? ENDLESS_RETRIES_TOLERATED

@@ -59,7 +59,7 @@ static bool prepare(Launch *launch, GError **error)
 	if (launch->spec->read_only)
 		launch->env = g_environ_setenv(launch->env, "DSH_PERMISSION_MODE", "read-only", true);
 	launch->logs->folder = g_strdup(launch->spec->scratch);
-	launch->logs->pattern = g_strdup("*/*/session*.jsonl");
+	strings_add(&launch->logs->watched, "*/*/session*.jsonl");
 	return true;
 }
 

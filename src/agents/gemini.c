@@ -22,17 +22,17 @@ static const FaultSign PHRASES[] = {
 /* In the default mode, a headless run has no tool that edits or runs anything. */
 static bool add_permissions(Launch *launch, const char *settings_folder, GError **error)
 {
-	if (launch_user_gave(launch, WORDS("--approval-mode", "--yolo", "-y")))
-		return true;
-	launch_add(launch, WORDS("--approval-mode", launch->spec->read_only ? "default" : "auto_edit"));
-	if (launch->spec->read_only)
-		return true;
+	g_autoptr(GString) policy = g_string_new(asset_text("assets/agents/gemini-no-plan-mode.toml"));
+	if (!launch_user_gave(launch, WORDS("--approval-mode", "--yolo", "-y"))) {
+		launch_add(launch, WORDS("--approval-mode", launch->spec->read_only ? "default" : "auto_edit"));
+		if (!launch->spec->read_only)
+			g_string_append(policy, asset_text("assets/agents/gemini-shell.toml"));
+	}
 	/* The flag takes the place of the user's own policies, so they are named too. */
 	g_autofree char *users = g_build_filename(settings_folder, "policies", NULL);
 	if (g_file_test(users, G_FILE_TEST_IS_DIR))
 		launch_add(launch, WORDS("--policy", users));
-	return launch_add_file(launch, "--policy", "policy.toml", asset_text("assets/agents/gemini-policy.toml"),
-	                       error);
+	return launch_add_file(launch, "--policy", "policy.toml", policy->str, error);
 }
 
 static bool prepare(Launch *launch, GError **error)
@@ -83,7 +83,7 @@ static void read_result(CallProgress *progress, const json_t *event)
 		call_progress_total(progress, usage_of(stats, "input_tokens", "total_tokens"));
 	if (message && !text_equal(json_get_string(error, "type"), "FatalCancellationError")) {
 		call_progress_failure(progress, fault_of_signs(PHRASES, message, AGENT_FAULT_NONE), message);
-		call_progress_reset_after(progress, number_after(message, "retry in "));
+		call_progress_read_reset(progress, message);
 	}
 }
 
@@ -93,6 +93,14 @@ static void await_logs(CallProgress *progress, const char *session)
 	g_autofree char *start = g_strndup(session, LOG_ID_LENGTH);
 	logs_await(&progress->logs, "*/chats/session-*-", start, ".jsonl");
 	logs_watch(&progress->logs, "*/chats/", session, "/*.jsonl");
+}
+
+static void read_tool_result(CallProgress *progress, const json_t *event)
+{
+	progress->running_tools = MAX(progress->running_tools - 1, 0);
+	const char *error = json_get_string(json_object_get(event, "error"), "message");
+	if (error && g_str_has_prefix(error, "Path not in workspace"))
+		call_progress_denied(progress, "a path outside the project", "add: -- --include-directories FOLDER");
 }
 
 static void read_event(CallProgress *progress, const char *type, const json_t *event)
@@ -105,7 +113,10 @@ static void read_event(CallProgress *progress, const char *type, const json_t *e
 		call_progress_append(progress, content, strlen(content));
 	} else if (text_equal(type, "tool_use")) {
 		show_message(progress);
+		progress->running_tools++;
 		call_progress_tool(progress, json_get_string(event, "tool_name"), json_object_get(event, "parameters"));
+	} else if (text_equal(type, "tool_result")) {
+		read_tool_result(progress, event);
 	} else if (text_equal(type, "result")) {
 		read_result(progress, event);
 	}
@@ -120,7 +131,7 @@ static void read_stderr(CallProgress *progress, const char *line)
 	progress->retries = (int)MIN(number_after(line, "Attempt "), RETRIES_TOLERATED + 1) - 1;
 	call_progress_retry(progress, fault_of_signs(PHRASES, line, fault ? fault : AGENT_FAULT_OUTAGE), line,
 	                    RETRIES_TOLERATED);
-	call_progress_reset_after(progress, number_after(line, "retry in "));
+	call_progress_read_reset(progress, line);
 }
 
 /* It exits with the HTTP status, of which the system keeps the low byte. */

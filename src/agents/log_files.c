@@ -5,7 +5,7 @@
 #include <glob.h>
 
 enum {
-	AWAITED_MAX = 64,
+	PATTERNS_MAX = 64,
 	FILES_MAX = 256,
 	ID_MAX_BYTES = 64,
 };
@@ -15,19 +15,23 @@ static bool is_plain_id(const char *id)
 	return !text_is_empty(id) && !id[strspn(id, "0123456789abcdef-")] && strlen(id) <= ID_MAX_BYTES;
 }
 
-void logs_watch(Logs *logs, const char *before, const char *id, const char *after)
-{
-	if (!logs->pattern && is_plain_id(id))
-		logs->pattern = g_strconcat(before, id, after, NULL);
-}
-
-void logs_await(Logs *logs, const char *before, const char *id, const char *after)
+static void add_pattern(GStrv *patterns, const char *before, const char *id, const char *after)
 {
 	if (!is_plain_id(id))
 		return;
 	g_autofree char *pattern = g_strconcat(before, id, after, NULL);
-	if (!strings_contain(logs->awaited, pattern))
-		strings_add_bounded(&logs->awaited, pattern, AWAITED_MAX);
+	if (!strings_contain(*patterns, pattern))
+		strings_add_bounded(patterns, pattern, PATTERNS_MAX);
+}
+
+void logs_watch(Logs *logs, const char *before, const char *id, const char *after)
+{
+	add_pattern(&logs->watched, before, id, after);
+}
+
+void logs_await(Logs *logs, const char *before, const char *id, const char *after)
+{
+	add_pattern(&logs->awaited, before, id, after);
 }
 
 static void lines_free(void *lines)
@@ -58,8 +62,8 @@ bool logs_follow(Logs *logs, LineHandler handle, void *data)
 		return false;
 	if (!logs->files)
 		logs->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, lines_free);
-	if (logs->pattern)
-		find_files(logs, logs->pattern);
+	EACH_STRING (pattern, logs->watched)
+		find_files(logs, pattern);
 	g_auto(GStrv) awaited = g_steal_pointer(&logs->awaited);
 	EACH_STRING (pattern, awaited)
 		if (!find_files(logs, pattern))
@@ -79,7 +83,7 @@ bool logs_follow(Logs *logs, LineHandler handle, void *data)
 void logs_clear(Logs *logs)
 {
 	g_clear_pointer(&logs->folder, g_free);
-	g_clear_pointer(&logs->pattern, g_free);
+	g_clear_pointer(&logs->watched, g_strfreev);
 	g_clear_pointer(&logs->awaited, g_strfreev);
 	g_clear_pointer(&logs->files, g_hash_table_unref);
 }

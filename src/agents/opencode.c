@@ -1,10 +1,13 @@
 /* OpenCode: `opencode run --format json`. */
 #include "agents/adapter.h"
+#include "base/clock.h"
 
 #define LOGGED_ERROR "error.error="
+#define PERMISSION_REQUEST "permission requested: "
 
 enum {
-	RETRIES_TOLERATED = 3, /* its own take over a minute */
+	RETRIES_TOLERATED = 3,    /* its own take over a minute */
+	RETRY_SILENCE_MS = 30000, /* longer than its own pauses: it is sleeping for a server's retry-after */
 };
 
 /* A logged error has no status, and some providers answer 429 for want of credit. */
@@ -13,6 +16,8 @@ static const FaultSign PHRASES[] = {
 	{ "exceeded your current quota", AGENT_FAULT_NEEDS_PERSON },
 	{ "nsufficient balance", AGENT_FAULT_NEEDS_PERSON },
 	{ "credit balance is too low", AGENT_FAULT_NEEDS_PERSON },
+	{ "API usage limits", AGENT_FAULT_NEEDS_PERSON },
+	{ "sage limit", AGENT_FAULT_RATE_LIMITED },
 	{ "429", AGENT_FAULT_RATE_LIMITED },
 	{ "ate limit", AGENT_FAULT_RATE_LIMITED },
 	{ "Too Many Requests", AGENT_FAULT_RATE_LIMITED },
@@ -70,6 +75,7 @@ static void read_step(CallProgress *progress, const json_t *step)
 		agent_usage_set_cost(&usage, json_object_get(step, "cost"));
 	call_progress_usage(progress, json_get_string(step, "id"), usage);
 	call_progress_answered(progress);
+	progress->running_tools = 0;
 }
 
 static void read_error(CallProgress *progress, const json_t *error)
@@ -84,20 +90,52 @@ static void read_error(CallProgress *progress, const json_t *error)
 	if (fault_of_signs(PHRASES, message, AGENT_FAULT_NONE) == AGENT_FAULT_NEEDS_PERSON)
 		fault = AGENT_FAULT_NEEDS_PERSON;
 	call_progress_failure(progress, fault, message);
-	call_progress_reset_after(
-	        progress,
-	        number_after(json_get_string(json_object_get(details, "responseHeaders"), "retry-after"), ""));
+	const char *retry_after = json_get_string(json_object_get(details, "responseHeaders"), "retry-after");
+	call_progress_read_reset(progress, message);
+	call_progress_reset_after(progress, number_after(retry_after, "") * SECOND_MS);
 }
 
 /* Only its log tells of retries. Those of sub-agents are not counted, since their progress is never seen. */
-static void read_stderr(CallProgress *progress, const char *line)
+static void read_logged_error(CallProgress *progress, const char *line)
 {
 	const char *error = strstr(line, LOGGED_ERROR);
 	if (!error || !strstr(line, "message=\"stream error\"") || !strstr(line, " mode=primary ") ||
 	    strstr(line, " small=true "))
 		return;
 	error += strlen(LOGGED_ERROR);
+	progress->running_tools = 0;
 	call_progress_retry(progress, fault_of_signs(PHRASES, error, AGENT_FAULT_OUTAGE), error, RETRIES_TOLERATED);
+	progress->reset_at_ms = 0;
+	call_progress_read_reset(progress, error);
+	/* It sleeps for all of a retry-after, be it hours, and does not say so. */
+	bool lifts_late = progress->reset_at_ms > clock_now_ms() + RETRY_SILENCE_MS;
+	progress->give_up_ms = clock_monotonic_ms() + (lifts_late ? 0 : RETRY_SILENCE_MS);
+}
+
+/* "permission requested: external_directory (FOLDER); auto-rejecting" */
+static void read_rejection(CallProgress *progress, const char *line)
+{
+	const char *request = strstr(line, PERMISSION_REQUEST),
+	           *end = request ? strstr(request, "; auto-rejecting") : NULL;
+	if (!end)
+		return;
+	request += strlen(PERMISSION_REQUEST);
+	g_autofree char *use = g_strndup(request, (size_t)(end - request));
+	g_autofree char *permission = g_strndup(request, strspn(request, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-"));
+	call_progress_denied(progress, use, "set OPENCODE_PERMISSION='{\"%s\":\"allow\"}'", permission);
+}
+
+static void read_stderr(CallProgress *progress, const char *line)
+{
+	read_logged_error(progress, line);
+	read_rejection(progress, line);
+}
+
+/* It tells of a tool only once that has ended, so a whole step counts as one that runs. */
+static void start_step(CallProgress *progress)
+{
+	progress->running_tools = 1;
+	progress->give_up_ms = 0;
 }
 
 static void read_event(CallProgress *progress, const char *type, const json_t *event)
@@ -108,6 +146,8 @@ static void read_event(CallProgress *progress, const char *type, const json_t *e
 	else if (text_equal(type, "tool_use"))
 		call_progress_tool(progress, json_get_string(part, "tool"),
 		                   json_object_get(json_object_get(part, "state"), "input"));
+	else if (text_equal(type, "step_start"))
+		start_step(progress);
 	else if (text_equal(type, "step_finish"))
 		read_step(progress, part);
 	else if (text_equal(type, "error"))

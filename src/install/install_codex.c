@@ -189,6 +189,25 @@ static bool plan_hooks(InstallPlan *plan, GError **error)
 	return plan->project || plan_notify(plan, trust->file, error);
 }
 
+static const char *const OUR_VARIABLES[] = { "RAPHAEL_STATE", "RAPHAEL_ROLE", NULL };
+
+json_t *codex_server_variables(void)
+{
+	/* Codex passes the first five anyway, and the rest describe one shell. */
+	static const char *const NEEDLESS[] = { "HOME", "PATH",   "LANG",  "TMPDIR", "TERM",
+		                                "PWD",  "OLDPWD", "SHLVL", "_",      NULL };
+	g_auto(GStrv) all = g_listenv();
+	GPtrArray *others = g_ptr_array_new();
+	EACH_STRING (name, all)
+		if (!g_strv_contains(NEEDLESS, name) && !g_strv_contains(OUR_VARIABLES, name) && toml_key_is_bare(name))
+			g_ptr_array_add(others, g_strdup(name));
+	g_auto(GStrv) sorted = strings_take_sorted(others);
+	json_t *names = json_strings((char *const *)OUR_VARIABLES);
+	EACH_STRING (name, sorted)
+		json_array_append_new(names, json_string(name));
+	return names;
+}
+
 /* The user's own values for the server's other keys stay for as long as it does. */
 static bool edit_server(const Settings *config, GError **error)
 {
@@ -198,10 +217,12 @@ static bool edit_server(const Settings *config, GError **error)
 		return (present && !install_plan_is_our_program(config->plan, json_get_string(present, "command"))) ||
 		       toml_remove(config->text, config->path, path, error);
 	json_auto_t *server = json_pack("{s:s, s:[s]}", "command", config->plan->program, "args", "mcp");
-	/* Codex gives a server only a few of its variables. */
 	json_auto_t *defaults =
-	        json_pack("{s:[s, s], s:s, s:i}", "env_vars", "RAPHAEL_STATE", "RAPHAEL_ROLE",
-	                  "default_tools_approval_mode", "approve", "tool_timeout_sec", MCP_TIMEOUT_SECONDS);
+	        json_pack("{s:o, s:s, s:i}", "env_vars", codex_server_variables(), "default_tools_approval_mode",
+	                  "approve", "tool_timeout_sec", MCP_TIMEOUT_SECONDS);
+	json_auto_t *only_ours = json_strings((char *const *)OUR_VARIABLES); /* as earlier versions wrote it */
+	if (json_equal(json_object_get(present, "env_vars"), only_ours))
+		json_object_del(present, "env_vars");
 	const char *key = NULL;
 	json_t *value = NULL;
 	json_object_foreach (defaults, key, value)
@@ -217,7 +238,13 @@ static bool plan_mcp(InstallPlan *plan, GError **error)
 {
 	static const SettingsEntry entry = { "MCP server, with permission to call its tools", edit_server };
 	note_project_trust(plan);
-	return plan_entry(plan, plan->folder, CONFIG, &entry, error) != NULL;
+	const Target *server = plan_entry(plan, plan->folder, CONFIG, &entry, error);
+	if (server && server->changes && !plan->removing)
+		install_plan_say(&plan->notes,
+		                 "Codex gives the MCP server only the variables that env_vars names in %s: at first, "
+		                 "those of this shell. Add any other that a check needs.",
+		                 server->file->path);
+	return server != NULL;
 }
 
 bool plan_codex_settings(InstallPlan *plan, GError **error)

@@ -74,6 +74,12 @@ void install_plan_say(GStrv *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Whether a settings file's `program` means raphael, wherever it was installed at the time. */
 bool install_plan_is_our_program(const InstallPlan *plan, const char *program);
 
+/*
+ * For the `env_vars` of Codex, which gives an MCP server few variables but those named there: the names of ours, and of
+ * all in this environment, since `verify` runs checks that may need any of them.
+ */
+json_t *codex_server_variables(void);
+
 /* Plans the hooks or the MCP server, as plan->part says, in each SettingsFormat. */
 MUST_CHECK bool plan_claude_settings(InstallPlan *plan, GError **error);
 MUST_CHECK bool plan_codex_settings(InstallPlan *plan, GError **error);

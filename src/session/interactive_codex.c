@@ -72,10 +72,11 @@ bool codex_add_session_options(Opening *opening, GError **error)
 	strings_add(&opening->argv, "--no-daemon");
 	configure(opening, "", "allow_login_shell", json_false());
 	configure(opening, "", INSTRUCTIONS_KEY, json_text(opening->instructions));
+	json_t *variables = codex_server_variables();
+	json_array_append_new(variables, json_string(ATTACH_VARIABLE));
 	configure(opening, "mcp_servers", MCP_SERVER_NAME,
-	          json_pack("{ss s[s] s[ss] ss si}", "command", opening->program, "args", "mcp", "env_vars",
-	                    "RAPHAEL_STATE", ATTACH_VARIABLE, "default_tools_approval_mode", "approve",
-	                    "tool_timeout_sec", MCP_TIMEOUT_SECONDS));
+	          json_pack("{ss s[s] so ss si}", "command", opening->program, "args", "mcp", "env_vars", variables,
+	                    "default_tools_approval_mode", "approve", "tool_timeout_sec", MCP_TIMEOUT_SECONDS));
 	if (opening->needs_hooks)
 		add_hooks(opening);
 	EACH_STRING (role, opening->roles)

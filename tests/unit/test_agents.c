@@ -39,7 +39,7 @@ static void set_up(Stage *stage, G_GNUC_UNUSED const void *data)
 	g_setenv("PATH", stage->folder, true);
 	g_setenv("HOME", stage->folder, true);
 	EACH_STRING (name, WORDS("RAPHAEL_AGENT", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME",
-	                         "CLAUDE_CODE_MAX_RETRIES"))
+	                         "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS"))
 		g_unsetenv(name);
 }
 
@@ -138,6 +138,9 @@ static void test_successes(Stage *stage, G_GNUC_UNUSED const void *data)
 }
 
 #define FAILS_WITH(capture) "cat \"$C\"/" capture "; exit 1"
+#define CLAUDE_FAILS(kind, text)                                                                                       \
+	"echo '{\"type\":\"assistant\",\"error\":\"" kind                                                              \
+	"\"}'; echo '{\"type\":\"result\",\"is_error\":true,\"result\":\"" text "\"}'; exit 1"
 #define DSH_SAYS(code) "grep " code " \"$C\"/errors.txt >&2; exit 1"
 
 static void test_failures(Stage *stage, G_GNUC_UNUSED const void *data)
@@ -147,7 +150,7 @@ static void test_failures(Stage *stage, G_GNUC_UNUSED const void *data)
 		AgentFault fault;
 		const char *cause;
 	} CASES[] = {
-		{ "claude", FAILS_WITH("error-401.jsonl"), AGENT_FAULT_NEEDS_PERSON, "Failed to authenticate" },
+		{ "claude", FAILS_WITH("error-401.jsonl"), AGENT_FAULT_NEEDS_PERSON, "401" },
 		{ "claude", FAILS_WITH("error-credit.jsonl"), AGENT_FAULT_NEEDS_PERSON, "Credit balance" },
 		{ "claude", FAILS_WITH("error-429.jsonl"), AGENT_FAULT_RATE_LIMITED, "429" },
 		{ "claude", FAILS_WITH("error-429-retry-after-3600.jsonl"), AGENT_FAULT_RATE_LIMITED, "429" },
@@ -155,6 +158,13 @@ static void test_failures(Stage *stage, G_GNUC_UNUSED const void *data)
 		{ "claude", FAILS_WITH("error-refused.jsonl"), AGENT_FAULT_OUTAGE, "Connection refused" },
 		{ "claude", FAILS_WITH("result-max-budget.json"), AGENT_FAULT_NONE, "maximum budget" },
 		{ "claude", FAILS_WITH("result-max-turns.json"), AGENT_FAULT_NONE, "turns" },
+		{ "claude", CLAUDE_FAILS("unknown", "You have reached your specified API usage limits."),
+		  AGENT_FAULT_NEEDS_PERSON, "usage limits" },
+		{ "claude", CLAUDE_FAILS("cloud_credential_error", "Expired"), AGENT_FAULT_NEEDS_PERSON, "Expired" },
+		{ "claude", CLAUDE_FAILS("account_on_hold", "On hold"), AGENT_FAULT_NEEDS_PERSON, "On hold" },
+		{ "claude", CLAUDE_FAILS("verification_required", "Verify"), AGENT_FAULT_NEEDS_PERSON, "Verify" },
+		{ "codex", "sed 's/Quota exceeded/You hit your spend cap/' \"$C\"/error-quota.jsonl; exit 1",
+		  AGENT_FAULT_NEEDS_PERSON, "spend cap" },
 		{ "codex", FAILS_WITH("error-401.jsonl"), AGENT_FAULT_NEEDS_PERSON, "codex login" },
 		{ "codex", FAILS_WITH("error-quota.jsonl"), AGENT_FAULT_NEEDS_PERSON, "Quota exceeded" },
 		{ "codex", FAILS_WITH("error-429.jsonl"), AGENT_FAULT_RATE_LIMITED, "429" },
@@ -218,6 +228,33 @@ static void test_stated_resets(Stage *stage, G_GNUC_UNUSED const void *data)
 	g_assert_cmpint(result->reset_at_ms, >=, before_ms + HOUR_MS);
 }
 
+static void test_resets_in_words(Stage *stage, G_GNUC_UNUSED const void *data)
+{
+	static const struct {
+		const char *words;
+		int64_t seconds;
+	} CASES[] = {
+		{ "Please retry in 915.09ms.", 1 },
+		{ "Please retry in 34.5s.", 35 },
+		{ "Your quota will reset after 4h28m20s.", 16101 },
+		{ "Resets in 2 days, 6hr 6min.", 194761 },
+		{ "Please retry in 5 steps.", UNKNOWN },
+	};
+	for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+		g_autofree char *script = g_strdup_printf(
+		        "echo '{\"type\":\"result\",\"error\":{\"message\":\"You have exhausted your quota. %s\"}}'",
+		        CASES[i].words);
+		int64_t before_ms = clock_now_ms();
+		int64_t reset_ms = run(stage, "gemini", script)->reset_at_ms;
+		if (CASES[i].seconds == UNKNOWN) {
+			g_assert_cmpint(reset_ms, ==, 0);
+			continue;
+		}
+		g_assert_cmpint(reset_ms, >=, before_ms + CASES[i].seconds * SECOND_MS);
+		g_assert_cmpint(reset_ms, <=, clock_now_ms() + (CASES[i].seconds + 1) * SECOND_MS);
+	}
+}
+
 static void test_failure_at_the_start(Stage *stage, G_GNUC_UNUSED const void *data)
 {
 	EACH_STRING (name, AGENT_NAMES) {
@@ -267,7 +304,7 @@ static void test_garbage(Stage *stage, G_GNUC_UNUSED const void *data)
 
 static char *arguments_of(Stage *stage, const char *name)
 {
-	run(stage, name, "echo \"$* $CLAUDE_CODE_MAX_RETRIES\" > seen");
+	run(stage, name, "echo \"$* $CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS\" > seen");
 	g_autofree char *path = g_build_filename(stage->folder, "seen", NULL);
 	char *text = NULL;
 	g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
@@ -289,7 +326,7 @@ static void test_the_users_settings_win(Stage *stage, G_GNUC_UNUSED const void *
 	stage->options = (AgentOptions){ .model = "big",
 		                         .extra_args = WORDS("--sandbox=read-only", "--permission-mode", "plan") };
 	stage->spec.budget_micros = 1250001;
-	g_setenv("CLAUDE_CODE_MAX_RETRIES", "99", true);
+	g_setenv("CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS", "99", true);
 	g_autofree char *claude = arguments_of(stage, "claude"), *codex = arguments_of(stage, "codex");
 	assert_holds(claude, "--model big --max-budget-usd 1.250001 --sandbox=read-only --permission-mode plan 99");
 	g_assert_null(strstr(claude, "acceptEdits"));
@@ -388,6 +425,7 @@ int main(int argc, char **argv)
 		{ "/agents/failures", test_failures },
 		{ "/agents/prose", test_prose_is_no_fault },
 		{ "/agents/resets", test_stated_resets },
+		{ "/agents/resets-in-words", test_resets_in_words },
 		{ "/agents/failure-at-start", test_failure_at_the_start },
 		{ "/agents/usage-while-running", test_usage_is_saved_while_it_runs },
 		{ "/agents/garbage", test_garbage },
