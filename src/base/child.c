@@ -28,6 +28,7 @@ enum {
 	DESCRIPTORS,
 	RECHECK_MS = 5,
 	READS_PER_TURN = 32,
+	UNREAD_MAX_BYTES = 4 * MIB,
 };
 
 struct Child {
@@ -40,7 +41,8 @@ struct Child {
 	char *note;     /* its file in the registry */
 	Fd note_lock;   /* held for as long as we live, which tells our children from orphans */
 	int64_t started_ms, last_output_ms;
-	int64_t kill_at_ms; /* set once it was asked to end */
+	int64_t signal_at_ms; /* while it is asked to end with no signal yet */
+	int64_t kill_at_ms;   /* set once it was asked to end */
 	bool reaped, done;
 	ChildResult result;
 };
@@ -185,16 +187,33 @@ static bool signal_all(const Child *child, int number)
 	return found;
 }
 
+static void send_first_signal(Child *child)
+{
+	child->signal_at_ms = 0;
+	child->kill_at_ms = clock_monotonic_ms() + CHILD_GRACE_MS;
+	if (child->spec.stops_on_interrupt && child->result.ending != CHILD_ENDED)
+		kill(-child->pid, SIGINT);
+	else
+		signal_all(child, SIGTERM);
+}
+
+static void delay_first_signal(Child *child)
+{
+	child->signal_at_ms = clock_monotonic_ms() + CHILD_GRACE_MS;
+	child->kill_at_ms = child->signal_at_ms + CHILD_GRACE_MS;
+}
+
 static void begin_ending(Child *child, ChildEnding ending)
 {
 	if (child->kill_at_ms || child->done)
 		return;
 	child->result.ending = ending;
-	child->kill_at_ms = clock_monotonic_ms() + CHILD_GRACE_MS;
-	if (child->spec.stops_on_interrupt && ending != CHILD_ENDED)
-		kill(-child->pid, SIGINT);
-	else
-		signal_all(child, SIGTERM);
+	if (child->spec.ask_to_stop && !child->reaped) {
+		delay_first_signal(child);
+		child->spec.ask_to_stop(child->spec.data);
+	} else {
+		send_first_signal(child);
+	}
 }
 
 void child_stop(Child *child)
@@ -229,8 +248,30 @@ static void write_input(Child *child)
 	ssize_t count = write(child->fds[PIPE_IN], child->input->str + child->input_sent,
 	                      child->input->len - child->input_sent);
 	child->input_sent += (size_t)MAX(count, 0);
-	if (child->input_sent == child->input->len || (count < 0 && errno != EAGAIN && errno != EINTR))
+	bool broken = count < 0 && errno != EAGAIN && errno != EINTR;
+	if (broken || (child->input_sent == child->input->len && !child->spec.keeps_input_open))
 		fd_close(&child->fds[PIPE_IN]);
+}
+
+bool child_send(Child *child, const char *bytes, size_t size)
+{
+	if (child->fds[PIPE_IN] < 0)
+		return true;
+	if (child->input->len - child->input_sent > UNREAD_MAX_BYTES)
+		return false;
+	g_string_erase(child->input, 0, (gssize)child->input_sent);
+	child->input_sent = 0;
+	g_string_append_len(child->input, bytes, (gssize)size);
+	write_input(child);
+	return true;
+}
+
+void child_dismiss(Child *child)
+{
+	child->spec.keeps_input_open = false;
+	write_input(child);
+	if (!child->kill_at_ms)
+		delay_first_signal(child);
 }
 
 /* A program that handles Ctrl-Z may stop itself alone, and the shell takes the terminal back only once we stop too. */
@@ -265,6 +306,8 @@ static void advance(Child *child)
 	if (!child->reaped)
 		reap(child);
 	int64_t now_ms = clock_monotonic_ms();
+	if (child->signal_at_ms && (child->reaped || now_ms >= child->signal_at_ms))
+		send_first_signal(child);
 	bool grace_over = child->kill_at_ms && now_ms >= child->kill_at_ms;
 	if (grace_over)
 		signal_all(child, SIGKILL);
@@ -290,6 +333,14 @@ static int64_t quiet_ms(const Child *child, int64_t now_ms)
 	return MAX(quiet, 0);
 }
 
+static struct pollfd event_to_await(const Child *child, int which)
+{
+	if (which != PIPE_IN)
+		return (struct pollfd){ child->fds[which], POLLIN };
+	bool would_spin = child->spec.keeps_input_open && child->input_sent == child->input->len;
+	return (struct pollfd){ would_spin ? -1 : child->fds[which], POLLOUT };
+}
+
 void child_poll(Child *const *children, size_t count, int patience_ms)
 {
 	suspend_if_asked();
@@ -299,8 +350,7 @@ void child_poll(Child *const *children, size_t count, int patience_ms)
 	for (size_t i = 0; i < count; i++) {
 		wait_ms = MIN(wait_ms, children[i]->done ? 0 : quiet_ms(children[i], now_ms));
 		for (int which = 0; which < DESCRIPTORS; which++)
-			watched[used++] =
-			        (struct pollfd){ children[i]->fds[which], which == PIPE_IN ? POLLOUT : POLLIN };
+			watched[used++] = event_to_await(children[i], which);
 	}
 	poll(watched, used, (int)wait_ms);
 	suspend_if_asked();
@@ -323,6 +373,7 @@ static void wait_for_end(Child *child)
 void child_free(Child *child)
 {
 	child->spec.on_output = NULL;
+	child->spec.ask_to_stop = NULL;
 	child_stop(child);
 	wait_for_end(child);
 	suspend_stop_listening(child);

@@ -25,6 +25,7 @@ typedef struct {
 	const char *const *env; /* the whole environment, whose PATH finds argv[0]; NULL: ours */
 	const char *input;      /* copied; NULL: stdin is /dev/null */
 	size_t input_size;
+	bool keeps_input_open; /* after `input`, for child_send() */
 	bool merge_stderr;
 	bool stops_on_interrupt; /* to stop it, its group gets one SIGINT in place of SIGTERM */
 	bool interactive;        /* it shares our streams, terminal and process group; only it is ever signalled */
@@ -32,6 +33,7 @@ typedef struct {
 	int64_t idle_timeout_ms; /* without output; 0: none */
 	const char *registry;    /* an existing folder that notes the child while it lives, for child_end_orphans() */
 	void (*on_output)(ChildStream stream, const char *bytes, size_t size, void *data);
+	void (*ask_to_stop)(void *data); /* if given, the child has a grace period after it, before any signal */
 	void *data;
 } ChildSpec;
 
@@ -56,6 +58,15 @@ Child *child_start(const ChildSpec *spec, GError **error);
 
 /* Moves input and output and enforces timeouts, waiting at most `patience_ms` for something to happen. */
 void child_poll(Child *const *children, size_t count, int patience_ms);
+
+/* Adds to the input of a child that keeps it open. False, and nothing is added, if it leaves megabytes unread. */
+MUST_CHECK bool child_send(Child *child, const char *bytes, size_t size);
+
+/*
+ * Closes that input once it is read, and gives the child a grace period in which to exit before it is signalled.
+ * Either way, it counts as having ended by itself.
+ */
+void child_dismiss(Child *child);
 
 /* Begins to end the child; go on polling until it has a result. */
 void child_stop(Child *child);
