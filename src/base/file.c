@@ -118,6 +118,19 @@ bool folder_sync(const char *path, GError **error)
 	            path, g_strerror(errno));
 }
 
+/* Reading it sets it, so that is done once. */
+mode_t file_creation_mask(void)
+{
+	static gsize known;
+	static mode_t mask;
+	if (g_once_init_enter(&known)) {
+		mask = umask(0077);
+		umask(mask);
+		g_once_init_leave(&known, 1);
+	}
+	return mask;
+}
+
 bool folder_make(const char *path, GError **error)
 {
 	return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "create", path);

@@ -2,6 +2,8 @@
 #pragma once
 #include "base/error.h"
 
+#include <sys/types.h>
+
 #define MIB ((size_t)1024 * 1024)
 
 /* A descriptor that closes with its scope: `g_auto(Fd) fd = open(...)`. */
@@ -32,6 +34,9 @@ MUST_CHECK bool file_write(const char *path, const void *data, size_t size, GErr
 MUST_CHECK bool file_replace(const char *path, const void *data, size_t size, int mode, GError **error);
 
 MUST_CHECK bool folder_sync(const char *path, GError **error);
+
+/* The umask. */
+mode_t file_creation_mask(void);
 
 /* With its parents; one that exists is fine. */
 MUST_CHECK bool folder_make(const char *path, GError **error);

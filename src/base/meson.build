@@ -7,6 +7,7 @@ sources += files(
   'hash.c',
   'json.c',
   'option.c',
+  'own_output.c',
   'path.c',
   'pattern.c',
   'platform.c',

@@ -69,6 +69,46 @@ bool path_is_reserved(const char *path)
 	return false;
 }
 
+static bool name_matches_any(const char *name, const char *const *patterns)
+{
+	EACH_STRING (pattern, patterns)
+		if (g_pattern_match_simple(pattern, name))
+			return true;
+	return false;
+}
+
+bool path_holds_secrets(const char *path)
+{
+	static const char *const SECRET_NAMES[] = {
+		".env",
+		".env.*",
+		"*.env",
+		".envrc",
+		".dev.vars",
+		".netrc",
+		".pgpass",
+		".pypirc",
+		"*.pem",
+		"*.key",
+		"*.p12",
+		"*.pfx",
+		"*.jks",
+		"*.keystore",
+		"*.ppk",
+		"id_rsa",
+		"id_dsa",
+		"id_ecdsa",
+		"id_ed25519",
+		"credentials.json",
+		".git-credentials",
+		NULL,
+	};
+	static const char *const TEMPLATE_NAMES[] = { "*example*", "*sample*", "*template*", "*.dist", "*.d.ts", NULL };
+	const char *slash = strrchr(path, '/');
+	const char *name = slash ? slash + 1 : path;
+	return name_matches_any(name, SECRET_NAMES) && !name_matches_any(name, TEMPLATE_NAMES);
+}
+
 char *path_fold(const char *path)
 {
 	g_autofree char *valid = g_utf8_make_valid(path, -1);

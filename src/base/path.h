@@ -22,6 +22,9 @@ const char *path_set_parent(GHashTable *set, const char *path);
 /* Whether a component is .git or .raphael-loop. */
 bool path_is_reserved(const char *path);
 
+/* Whether the file's name is one under which secrets are kept: .env, a private key. Not .env.example. */
+bool path_holds_secrets(const char *path);
+
 /* Case and Unicode form folded, to compare names as the most lenient file system would. */
 char *path_fold(const char *path);
 

@@ -141,7 +141,7 @@ static char *compose_patch(Goal *goal, const char *path, GError **error)
 		          "a patch holds the files' own bytes, so it needs -o FILE. `raphael diff` shows the changes.");
 		return NULL;
 	}
-	GString *patch = tree_patch(goal_tree(goal), goal_scan(goal), error);
+	GString *patch = tree_patch(goal_tree(goal), goal_scan(goal), PATCH_FOR_OTHERS, error);
 	return patch ? g_string_free(patch, false) : NULL;
 }
 

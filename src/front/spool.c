@@ -36,7 +36,7 @@ struct Spool {
 /* NULL once the spool is closed. */
 static Piece *await_piece(Spool *spool)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spool->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spool->lock);
 	while (g_queue_is_empty(&spool->pieces) && !spool->closed)
 		g_cond_wait(&spool->changed, &spool->lock);
 	return g_queue_peek_head(&spool->pieces);
@@ -47,7 +47,7 @@ static void *write_pieces(void *data)
 	Spool *spool = data;
 	for (const Piece *piece = NULL; (piece = await_piece(spool));) {
 		int fault = fd_write_all(piece->fd, piece->bytes, piece->size) ? 0 : errno;
-		g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spool->lock);
+		G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spool->lock);
 		if (piece->fd == STDOUT_FILENO && !spool->stdout_errno)
 			spool->stdout_errno = fault;
 		spool->waiting_bytes -= piece->size;
@@ -77,7 +77,7 @@ static void push(Spool *spool, int fd, const char *bytes, size_t size)
 	Piece *piece = g_malloc(sizeof *piece + size);
 	*piece = (Piece){ fd, size };
 	memcpy(piece->bytes, bytes, size);
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spool->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spool->lock);
 	g_queue_push_tail(&spool->pieces, piece);
 	spool->waiting_bytes += size;
 	g_cond_broadcast(&spool->changed);
@@ -98,7 +98,7 @@ void spool_add(Spool *spool, int fd, const char *bytes, size_t size)
 static size_t await_writing(Spool *spool, int64_t patience_ms)
 {
 	int64_t until = g_get_monotonic_time() + patience_ms * G_TIME_SPAN_MILLISECOND;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spool->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spool->lock);
 	for (bool patient = patience_ms > 0; patient && spool->waiting_bytes;)
 		patient = g_cond_wait_until(&spool->changed, &spool->lock, until);
 	return spool->waiting_bytes;

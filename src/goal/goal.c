@@ -130,6 +130,14 @@ bool goal_commit(Goal *goal, GError **error)
 	return stored;
 }
 
+/* A redirection must be no way to hide a change to one of the project's files, so only a person's run may name one. */
+static OwnOutputRule own_output_rule(const Goal *goal)
+{
+	if (!text_is_empty(g_getenv("RAPHAEL_ROLE")))
+		return OWN_OUTPUT_COUNTS;
+	return goal->runner_lock >= 0 ? OWN_OUTPUT_ANY_FILE : OWN_OUTPUT_NEW_FILES;
+}
+
 static void open_workspace(Goal *goal)
 {
 	const Contract *contract = goal->state->contract;
@@ -142,6 +150,7 @@ static void open_workspace(Goal *goal)
 	goal->workspace =
 	        workspace_open(goal->root, goal->store->folder, &(TreeRules){ contract->scope.ignore, covered });
 	goal->workspace_contract = contract;
+	tree_set_own_output_rule(goal->workspace->tree, own_output_rule(goal));
 	if (goal->runner_lock >= 0)
 		tree_watch(goal->workspace->tree);
 }
@@ -256,7 +265,7 @@ const GPtrArray *goal_suspects(Goal *goal, GError **error)
 	g_clear_pointer(&goal->suspects, g_ptr_array_unref);
 	goal->suspects = g_ptr_array_new_with_free_func(suspect_free);
 	EACH (TreeDiff, diff, diffs) {
-		char *reason = suspect_reason(state->contract, diff->path, diff->patch ? diff->patch : "");
+		char *reason = suspect_reason(state->contract, diff->path, tree_diff_lines(diff));
 		if (reason)
 			g_ptr_array_add(goal->suspects,
 			                g_memdup2(&(Suspect){ g_strdup(diff->path), reason }, sizeof(Suspect)));

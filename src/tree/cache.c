@@ -19,7 +19,7 @@ typedef struct {
 } CacheReader;
 
 /* Raise it when CachedFolder, FolderEntry, or what the walk makes of them, changes. */
-#define LAYOUT "2 " RAPHAEL_VERSION
+#define LAYOUT "3 " RAPHAEL_VERSION
 
 static size_t record_size(const CachedFolder *record)
 {

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "tree/modes.h"
 
 char *checkout_parent(const char *sort, const char *owner)
 {
@@ -39,7 +40,12 @@ static Tree *mirror(const Tree *tree, const char *snapshot, const char *top, GEr
 	if (!scan)
 		return NULL;
 	g_autoptr(GPtrArray) undoing = deltas_reversed(scan->detail->all);
-	return tree_put(tree, scan->detail->baseline, undoing, root, NULL, error) ? g_steal_pointer(&copy) : NULL;
+	const Snapshot *wanted = scan->detail->baseline;
+	g_autoptr(GHashTable) modes = modes_load(tree->objects, &wanted->modes, error);
+	if (!modes || !tree_put(tree, wanted, undoing, root, NULL, error))
+		return NULL;
+	modes_apply(modes, root); /* to the files that git checked out */
+	return g_steal_pointer(&copy);
 }
 
 Tree *checkout_make(const Tree *tree, const char *snapshot, const char *top, GError **error)

@@ -1,6 +1,7 @@
 #include "tree/internal.h"
 
 #include "base/file.h"
+#include "tree/modes.h"
 
 #include <stdlib.h>
 
@@ -24,6 +25,7 @@ static void free_diff(void *data)
 	TreeDiff *diff = data;
 	g_free(diff->path);
 	g_free(diff->patch);
+	g_free(diff->whole_patch);
 	g_free(diff);
 }
 
@@ -88,6 +90,9 @@ static TreeDiff *make_diff(const Delta *delta, const char *section)
 	} else if (bytes) {
 		const char *ids = strstr(section, "\nindex ") + strlen("\nindex ");
 		g_string_append_printf(patch, "index %.*s%s", (int)strcspn(ids, " \n"), ids, bytes);
+	} else if (delta->before.kind == KIND_UNREADABLE || delta->after.kind == KIND_UNREADABLE) {
+		g_string_append_printf(patch, "Files %s and %s differ: you may not read the %s one\n", old, new,
+		                       delta->after.kind == KIND_UNREADABLE ? "new" : "old");
 	} else if (diff->binary) {
 		g_string_append_printf(
 		        patch,
@@ -97,6 +102,34 @@ static TreeDiff *make_diff(const Delta *delta, const char *section)
 	}
 	diff->patch = g_string_free(patch, false);
 	return diff;
+}
+
+static void withhold_lines(TreeDiff *diff, const Delta *delta)
+{
+	g_autofree char *before = quote_path("a/", delta->path), *after = quote_path("b/", delta->path);
+	GString *patch = g_string_new(NULL);
+	g_string_printf(patch, "diff --git %s %s\n", before, after);
+	append_modes(patch, delta);
+	g_string_append(patch, "This file is private or ignored by git, so its lines are not shown.\n");
+	diff->whole_patch = diff->patch;
+	diff->patch = g_string_free(patch, false);
+}
+
+/* `diffs` and `deltas` are in step. A file that was private on either side counts. */
+static bool withhold_private_lines(const Tree *tree, const DiffSpec *spec, const GPtrArray *deltas, GPtrArray *diffs,
+                                   GError **error)
+{
+	g_autoptr(GHashTable) before = modes_load(tree->objects, &spec->from->modes, error);
+	g_autoptr(GHashTable) after = before ? modes_load(tree->objects, &spec->to->modes, error) : NULL;
+	if (!after)
+		return false;
+	for (guint i = 0; i < deltas->len; i++) {
+		const Delta *delta = deltas->pdata[i];
+		if (modes_say_private(before, delta->path) || modes_say_private(after, delta->path) ||
+		    live_file_is_private(tree->live, delta->path))
+			withhold_lines(diffs->pdata[i], delta);
+	}
+	return true;
 }
 
 static GString *run_diff(const Staging *staging, const char *format, GError **error)
@@ -192,7 +225,7 @@ static GPtrArray *diff_deltas(const Tree *tree, const DiffSpec *spec, const GPtr
 		g_autofree char *section = sections[i] ? sections[i] : g_strdup("");
 		g_ptr_array_add(diffs, make_diff(delta, g_hash_table_contains(missing, delta->path) ? NULL : section));
 	}
-	return g_steal_pointer(&diffs);
+	return withhold_private_lines(tree, spec, deltas, diffs, error) ? g_steal_pointer(&diffs) : NULL;
 }
 
 /* From the snapshot `spec->from` to the snapshot `spec->to` with `changes` applied. */
@@ -229,6 +262,11 @@ GPtrArray *tree_diff(Tree *tree, const char *from, const TreeScan *scan, char *c
 	             : NULL;
 }
 
+const char *tree_diff_lines(const TreeDiff *diff)
+{
+	return diff->whole_patch ? diff->whole_patch : diff->patch;
+}
+
 /* `git apply` turns a file into a link, or back, only as a deletion and an addition. */
 static GPtrArray *split_type_changes(const GPtrArray *deltas)
 {
@@ -244,7 +282,7 @@ static GPtrArray *split_type_changes(const GPtrArray *deltas)
 	return split;
 }
 
-GString *tree_patch(Tree *tree, const TreeScan *scan, GError **error)
+GString *tree_patch(Tree *tree, const TreeScan *scan, PatchKind kind, GError **error)
 {
 	const TreeScanDetail *detail = scan->detail;
 	DiffSpec spec = { detail->baseline, detail->baseline, detail->excludes, .for_applying = true };
@@ -253,7 +291,15 @@ GString *tree_patch(Tree *tree, const TreeScan *scan, GError **error)
 	if (!diffs)
 		return NULL;
 	GString *patch = g_string_new(NULL);
-	EACH (TreeDiff, diff, diffs)
-		g_string_append(patch, diff->patch);
+	EACH (TreeDiff, diff, diffs) {
+		if (!diff->whole_patch || kind == PATCH_WHOLE) {
+			g_string_append(patch, tree_diff_lines(diff));
+			continue;
+		}
+		/* `git apply` skips what comes before the first file. */
+		g_autofree char *name = quote_path("", diff->path);
+		g_autofree char *notice = g_strdup_printf("Left out, as private or ignored by git: %s\n", name);
+		g_string_prepend(patch, notice);
+	}
 	return patch;
 }

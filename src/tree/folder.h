@@ -25,7 +25,8 @@ typedef struct {
 	Content content;
 	uint8_t cover;
 	bool is_folder;
-	bool stale; /* must be read again even if no file system event names it */
+	bool unusual_mode : 1; /* of a file: see mode_if_unusual() */
+	bool stale : 1;        /* must be read again even if no file system event names it */
 } FolderEntry;
 
 /* What was true when a folder's entries were decided. If one differs now, they are decided again. */

@@ -141,7 +141,8 @@ static GStrv attribute(const Tree *tree, const GPtrArray *changes, Writer writer
 	g_autoptr(GHashTable) changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	guint known = g_hash_table_size(output);
 	EACH (IgnoredChange, change, changes) {
-		if (is_check_output(output, change) || became_covered(tree, change))
+		if (is_check_output(output, change) || became_covered(tree, change) ||
+		    strings_contain(tree->own_output, change->path))
 			continue;
 		if (writer == WRITER_CHECK || joins_check_output(output, change))
 			learn(output, change);

@@ -25,11 +25,25 @@ struct Tree {
 	LiveTree *live;
 	Objects *objects;
 	ByProducts by_products;
+	OwnOutputRule own_output_rule;
+	GStrv own_output;
 	TreeScanDetail *last; /* the latest scan, or NULL */
 };
 
 /* A tree at `root` with the rules, snapshots and by-products of `tree`, and no saved cache. */
 Tree *tree_new_beside(const Tree *tree, const char *root);
+
+/* Reads the noted files of our own output anew, and is true if they have changed. */
+bool output_files_refresh(Tree *tree);
+
+/* Notes the files that this process's output goes to, as far as the tree's rule allows. `baseline` may be none. */
+void output_files_note(Tree *tree, const Content *baseline);
+
+/* Removes the deltas of noted files, and returns how many there were. */
+guint output_files_drop(const Tree *tree, GPtrArray *deltas);
+
+/* The snapshot `id` without the noted files that git does not track. */
+char *output_files_leave_out(Tree *tree, const char *id, GError **error);
 
 bool scan_changes_excludes(const TreeScan *scan);
 

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/platform.h"
 #include "base/text.h"
+#include "tree/modes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -80,34 +81,76 @@ static bool remove_file(const char *root, const char *path, const char *keep_fol
 	return !g_file_test(absolute, G_FILE_TEST_IS_DIR) || folder_sync(absolute, error);
 }
 
-/* A file that is replaced keeps its permissions, but for the executable bits. False with errno. */
-static bool make_temporary(const StagedFile *file, const char *temporary, const char *target)
+/* Where files are put, and where their modes come from. */
+typedef struct {
+	const char *root;
+	const char *keep_folder;
+	const char *source_root; /* the workspace that they are copied from, or NULL */
+	GHashTable *modes;       /* the snapshot's */
+} Placement;
+
+/* The mode of the file or folder at its source, else in the snapshot; 0 if it is the usual one. */
+static mode_t unusual_mode(const Placement *placement, const char *path)
+{
+	g_autofree char *source = placement->source_root ? g_build_filename(placement->source_root, path, NULL) : NULL;
+	struct stat info;
+	mode_t mode = source && lstat(source, &info) == 0 ? mode_if_unusual(&info) : 0;
+	return mode ? mode : modes_find(placement->modes, path);
+}
+
+/* Its own unusual mode, else that of the file which it replaces, else 0. The executable bits follow the content. */
+static mode_t choose_mode(const Placement *placement, const StagedFile *file, const char *target)
+{
+	mode_t mode = unusual_mode(placement, file->path);
+	struct stat old;
+	if (!mode && lstat(target, &old) == 0 && S_ISREG(old.st_mode))
+		mode = old.st_mode & 0777;
+	if (file->content.kind != KIND_PROGRAM)
+		return mode & 0666;
+	return !mode || (mode & S_IXUSR) ? mode : mode | S_IXUSR | (mode & 0444) >> 2;
+}
+
+/* False with errno. */
+static bool make_temporary(const StagedFile *file, const char *temporary, mode_t mode)
 {
 	unlink(temporary);
 	if (file->content.kind == KIND_LINK) {
 		g_autofree char *text = file_read_text_at(AT_FDCWD, file->target, 0);
 		return symlink(text, temporary) == 0;
 	}
-	bool program = file->content.kind == KIND_PROGRAM;
-	struct stat old;
-	if (lstat(target, &old) != 0 || !S_ISREG(old.st_mode))
-		return copy_durably(file->target, temporary, program ? 0777 : 0666);
-	mode_t mode = (old.st_mode & 0666) | (program ? S_IXUSR | (old.st_mode & 0444) >> 2 : 0);
+	if (!mode)
+		return copy_durably(file->target, temporary, file->content.kind == KIND_PROGRAM ? 0777 : 0666);
 	return copy_durably(file->target, temporary, mode) && chmod(temporary, mode) == 0;
 }
 
-static bool put_file(const char *root, const StagedFile *file, const char *keep_folder, GError **error)
+/* Makes those folders above `path` that are missing. */
+static bool make_parents(const Placement *placement, const char *path, GError **error)
 {
+	for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		g_autofree char *part = g_strndup(path, (size_t)(slash - path));
+		g_autofree char *absolute = g_build_filename(placement->root, part, NULL);
+		if (g_file_test(absolute, G_FILE_TEST_IS_DIR))
+			continue;
+		mode_t mode = unusual_mode(placement, part);
+		if (mkdir(absolute, mode ? mode | S_IRWXU : 0777) != 0 && errno != EEXIST)
+			return fail_errno(error, "create", absolute);
+	}
+	return true;
+}
+
+static bool put_file(const Placement *placement, const StagedFile *file, GError **error)
+{
+	const char *root = placement->root;
 	g_autofree char *obstacle = find_obstacle(root, file->path);
 	g_autofree char *target = g_build_filename(root, file->path, NULL);
 	g_autofree char *parent = g_path_get_dirname(target);
 	g_autofree char *temporary = g_build_filename(parent, TEMPORARY_NAME, NULL);
-	if (obstacle && !remove_file(root, obstacle, keep_folder, error))
+	if (obstacle && !remove_file(root, obstacle, placement->keep_folder, error))
 		return false;
 	rmdir(target);
-	if (!folder_make(parent, error) || !keep(root, file->path, keep_folder, error))
+	if (!make_parents(placement, file->path, error) || !keep(root, file->path, placement->keep_folder, error))
 		return false;
-	if (make_temporary(file, temporary, target) && rename(temporary, target) == 0)
+	if (make_temporary(file, temporary, choose_mode(placement, file, target)) && rename(temporary, target) == 0)
 		return folder_sync(parent, error);
 	error_set_errno(error, "write", target);
 	unlink(temporary);
@@ -117,9 +160,16 @@ static bool put_file(const char *root, const StagedFile *file, const char *keep_
 static bool check_found(const Staging *staging, GError **error)
 {
 	g_autoptr(GPtrArray) missing = g_ptr_array_new();
-	EACH (StagedFile, file, staging->files)
+	EACH (StagedFile, file, staging->files) {
+		if (file->content.kind == KIND_UNREADABLE)
+			return fail(error, EXIT_REFUSED, "cannot-restore",
+			            "you may not read %s, so there is no copy of it. Nothing was changed. Make it "
+			            "readable, "
+			            "or put it back by hand; `raphael approve --change PATH` keeps a change.",
+			            file->path);
 		if (!file->found)
 			g_ptr_array_add(missing, (char *)file->path);
+	}
 	if (!missing->len)
 		return true;
 	g_ptr_array_add(missing, NULL);
@@ -142,11 +192,16 @@ bool tree_put(const Tree *tree, const Snapshot *snapshot, const GPtrArray *delta
 			staging_add(staging, 'b', staging->files->len, delta->path, &delta->after);
 	if (!tree_fetch(tree, staging, snapshot, G_MAXINT64, error) || !check_found(staging, error))
 		return false;
+	g_autoptr(GHashTable) modes = modes_load(tree->objects, &snapshot->modes, error);
+	if (!modes)
+		return false;
+	const char *source_root = g_str_equal(root, tree->live->root) ? NULL : tree->live->root;
+	Placement placement = { root, keep_folder, source_root, modes };
 	EACH (Delta, delta, deltas)
 		if (!delta->after.kind && !remove_file(root, delta->path, keep_folder, error))
 			return false;
 	EACH (StagedFile, file, staging->files)
-		if (!put_file(root, file, keep_folder, error))
+		if (!put_file(&placement, file, error))
 			return false;
 	return true;
 }

@@ -2,8 +2,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "tree/modes.h"
 
-#define FORMAT "raphael-snapshot 1"
+#define FORMAT "raphael-snapshot 2"
+#define FORMAT_WITHOUT_MODES "raphael-snapshot 1"
 #define FOLD_CASE "fold-case"
 
 enum {
@@ -19,6 +21,7 @@ enum {
 	AT_CASE,
 	AT_GLOBAL_EXCLUDES,
 	AT_LOCAL_EXCLUDES,
+	AT_MODES,
 	AT_GIT_DIRS,
 };
 
@@ -36,6 +39,23 @@ void snapshot_release(Snapshot *snapshot)
 	g_rc_box_release_full(snapshot, clear_snapshot);
 }
 
+static bool parse_manifest(GStrv fields, Snapshot *snapshot)
+{
+	bool has_modes = text_equal(fields[AT_FORMAT], FORMAT);
+	if (!has_modes && !text_equal(fields[AT_FORMAT], FORMAT_WITHOUT_MODES))
+		return false;
+	size_t at_git_dirs = has_modes ? AT_GIT_DIRS : AT_MODES;
+	if (strings_count(fields) < at_git_dirs)
+		return false;
+	snapshot->excludes = (Excludes){ g_strdup(fields[AT_LOCAL_EXCLUDES]), g_strdup(fields[AT_GLOBAL_EXCLUDES]),
+		                         g_str_equal(fields[AT_CASE], FOLD_CASE) };
+	snapshot->git_dirs = g_strdupv(fields + at_git_dirs);
+	if (has_modes && !content_parse(fields[AT_MODES], &snapshot->modes))
+		return false;
+	return content_parse(fields[AT_ROOT], &snapshot->root) &&
+	       content_parse(fields[AT_GIT_BLOBS], &snapshot->git_blobs);
+}
+
 Snapshot *snapshot_load(const Objects *objects, const char *id, GError **error)
 {
 	g_autofree char *name = g_strconcat("f", id, NULL);
@@ -46,9 +66,7 @@ Snapshot *snapshot_load(const Objects *objects, const char *id, GError **error)
 		return NULL;
 	g_auto(GStrv) fields = fields_split(manifest);
 	g_autoptr(Snapshot) snapshot = g_rc_box_new0(Snapshot);
-	if (g_strv_length(fields) < AT_GIT_DIRS || !g_str_equal(fields[AT_FORMAT], FORMAT) ||
-	    !content_parse(fields[AT_ROOT], &snapshot->root) ||
-	    !content_parse(fields[AT_GIT_BLOBS], &snapshot->git_blobs)) {
+	if (!parse_manifest(fields, snapshot)) {
 		error_set(error, EXIT_STATE, "unknown-format",
 		          "the snapshot \"%s\" is not one that this version can read. Use the raphael that made the "
 		          "goal.",
@@ -56,9 +74,6 @@ Snapshot *snapshot_load(const Objects *objects, const char *id, GError **error)
 		return NULL;
 	}
 	snapshot->id = g_strdup(id);
-	snapshot->excludes = (Excludes){ g_strdup(fields[AT_LOCAL_EXCLUDES]), g_strdup(fields[AT_GLOBAL_EXCLUDES]),
-		                         g_str_equal(fields[AT_CASE], FOLD_CASE) };
-	snapshot->git_dirs = g_strdupv(fields + AT_GIT_DIRS);
 	return g_steal_pointer(&snapshot);
 }
 
@@ -66,9 +81,11 @@ static char *write_manifest(ObjectBatch *batch, const Snapshot *snapshot, GError
 {
 	g_autofree char *root = content_format(&snapshot->root);
 	g_autofree char *git_blobs = content_format(&snapshot->git_blobs);
+	g_autofree char *modes = content_format(&snapshot->modes);
 	const Excludes *excludes = &snapshot->excludes;
 	const char *fields[] = {
-		FORMAT, root, git_blobs, excludes->fold_case ? FOLD_CASE : "", excludes->global, excludes->local, NULL
+		FORMAT,          root,  git_blobs, excludes->fold_case ? FOLD_CASE : "", excludes->global,
+		excludes->local, modes, NULL
 	};
 	g_autoptr(GString) manifest = g_string_new(NULL);
 	EACH_STRING (field, fields)
@@ -147,10 +164,11 @@ static char *describe_loss(GPtrArray *lost)
 		return NULL;
 	g_ptr_array_add(lost, NULL);
 	g_autofree char *names = strings_summary((char **)lost->pdata, MAX_NAMED_FILES);
-	return g_strdup_printf("the baseline has no copy of %s: too large (it copies at most %d MiB), unreadable, or "
-	                       "still changing. A change to such a file is seen, but cannot be shown or restored. "
-	                       "Commit it to git, or leave it out with scope.ignore.",
-	                       names, MAX_COPIED_MIB);
+	return g_strdup_printf(
+	        "the baseline has no copy of %s: too large (it copies at most %d MiB), not readable by you, or "
+	        "still changing. A change to such a file is seen, but cannot be shown or restored. "
+	        "Commit it to git, or leave it out with scope.ignore.",
+	        names, MAX_COPIED_MIB);
 }
 
 char *snapshot_take(const Objects *objects, const LiveTree *live, char **warning, GError **error)
@@ -169,6 +187,9 @@ char *snapshot_take(const Objects *objects, const LiveTree *live, char **warning
 	    !live_tree_each(live, take_entry, &(SnapshotWriter){ batch, git_blobs, not_in_git, error }) ||
 	    !keep_listing(batch, live->folder, error) || !copy_files(batch, live->root, not_in_git, lost, error))
 		return NULL;
+	g_autoptr(GHashTable) modes = modes_of_live_tree(live);
+	if (!modes_store(modes, batch, &snapshot.modes, error))
+		return NULL;
 	char *id = write_manifest(batch, &snapshot, error);
 	if (id && warning)
 		*warning = describe_loss(lost);
@@ -186,6 +207,12 @@ char *snapshot_derive(Objects *objects, const Snapshot *base, const GPtrArray *d
 	g_autoptr(ObjectBatch) batch = object_batch_new(objects, error);
 	if (!batch || !deltas_apply(objects, &snapshot.root, deltas, batch, error) ||
 	    !copy_files(batch, root, deltas, lost, error))
+		return NULL;
+	g_autoptr(GHashTable) modes = modes_load(objects, &base->modes, error);
+	if (!modes)
+		return NULL;
+	modes_update(modes, root, deltas);
+	if (!modes_store(modes, batch, &snapshot.modes, error))
 		return NULL;
 	return write_manifest(batch, &snapshot, error);
 }

@@ -7,6 +7,7 @@ typedef struct {
 	char *id;
 	Content root;
 	Content git_blobs; /* the table of the files that git holds, or none */
+	Content modes;     /* the table of tree/modes.h, or none */
 	Excludes excludes;
 	GStrv git_dirs; /* that hold those: absolute, or from the project's root */
 } Snapshot;

@@ -97,6 +97,7 @@ void tree_free(Tree *tree)
 	by_products_clear(&tree->by_products);
 	objects_free(tree->objects);
 	live_tree_free(tree->live);
+	g_strfreev(tree->own_output);
 	g_free(tree->check_note);
 	g_free(tree->goal_folder);
 	g_free(tree->project_root);
@@ -112,7 +113,11 @@ char *tree_take_baseline(Tree *tree, char **warning, GError **error)
 {
 	if (!live_tree_update(tree->live, &NO_BASELINE, TREE_UNCACHED, error))
 		return NULL;
-	return snapshot_take(tree->objects, tree->live, warning, error);
+	g_autofree char *whole = snapshot_take(tree->objects, tree->live, warning, error);
+	if (!whole)
+		return NULL;
+	output_files_note(tree, &(Content){ 0 });
+	return output_files_leave_out(tree, whole, error);
 }
 
 static void add_change(GPtrArray *changes, const char *path, TreeChangeKind kind)
@@ -151,12 +156,16 @@ static bool describe(Tree *tree, Snapshot *baseline, GError **error)
 	const Folder *live = tree->live->folder;
 	const TreeScanDetail *last = tree->last;
 	const char *excludes = tree->live->excludes.local;
-	if (last && last->baseline == baseline && content_equal(&last->root, &live->content) &&
+	bool same_output = !output_files_refresh(tree);
+	if (last && same_output && last->baseline == baseline && content_equal(&last->root, &live->content) &&
 	    last->by_products_key == tree->by_products.key && g_str_equal(last->excludes, excludes))
 		return true;
 	GPtrArray *all = deltas_between(tree->objects, &baseline->root, &live->content, live, error);
 	if (!all)
 		return false;
+	if (all->len)
+		output_files_note(tree, &baseline->root);
+	guint dropped = output_files_drop(tree, all);
 	TreeScanDetail *detail = g_rc_box_new(TreeScanDetail);
 	*detail = (TreeScanDetail){
 		.baseline = g_rc_box_acquire(baseline),
@@ -169,7 +178,7 @@ static bool describe(Tree *tree, Snapshot *baseline, GError **error)
 		.changes = g_ptr_array_new_with_free_func(g_free),
 	};
 	classify(detail, &tree->by_products);
-	bool whole = detail->shown->len == all->len;
+	bool whole = !dropped && detail->shown->len == all->len;
 	Content root = whole ? live->content : baseline->root;
 	if (!whole && !deltas_apply(tree->objects, &root, detail->shown, NULL, error)) {
 		release_detail(detail);

@@ -63,6 +63,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 /* For a long-lived process: later cached scans may rest on file system events, and cost what changed. */
 void tree_watch(Tree *tree);
 
+typedef enum {
+	OWN_OUTPUT_COUNTS,    /* as any other change: the default, and for an agent's commands */
+	OWN_OUTPUT_NEW_FILES, /* is left out, unless the baseline holds the file */
+	OWN_OUTPUT_ANY_FILE,
+} OwnOutputRule;
+
+/*
+ * Says what later scans make of a file that this process's output goes to (base/own_output.h). One that is left out
+ * is noted in the goal's folder, and from then on is no change for any process.
+ */
+void tree_set_own_output_rule(Tree *tree, OwnOutputRule rule);
+
+/* The files that have been noted, as of the last scan; or NULL. Borrowed until the next. */
+char *const *tree_own_output(const Tree *tree);
+
 /* Keeps the present tree as a baseline, and returns its id. `*warning` is set if some content could not be kept. */
 char *tree_take_baseline(Tree *tree, char **warning, GError **error);
 
@@ -133,8 +148,12 @@ typedef struct {
 	TreeChangeKind kind;
 	bool binary; /* or too large to show */
 	int64_t added_lines, removed_lines;
-	char *patch; /* a unified diff, with its header */
+	char *patch;       /* a unified diff, with its header; the header alone for a private file */
+	char *whole_patch; /* only for a private file: one that git ignores, that only its owner may read, or a .env */
 } TreeDiff;
+
+/* The patch with its lines, even of a private file: to be examined, never shown. */
+const char *tree_diff_lines(const TreeDiff *diff);
 
 /*
  * TreeDiff for each file that differs between two snapshots, sorted by path; or between the snapshot
@@ -143,5 +162,10 @@ typedef struct {
 GPtrArray *tree_diff_snapshots(Tree *tree, const char *from, const char *to, char *const *paths, GError **error);
 GPtrArray *tree_diff(Tree *tree, const char *from, const TreeScan *scan, char *const *paths, GError **error);
 
+typedef enum {
+	PATCH_WHOLE,
+	PATCH_FOR_OTHERS, /* private files are named at its top, and left out */
+} PatchKind;
+
 /* The scan's own changes as one patch for `git apply`, binary files included. */
-GString *tree_patch(Tree *tree, const TreeScan *scan, GError **error);
+GString *tree_patch(Tree *tree, const TreeScan *scan, PatchKind kind, GError **error);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "tree/modes.h"
 #include "tree/thread_pool.h"
 
 #include <errno.h>
@@ -105,6 +106,7 @@ static bool refresh_file(const Walk *walk, Visit *visit, HashQueue *queue, Folde
 	entry->stale = info.st_nlink > 1;
 	if (entry->stamp == stamp_of(&info))
 		return true;
+	entry->unusual_mode = mode_if_unusual(&info) != 0;
 	visit->report.new_links |= entry->stale && !entry->content.kind;
 	visit->folder->altered = true;
 	if (walk->spec->names_only)

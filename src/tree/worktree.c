@@ -68,8 +68,8 @@ char *worktree_project(const char *root, const char *top)
 
 bool worktree_save_patch(Tree *tree, const TreeScan *work, const char *path, GError **error)
 {
-	g_autoptr(GString) patch = tree_patch(tree, work, error);
-	return patch && file_replace(path, patch->str, patch->len, 0666, error);
+	g_autoptr(GString) patch = tree_patch(tree, work, PATCH_WHOLE, error);
+	return patch && file_replace(path, patch->str, patch->len, 0600, error);
 }
 
 /* What the main tree holds at the delta's path, once the worker's deletions are made; false if something else is in the
