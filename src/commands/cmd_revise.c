@@ -169,10 +169,10 @@ const Command REVISE_COMMANDS[] = {
 	{ "amend",
 	  SECTION_RUN,
 	  COMMAND_ON_GOAL | COMMAND_FOR_PEOPLE,
-	  "Change a goal's limits or its contract",
+	  "Change a goal's limits, its known failures or its contract",
 	  "It reopens an exhausted or blocked goal, as a journaled new revision. What was spent is kept, and so are "
 	  "the verified tasks that it does not alter; stalls and blocks are cleared.",
-	  { AMEND, LIMIT_PARAMS },
+	  { AMEND, LIMIT_PARAMS, KNOWN_FAILURE_PARAMS },
 	  amend_run,
 	  change_render },
 	{ 0 },

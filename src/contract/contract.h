@@ -17,6 +17,9 @@ enum {
 	MICROS = 1000000, /* costs and measures are kept in millionths */
 };
 
+/* The project's settings, from its root. Every goal prohibits them, whatever its scope says. */
+#define SETTINGS_FILE "raphael.yaml"
+
 typedef struct {
 	char *pattern; /* NULL: no metric */
 	bool maximize;

@@ -154,11 +154,12 @@ bool lifecycle_set_phase(Transition *transition, const char *name, GError **erro
 
 void lifecycle_adopt(Transition *transition, char *const *paths, const char *baseline, const char *use)
 {
-	/* A person who changes a frozen test may well change the number of tests. */
+	/* A person who changes a frozen or guarded test may well change the number of tests. */
+	const Scope *scope = &transition->state->contract->scope;
 	bool recount = false;
 	EACH_STRING (path, paths)
-		recount |= patterns_match(transition->state->contract->scope.frozen, path) &&
-		           strings_contain(transition->facts.tree.altered, path);
+		if (patterns_match(scope->frozen, path) || patterns_match(scope->guarded, path))
+			recount |= strings_contain(transition->facts.tree.altered, path);
 	g_auto(GStrv) violations = scope_violations(transition->state, &transition->facts);
 	g_autoptr(GHashTable) adopted = path_set_new(paths);
 	bool lifts_violation = false;

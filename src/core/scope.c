@@ -10,13 +10,14 @@ typedef struct {
 	GHashTable *prohibited, *allowed;
 	GHashTable *claimed; /* empty until a task is claimed */
 	char *const *frozen;
+	char *const *guarded;
 } Bounds;
 
 static Bounds bounds_of(const State *state)
 {
 	const Scope *scope = &state->contract->scope;
 	return (Bounds){ path_set_new(scope->prohibited), path_set_new(scope->allowed),
-		         path_set_new(state->claimed_scope), scope->frozen };
+		         path_set_new(state->claimed_scope), scope->frozen, scope->guarded };
 }
 
 static void bounds_clear(Bounds *bounds)
@@ -31,8 +32,13 @@ static const char *objection(const Bounds *bounds, const char *path, bool is_new
 {
 	if (path_within(path, ".git") || path_within(path, STATE_FOLDER) || path_set_parent(bounds->prohibited, path))
 		return "prohibited";
+	/* It would set the limits and the checks of the next goal. Some file systems ignore case. */
+	if (g_ascii_strcasecmp(path, SETTINGS_FILE) == 0)
+		return "prohibited";
 	if (!is_new && patterns_match(bounds->frozen, path))
 		return "frozen";
+	if (!is_new && patterns_match(bounds->guarded, path))
+		return "guarded";
 	if (!path_set_parent(bounds->allowed, path))
 		return "outside the allowed scope";
 	if (g_hash_table_size(bounds->claimed) && !path_set_parent(bounds->claimed, path))

@@ -131,7 +131,9 @@ Contract *request_contract(const Request *request, const char *goal_id, const Ba
 	StartingPoint start = starting_point(request, baseline);
 	json_t *tasks = make_tasks(request, start);
 	json_t *scope = json_copy(request->scope);
-	json_object_set_new(scope, "frozen", frozen_entries(request, start.tests_fail));
+	json_object_set_new(scope, "frozen", frozen_entries(request));
+	if (start.tests_fail)
+		json_object_set_new(scope, "guarded", frozen_guarded_entries(request));
 	json_auto_t *document =
 	        json_pack("{si ss ss so so sO so so so}", "schema_version", 1, "goal_id", goal_id, "objective",
 	                  request->objective, "scope", scope, "check_wrapper", json_strings(request->check_wrapper),
@@ -176,14 +178,15 @@ static void tell_of_frozen(const Request *request, const Contract *contract, GSt
 	EACH_STRING (script, request->scripts)
 		if (!strings_contain(request->unfreeze, script))
 			strings_add(&scripts, script);
-	bool tests = request->test_patterns && strings_contain(contract->scope.frozen, request->test_patterns[0]);
-	if (!scripts && !tests)
+	if (*contract->scope.guarded)
+		strings_add(messages,
+		            "The existing test files are guarded, so that no edit to them can make a check pass. "
+		            "--unfreeze PATH lets one change freely.");
+	if (!scripts)
 		return;
 	g_autofree char *named = strings_summary(scripts, MAX_NAMED);
-	add_message(messages, g_strdup_printf("Frozen, so that no edit to them can make a check pass: %s%s%s. "
-	                                      "--unfreeze PATH lets one change.",
-	                                      tests ? "the existing test files" : "", tests && scripts ? " and " : "",
-	                                      scripts ? named : ""));
+	add_message(messages,
+	            g_strdup_printf("Frozen, because a check runs them: %s. --unfreeze PATH lets one change.", named));
 }
 
 static void tell_of_gates(const Request *request, const Contract *contract, GStrv *messages)

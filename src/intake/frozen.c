@@ -88,21 +88,26 @@ bool frozen_find(Request *request, GError **error)
 	return true;
 }
 
-static void append_all(json_t *entries, char *const *patterns)
+/* The patterns, less what --unfreeze takes from them. */
+static json_t *except_unfrozen(const Request *request, char *const *patterns)
 {
-	json_auto_t *more = json_strings(patterns);
-	json_array_extend(entries, more);
-}
-
-/* The last match wins: a wide --unfreeze spares neither a narrower --freeze nor a script that it does not name. */
-json_t *frozen_entries(const Request *request, bool with_tests)
-{
-	json_t *entries = json_strings(with_tests ? request->test_patterns : NULL);
-	append_all(entries, request->freeze);
-	EACH_STRING (pattern, request->unfreeze) {
+	json_t *entries = json_strings(patterns);
+	EACH_STRING (pattern, patterns ? request->unfreeze : NULL) {
 		g_autofree char *exception = g_strconcat("!", pattern, NULL);
 		json_array_append_new(entries, json_text(exception));
 	}
+	return entries;
+}
+
+json_t *frozen_guarded_entries(const Request *request)
+{
+	return except_unfrozen(request, request->test_patterns);
+}
+
+/* The last match wins: a wide --unfreeze spares neither a narrower --freeze nor a script that it does not name. */
+json_t *frozen_entries(const Request *request)
+{
+	json_t *entries = except_unfrozen(request, request->freeze);
 	EACH_STRING (pattern, request->freeze)
 		if (path_within_any(pattern, request->unfreeze) && !strings_contain(request->unfreeze, pattern))
 			json_array_append_new(entries, json_text(pattern));

@@ -6,4 +6,7 @@
 MUST_CHECK bool frozen_find(Request *request, GError **error);
 
 /* The entries of scope.frozen. */
-json_t *frozen_entries(const Request *request, bool with_tests);
+json_t *frozen_entries(const Request *request);
+
+/* The entries of scope.guarded, for a goal whose tests fail at the start: the project's test files. */
+json_t *frozen_guarded_entries(const Request *request);

@@ -37,6 +37,7 @@ char *prompt_for_planner(const Contract *contract, const char *root, const char 
 	add_paths(&parts, "allowed", contract->scope.allowed);
 	add_paths(&parts, "prohibited", contract->scope.prohibited);
 	add_paths(&parts, "frozen", contract->scope.frozen);
+	add_paths(&parts, "guarded", contract->scope.guarded);
 	parts_add_checks(&parts, contract->predicates, PART_MAX_BYTES);
 	parts_add(&parts, "fault", fault, PART_MAX_BYTES);
 	add_tasks(&parts, contract);

@@ -31,6 +31,7 @@ char *prompt_for_session(Goal *goal, const char *notes, const char *staffing)
 	add_paths(&parts, "allowed", contract->scope.allowed);
 	add_paths(&parts, "prohibited", contract->scope.prohibited);
 	add_paths(&parts, "frozen", contract->scope.frozen);
+	add_paths(&parts, "guarded", contract->scope.guarded);
 	parts_add_latest(&parts, "notes", state->notes, 4 * KIB);
 	return asset_render("assets/prompts/session.md", parts.values);
 }

@@ -62,6 +62,8 @@ static void add_scope(Parts *parts, const Contract *contract, const Task *task)
 	list_paths(list, "Prohibited", contract->scope.prohibited);
 	list_paths(list, "Frozen (existing files that match may not change or go; new ones may be added)",
 	           contract->scope.frozen);
+	list_paths(list, "Guarded (leave the existing tests that match as they are; new files may be added)",
+	           contract->scope.guarded);
 	parts_add(parts, "scope", list->str, 3 * KIB);
 }
 

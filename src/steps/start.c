@@ -185,6 +185,7 @@ static void announce_scope(const Goal *goal)
 	g_autoptr(GString) line = g_string_new(text_equal(allowed, ".") ? "the whole project" : allowed);
 	add_paths(line, "prohibited", scope->prohibited);
 	add_paths(line, "frozen", scope->frozen);
+	add_paths(line, "guarded", scope->guarded);
 	add_paths(line, "ignored", scope->ignore);
 	goal_say(goal, "  scope   %s", line->str);
 }

@@ -325,6 +325,7 @@ static void put_contract(GString *out, const Report *report)
 	put_term_list(out, "May change", scope->allowed);
 	put_term_list(out, "Prohibited", scope->prohibited);
 	put_term_list(out, "Frozen", scope->frozen);
+	put_term_list(out, "Guarded", scope->guarded);
 	put_term_list(out, "Ignored", scope->ignore);
 	put_settings(out, "Limits", report->contract, "limits");
 	put_settings(out, "Gates", report->contract, "gates");

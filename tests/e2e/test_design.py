@@ -151,7 +151,14 @@ class Frozen(Design):
         ]:
             self.assertEqual(self.design("--feature", check).json["scope"]["frozen"], frozen)
 
-    def test_failing_tests_are_frozen_but_new_ones_may_be_added(self):
+    def test_test_files_are_guarded_and_what_was_named_is_frozen(self):
+        self.commit(CALC)
+        scope = self.design("--freeze docs --unfreeze tests/test_calc.py").json["scope"]
+        self.assertEqual(scope["guarded"], ["**/tests/", "!tests/test_calc.py"])
+        self.assertEqual(scope["frozen"], ["docs", "!tests/test_calc.py", "tests/check.sh"])
+        self.assertNotIn("guarded", self.design("--feature").json["scope"])
+
+    def test_failing_tests_are_guarded_but_new_ones_may_be_added(self):
         self.commit(CALC | {"src/a.test.js": "", "src/b.test.js": ""})
         edits = "tests/test_calc.py", "src/a.test.js", "src/b.test.js", "tests/test_new.py", "src/calc.py"
         self.assertEqual(self.violations("--unfreeze src/b.test.js", CHECK, *edits), sorted(edits[:2]))
@@ -174,6 +181,13 @@ class Amend(Case):
         self.cli("amend --max-iterations 5 --reason more")
         self.assertEqual(self.contract(), expected)
         self.assert_sound()
+
+    def test_known_failures_are_added_to_the_stored_ones(self):
+        self.init(contract("alpha", "beta"))
+        self.cli("amend --known-failure '*db*' --reason old")
+        self.cli("amend --known-failure '*net*' --known-failure '*db*' --no-new-failures --reason old")
+        found = [(each["known_failures"], each["no_new_failures"]) for each in self.contract()["predicates"]]
+        self.assertEqual(found, [(["*db*", "*net*"], True)] * 2)
 
     def test_a_file_replaces_the_contract_and_the_prd(self):
         self.init()
