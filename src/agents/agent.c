@@ -7,7 +7,8 @@ static char *names_in_prose(void)
 
 static bool choose_command(Agent *agent, const AgentOptions *options, GError **error)
 {
-	if (!g_shell_parse_argv(options->command, NULL, &agent->words, NULL))
+	const char *command = options->command ? options->command : options->acp_command;
+	if (!g_shell_parse_argv(command, NULL, &agent->words, NULL))
 		return fail(error, EXIT_USAGE, "bad-agent",
 		            "the agent command is empty or has an unclosed quote. Write it as 'PROGRAM ARGUMENTS'.");
 	const char *word = agent->words[0];
@@ -17,7 +18,7 @@ static bool choose_command(Agent *agent, const AgentOptions *options, GError **e
 		return fail(error, EXIT_USAGE, "missing-agent", "cannot start the agent %s: %s", word,
 		            strchr(word, '/') ? "it is not an executable file. Correct the path, or run chmod +x on it."
 		                              : "no such program is on PATH. Install it, or give its path.");
-	agent->program = &PROGRAM_COMMAND;
+	agent->program = options->command ? &PROGRAM_COMMAND : &PROGRAM_ACP;
 	agent->name = g_path_get_basename(word);
 	g_free(agent->words[0]);
 	agent->words[0] = program;
@@ -43,7 +44,7 @@ static bool choose_by_name(Agent *agent, const char *name, const char *origin, G
 		g_autofree char *names = names_in_prose();
 		return fail(error, EXIT_USAGE, "bad-agent",
 		            "%s names an unknown agent, \"%s\". Choose one of %s, or give any other program with "
-		            "--agent-cmd.",
+		            "--agent-acp or --agent-cmd.",
 		            origin, name, names);
 	}
 	return adopt_if_installed(agent, program) ||
@@ -56,7 +57,10 @@ static bool choose(Agent *agent, const AgentOptions *options, GError **error)
 	if (options->name && options->command)
 		return fail(error, EXIT_USAGE, "bad-agent",
 		            "both an agent's name and an agent command were given. Keep one of them.");
-	if (options->command)
+	if (options->acp_command && (options->name || options->command))
+		return fail(error, EXIT_USAGE, "bad-agent",
+		            "both an ACP agent and another agent were given for one role. Keep one of them.");
+	if (options->command || options->acp_command)
 		return choose_command(agent, options, error);
 	if (options->name)
 		return choose_by_name(agent, options->name, "the command line", error);
@@ -68,7 +72,9 @@ static bool choose(Agent *agent, const AgentOptions *options, GError **error)
 			return true;
 	g_autofree char *names = names_in_prose();
 	return fail(error, EXIT_USAGE, "missing-agent",
-	            "no agent is on PATH. Install one of %s, or give any other program with --agent-cmd.", names);
+	            "no agent is on PATH. Install one of %s, or give any other program with --agent-acp or "
+	            "--agent-cmd.",
+	            names);
 }
 
 Agent *agent_new(const AgentOptions *options, GError **error)
@@ -101,6 +107,11 @@ bool agent_reports_tokens(const Agent *agent)
 bool agent_reports_cost(const Agent *agent)
 {
 	return agent->program->reports_cost;
+}
+
+bool agent_speaks_acp(const Agent *agent)
+{
+	return agent->program == &PROGRAM_ACP;
 }
 
 bool agent_is_command(const Agent *agent)

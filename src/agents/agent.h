@@ -27,6 +27,7 @@ typedef struct {
 	const char *model;             /* NULL: the host's own choice. A command has none, and ignores it. */
 	const char *const *extra_args; /* those after "--" */
 	const char *project;           /* optional: a relative program is looked for here, then in our own folder */
+	const char *acp_command;       /* --agent-acp, in place of `name` and `command` */
 } AgentOptions;
 
 typedef struct Agent Agent;
@@ -36,7 +37,7 @@ Agent *agent_new(const AgentOptions *options, GError **error);
 void agent_free(Agent *agent);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Agent, agent_free)
 
-/* One of AGENT_NAMES, or the file name of a command's program. */
+/* One of AGENT_NAMES, or the file name of the program in a command. */
 const char *agent_name(const Agent *agent);
 
 /* A command may report either, and these are true for it: only its calls can tell. */
@@ -44,8 +45,14 @@ bool agent_reports_tokens(const Agent *agent);
 bool agent_reports_cost(const Agent *agent);
 bool agent_is_command(const Agent *agent);
 
+/* The protocol lets such an agent report either too, and does not make it. It is not a command. */
+bool agent_speaks_acp(const Agent *agent);
+
 /* Our environment, with the goal's bin/ folder first on PATH, so that an agent finds `raphael`; and $RAPHAEL_STATE. */
 GStrv agent_environment(const char *goal_folder, const char *state_path);
+
+/* Why the agent may not edit `path`, which may be relative to its folder; or NULL. */
+typedef char *EditObjection(const char *path, void *data);
 
 /* Borrowed only until agent_call_start() returns, but for `data`. Paths are absolute. */
 typedef struct {
@@ -61,6 +68,8 @@ typedef struct {
 	const char *const *writable_folders; /* outside `cwd` */
 	int64_t timeout_ms, idle_timeout_ms; /* 0: none */
 	const char *registry;                /* see ChildSpec */
+
+	EditObjection *object_to_edit; /* optional: the tool guard, for an agent that asks us through ACP */
 
 	/* Both are optional. A line is short and printable; a flood of them is thinned out. */
 	void (*on_activity)(const char *line, void *data);

@@ -1,3 +1,4 @@
+#include "agents/acp.h"
 #include "agents/adapter.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -11,6 +12,7 @@ enum {
 struct AgentCall {
 	const Agent *agent;
 	Child *child;
+	AcpClient *acp; /* if the agent speaks that protocol; it then reads stdout */
 	char *usage_file, *scratch;
 	void (*on_transcript)(const char *bytes, size_t size, void *data);
 	Lines lines[2];     /* by ChildStream */
@@ -62,9 +64,28 @@ static LineHandler line_reader(const AgentCall *call, ChildStream stream)
 	return stream == CHILD_STDOUT ? read_stdout_line : read_stderr_line;
 }
 
+static void send_acp_messages(AgentCall *call)
+{
+	GString *outbox = acp_outbox(call->acp);
+	if (outbox->len && !child_send(call->child, outbox->str, outbox->len))
+		acp_give_up(call->acp, "it does not read the answers to its requests");
+	g_string_truncate(outbox, 0);
+	if (acp_is_over(call->acp))
+		child_dismiss(call->child);
+}
+
+static void cancel_acp_turn(void *data)
+{
+	AgentCall *call = data;
+	acp_cancel(call->acp);
+	send_acp_messages(call);
+}
+
 static void act_on_progress(AgentCall *call)
 {
 	CallProgress *progress = &call->progress;
+	if (call->acp)
+		send_acp_messages(call);
 	if (progress->usage_changed) {
 		AgentUsage spent = call_progress_spent(progress);
 		agent_usage_write(call->usage_file, &spent);
@@ -79,6 +100,11 @@ static void read_output(ChildStream stream, const char *bytes, size_t size, void
 	AgentCall *call = data;
 	if (call->on_transcript)
 		call->on_transcript(bytes, size, call->progress.data);
+	if (stream == CHILD_STDOUT && call->acp) {
+		acp_feed(call->acp, bytes, size);
+		act_on_progress(call);
+		return;
+	}
 	if (stream == CHILD_STDOUT && !call->agent->program->read_event)
 		call_progress_append(&call->progress, bytes, size);
 	/* A command's lines are only for show, so a flood of them is not even split. */
@@ -97,11 +123,13 @@ static Child *spawn(AgentCall *call, const Launch *launch, GError **error)
 	                                 .env = (const char *const *)launch->env,
 	                                 .input = launch->input,
 	                                 .input_size = launch->input ? strlen(launch->input) : 0,
+	                                 .keeps_input_open = call->acp != NULL,
 	                                 .stops_on_interrupt = launch->agent->program->stops_on_interrupt,
 	                                 .timeout_ms = spec->timeout_ms,
 	                                 .idle_timeout_ms = spec->idle_timeout_ms,
 	                                 .registry = spec->registry,
 	                                 .on_output = read_output,
+	                                 .ask_to_stop = call->acp ? cancel_acp_turn : NULL,
 	                                 .data = call },
 	                   error);
 }
@@ -133,8 +161,12 @@ AgentCall *agent_call_start(const Agent *agent, const AgentCallSpec *spec, GErro
 	if (spec->cwd)
 		launch.env = g_environ_setenv(launch.env, "PWD", spec->cwd, true);
 	strings_add(&launch.argv, agent->words[0]);
+	if (agent_speaks_acp(agent))
+		call->acp = acp_new(spec, agent->model, &call->progress);
 	if (agent->program->prepare(&launch, error))
 		call->child = spawn(call, &launch, error);
+	if (call->child && call->acp)
+		send_acp_messages(call);
 	g_strfreev(launch.argv);
 	g_strfreev(launch.env);
 	return call->child ? g_steal_pointer(&call) : NULL;
@@ -164,8 +196,11 @@ static void follow_logs(AgentCall *call)
 
 void agent_call_tick(AgentCall *call)
 {
-	if (clock_monotonic_ms() - call->followed_ms >= AGENT_TICK_MS / 2)
-		follow_logs(call);
+	if (clock_monotonic_ms() - call->followed_ms < AGENT_TICK_MS / 2)
+		return;
+	if (call->acp)
+		acp_tick(call->acp);
+	follow_logs(call);
 }
 
 static char *describe_failure(const AgentCall *call)
@@ -204,6 +239,7 @@ const AgentResult *agent_call_finish(AgentCall *call)
 		lines_flush(&call->lines[stream], line_reader(call, stream), call);
 	if (call->agent->program->conclude)
 		call->agent->program->conclude(progress, &result->child);
+	bool misconfigured = call->acp && acp_conclude(call->acp, &result->child, call->complaint->str);
 	act_on_progress(call);
 
 	bool failed = result->child.ending == CHILD_ENDED && result->child.exit_code != 0;
@@ -215,8 +251,11 @@ const AgentResult *agent_call_finish(AgentCall *call)
 	result->fault = progress->fault;
 	result->reset_at_ms = progress->fault ? progress->reset_at_ms : 0;
 	result->cause = call->cause = failed || progress->failed || progress->fault ? describe_cause(call) : NULL;
-	result->failed_at_start =
-	        failed && !result->child.signal && !is_command && !progress->fault && !progress->answered;
+	if (call->acp)
+		result->failed_at_start = misconfigured;
+	else
+		result->failed_at_start =
+		        failed && !result->child.signal && !is_command && !progress->fault && !progress->answered;
 	return result;
 }
 
@@ -226,6 +265,7 @@ void agent_call_free(AgentCall *call)
 		child_free(call->child);
 	if (call->scratch && !agent_is_command(call->agent))
 		folder_remove(call->scratch);
+	g_clear_pointer(&call->acp, acp_free);
 	lines_clear(&call->lines[CHILD_STDOUT]);
 	lines_clear(&call->lines[CHILD_STDERR]);
 	call_progress_clear(&call->progress);

@@ -1,4 +1,6 @@
 sources += files(
+  'acp.c',
+  'acp_tools.c',
   'agent.c',
   'agent_call.c',
   'call_progress.c',

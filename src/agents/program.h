@@ -47,7 +47,8 @@ typedef struct {
 	const char *const *session_options; /* set by a session, so the user may not give them again */
 } AgentProgram;
 
-extern const AgentProgram PROGRAM_COMMAND, PROGRAM_CLAUDE, PROGRAM_CODEX, PROGRAM_DSH, PROGRAM_OPENCODE, PROGRAM_GEMINI;
+extern const AgentProgram PROGRAM_COMMAND, PROGRAM_ACP; /* these two stand for any program */
+extern const AgentProgram PROGRAM_CLAUDE, PROGRAM_CODEX, PROGRAM_DSH, PROGRAM_OPENCODE, PROGRAM_GEMINI;
 
 /* The names in the order in which PATH is searched; those with known settings; those with a terminal interface. */
 extern const char *const AGENT_NAMES[];

@@ -114,7 +114,8 @@ static json_t *resume_run(Invocation *invocation, GError **error)
 		return NULL;
 	if (goal->state->outcome != OUTCOME_RUNNING)
 		return command_repeat_outcome(invocation, goal, error);
-	bool has_agent = goal->state->was_run || json_object_get(args, "agent") || json_object_get(args, "agent-cmd");
+	bool has_agent = goal->state->was_run || json_object_get(args, "agent") || json_object_get(args, "agent-cmd") ||
+	                 json_object_get(args, "agent-acp");
 	if (!has_agent || goal->runner_alive || json_get_bool(args, "no-run"))
 		return change_goal(invocation, "resume", CHANGE_LOOKS, lift_change, error);
 	g_autoptr(RunnerSetup) setup = command_runner_setup(invocation, &goal->state->run_options, goal->root, error);
@@ -135,6 +136,7 @@ static void run_render(const Invocation *invocation, const json_t *status, GStri
 
 static const Param RUNNER[] = {
 	{ "review-agent", PARAM_TEXT, 0, "NAME", "The agent that reviews (default: the worker's)", AGENT_NAMES },
+	{ "review-agent-acp", PARAM_TEXT, 0, "CMD", "A reviewer that speaks the Agent Client Protocol" },
 	{ "review-agent-cmd", PARAM_TEXT, 0, "CMD", "Any other program that reviews" },
 	{ "review-model", PARAM_TEXT, 0, "MODEL", "The model that reviews" },
 	{ "price", PARAM_TEXT, 0, "IN,OUT", "The prices of a million tokens, for an agent that reports no cost" },

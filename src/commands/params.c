@@ -79,6 +79,7 @@ const Param START_PARAMS[] = {
 
 const Param AGENT_PARAMS[] = {
 	{ "agent", PARAM_TEXT, 0, "NAME", "The agent (default: $RAPHAEL_AGENT, else the first on PATH)", AGENT_NAMES },
+	{ "agent-acp", PARAM_TEXT, 0, "CMD", "An agent that speaks the Agent Client Protocol, such as 'opencode acp'" },
 	{ "agent-cmd", PARAM_TEXT, 0, "CMD",
 	  "Any other program; the prompt is on stdin, or replaces {prompt} or {prompt_file}" },
 	{ "model", PARAM_TEXT, 0, "MODEL", "The agent's model" },

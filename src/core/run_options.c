@@ -6,10 +6,12 @@
 const RecordType RUN_OPTIONS_RECORD = RECORD(RunOptions,
 	OPTION(RunOptions, worker.name, "agent"),
 	OPTION(RunOptions, worker.command, "agent-cmd"),
+	OPTION(RunOptions, worker.acp_command, "agent-acp"),
 	OPTION(RunOptions, worker.model, "model"),
 	OPTION(RunOptions, worker.arguments, "agent-args"),
 	OPTION(RunOptions, reviewer.name, "review-agent"),
 	OPTION(RunOptions, reviewer.command, "review-agent-cmd"),
+	OPTION(RunOptions, reviewer.acp_command, "review-agent-acp"),
 	OPTION(RunOptions, reviewer.model, "review-model"),
 	OPTION(RunOptions, timeout_seconds, "agent-timeout"),
 	OPTION(RunOptions, idle_seconds, "idle-timeout"),
@@ -28,12 +30,19 @@ void run_options_clear(RunOptions *options)
 	record_clear(&RUN_OPTIONS_RECORD, options);
 }
 
+bool agent_choice_is_made(const AgentChoice *choice)
+{
+	return choice->name.value || choice->command.value || choice->acp_command.value;
+}
+
 static void forget_if_replaced(AgentChoice *earlier, const AgentChoice *choice)
 {
-	if (MAX(choice->name.origin, choice->command.origin) <= ORIGIN_STORED)
+	if (choice->name.origin <= ORIGIN_STORED && choice->command.origin <= ORIGIN_STORED &&
+	    choice->acp_command.origin <= ORIGIN_STORED)
 		return;
 	text_set(&earlier->name.value, NULL);
 	text_set(&earlier->command.value, NULL);
+	text_set(&earlier->acp_command.value, NULL);
 	text_set(&earlier->model.value, NULL);
 	strings_set(&earlier->arguments.value, NULL);
 }

@@ -6,11 +6,14 @@
 
 #include "base/option.h"
 
-/* Which program plays a role. At most one of `name` and `command` is set. */
+/* Which program plays a role. At most one of `name`, `command` and `acp_command` is set. */
 typedef struct {
-	TextOption name, command, model;
+	TextOption name, command, acp_command, model;
 	ListOption arguments;
 } AgentChoice;
+
+/* Whether it says which program, and not only which model. */
+bool agent_choice_is_made(const AgentChoice *choice);
 
 typedef struct {
 	AgentChoice worker, reviewer;

@@ -3,6 +3,7 @@ sources += files(
   'activity.c',
   'advice.c',
   'check.c',
+  'edit_rule.c',
   'goal.c',
   'pointer.c',
   'project.c',

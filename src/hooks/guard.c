@@ -1,9 +1,8 @@
 #include "hooks/guard.h"
 
 #include "agents/roles.h"
-#include "base/path.h"
 #include "base/text.h"
-#include "core/scope.h"
+#include "goal/edit_rule.h"
 #include "hooks/shell_calls.h"
 
 static json_t *answer(const Guard *guard, const char *decision, const char *reason)
@@ -22,62 +21,15 @@ static const char *read_only_role(const Guard *guard)
 	return role && role_is_read_only(role) ? role : NULL;
 }
 
-static const char *objection(const Guard *guard, const char *path, bool is_new)
-{
-	const State *state = guard->goal->state;
-	const Task *own = guard->worktree ? contract_task(state->contract, guard->task) : NULL;
-	const char *why = scope_objection(state, path, is_new);
-	return why || !own || path_within_any(path, own->scope) ? why : "outside the scope of your task";
-}
-
-/* The baseline is asked only about a path that the scope objects to. Where it cannot say, the objection stands. */
-static const char *objection_to_path(const Guard *guard, const char *root, const char *path)
-{
-	const State *state = guard->goal->state;
-	const char *why = objection(guard, path, false);
-	if (!why || path_is_reserved(path) || path_within_any(path, state->contract->scope.prohibited))
-		return why;
-	PathState path_state = tree_path_state(goal_tree(guard->goal), state->baseline, root, path);
-	return path_state == TREE_HELD ? why : path_state == TREE_NEW ? objection(guard, path, true) : NULL;
-}
-
-static char *refuse_path(const Guard *guard, const char *root, const char *written)
-{
-	const Goal *goal = guard->goal;
-	g_autofree char *absolute = path_resolve(written, guard->event->cwd);
-	g_autofree char *path = path_relative_to(absolute, root);
-	if (!path && path_within(absolute, goal->root))
-		return g_strdup_printf("%s is outside your worktree. Edit the copy under %s.", absolute, root);
-	if (!path)
-		return NULL;
-	g_autofree char *folded = path_fold(path);
-	if (path_within(folded, STATE_FOLDER))
-		return g_strdup_printf("%s is the goal's own record, which only `raphael` writes. Leave it alone.",
-		                       path);
-	const char *why = objection_to_path(guard, root, path);
-	if (!why)
-		return NULL;
-	const State *state = goal->state;
-	const Task *own = contract_task(state->contract, guard->task);
-	g_autofree char *scope = strings_summary(own                    ? own->scope
-	                                         : state->claimed_scope ? state->claimed_scope
-	                                                                : state->contract->scope.allowed,
-	                                         SHOWN_PATHS);
-	return g_strdup_printf(
-	        "%s is %s, so this edit would be a violation of goal %s. The scope is: %s. If the task "
-	        "cannot be done without it, run `raphael block --task %s --reason TEXT --needs-scope PATH`.",
-	        path, why, state->contract->goal_id, scope, own ? own->id : "TASK");
-}
-
 static char *refuse_edit(const Guard *guard)
 {
 	g_auto(GStrv) paths = hook_event_edits(guard->event);
 	const char *role = paths ? read_only_role(guard) : NULL;
 	if (role)
 		return g_strdup_printf("the role %s is read-only. Report what should change, and edit nothing.", role);
-	g_autofree char *worktree = paths && guard->worktree ? path_resolve(guard->worktree, "/") : NULL;
+	Editor editor = { guard->event->cwd, guard->task, guard->worktree };
 	EACH_STRING (path, paths) {
-		char *reason = refuse_path(guard, worktree ? worktree : guard->goal->root, path);
+		char *reason = edit_rule_objection(guard->goal, &editor, path);
 		if (reason)
 			return reason;
 	}

@@ -5,6 +5,7 @@
 #include "core/budget.h"
 #include "core/holds.h"
 #include "goal/activity.h"
+#include "goal/edit_rule.h"
 #include "steps/settle.h"
 
 #include <inttypes.h>
@@ -134,6 +135,15 @@ static void show_activity(const char *line, void *data)
 		         line);
 }
 
+static char *object_to_edit(const char *path, void *data)
+{
+	const Job *job = data;
+	Goal *goal = job->jobs->goal;
+	const char *worktree = job->workspace ? job->workspace->root : NULL;
+	Editor editor = { worktree ? worktree : goal->root, job->task ? job->task->id : NULL, worktree };
+	return edit_rule_objection(goal, &editor, path);
+}
+
 static CallSpec describe_call(Job *job, const char *prompt)
 {
 	const Goal *goal = job->jobs->goal;
@@ -156,6 +166,7 @@ static CallSpec describe_call(Job *job, const char *prompt)
 		        MIN(setup->timeout_ms, budget_time_left_ms(state, &goal->transition.facts)) + CLOCK_SLACK_MS,
 		.idle_timeout_ms = setup->idle_timeout_ms,
 		.budget_micros = max_cost ? MAX((max_cost - state->usage.cost_micros) / sharers, 1) : 0,
+		.object_to_edit = object_to_edit,
 		.on_activity = show_activity,
 		.data = job,
 	};

@@ -15,8 +15,12 @@ enum {
 
 static AgentOptions agent_options(const AgentChoice *choice, const char *root)
 {
-	return (AgentOptions){ choice->name.value, choice->command.value, choice->model.value,
-		               (const char *const *)choice->arguments.value, root };
+	return (AgentOptions){ choice->name.value,
+		               choice->command.value,
+		               choice->model.value,
+		               (const char *const *)choice->arguments.value,
+		               root,
+		               choice->acp_command.value };
 }
 
 static bool find_agents(RunnerSetup *setup, const char *root, GError **error)
@@ -26,9 +30,9 @@ static bool find_agents(RunnerSetup *setup, const char *root, GError **error)
 	setup->worker = agent_new(&worker, error);
 	if (!setup->worker)
 		return false;
-	if (!worker.name && !worker.command) /* so that `resume` goes on with the same one */
+	if (!agent_choice_is_made(&setup->options.worker)) /* so that `resume` goes on with the same one */
 		text_set(&setup->options.worker.name.value, agent_name(setup->worker));
-	if (!reviewer.name && !reviewer.command) {
+	if (!agent_choice_is_made(&setup->options.reviewer)) {
 		if (!reviewer.model)
 			return true;
 		worker.model = reviewer.model;
@@ -88,6 +92,11 @@ static void warn_of_unfed_limits(const RunnerSetup *setup, const Agent *agent, c
 	if (agent_is_command(agent) && (limits->max_tokens || limits->max_cost_micros))
 		goal_say(goal,
 		         "warning: a limit of tokens or cost holds only if %s writes its usage to $RAPHAEL_USAGE_FILE",
+		         name);
+	if (agent_speaks_acp(agent) && (limits->max_tokens || limits->max_cost_micros))
+		goal_say(goal,
+		         "warning: a limit of tokens or cost holds only as far as %s reports them. Most ACP agents do "
+		         "so at the end of a call, and some give no cost; --price IN,OUT gives one",
 		         name);
 	if (limits->max_tokens && !agent_reports_tokens(agent))
 		goal_say(goal, "warning: %s reports no tokens, so the limit of tokens cannot hold", name);

@@ -22,6 +22,7 @@ struct LiveCall {
 	char *transcript_file, *usage_file;
 	bool unsaved;
 	int64_t saved_ms;
+	EditObjection *object_to_edit;
 	void (*on_activity)(const char *line, void *data);
 	void *data;
 };
@@ -87,6 +88,12 @@ static void relay_activity(const char *line, void *data)
 	call->on_activity(masked, call->data);
 }
 
+static char *relay_edit(const char *path, void *data)
+{
+	const LiveCall *call = data;
+	return call->object_to_edit(path, call->data);
+}
+
 LiveCall *call_start(const CallSpec *spec, GError **error)
 {
 	g_auto(GStrv) env = environment_for(spec);
@@ -94,6 +101,7 @@ LiveCall *call_start(const CallSpec *spec, GError **error)
 	*call = (LiveCall){ .transcript = capture_new(TRANSCRIPT_MAX_BYTES, env),
 		            .transcript_file = call_file(spec->folder, spec->number, "transcript.log"),
 		            .usage_file = call_file(spec->folder, spec->number, "usage.json"),
+		            .object_to_edit = spec->object_to_edit,
 		            .on_activity = spec->on_activity,
 		            .data = spec->data };
 	g_autofree char *prompt_file = call_file(spec->folder, spec->number, "prompt.md");
@@ -116,6 +124,7 @@ LiveCall *call_start(const CallSpec *spec, GError **error)
 		.timeout_ms = spec->timeout_ms,
 		.idle_timeout_ms = spec->idle_timeout_ms,
 		.registry = registry,
+		.object_to_edit = spec->object_to_edit ? relay_edit : NULL,
 		.on_activity = spec->on_activity ? relay_activity : NULL,
 		.on_transcript = keep_output,
 		.data = call,

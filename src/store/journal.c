@@ -1,6 +1,7 @@
 #include "store/journal.h"
 
 #include "base/file.h"
+#include "base/platform.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -105,7 +106,7 @@ bool journal_append(const char *path, JournalHead *head, const json_t *events, G
 	struct stat info;
 	g_auto(Fd) fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | (head->seq ? 0 : O_CREAT), 0666);
 	if (fd < 0 || fstat(fd, &info) != 0 || (info.st_size != head->bytes && ftruncate(fd, head->bytes) != 0) ||
-	    !fd_write_all(fd, lines->str, lines->len) || fsync(fd) != 0)
+	    !fd_write_all(fd, lines->str, lines->len) || !platform_sync(fd))
 		return fail_errno(error, "write", path);
 	*head = next;
 	return true;
