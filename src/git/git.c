@@ -15,6 +15,11 @@ static const char *const KEPT_VARIABLES[] = {
 	"GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_", "GIT_EXEC_PATH=", "GIT_LFS_", "GIT_SSH", "GIT_SSL_", NULL,
 };
 
+static const char *const OUR_VARIABLES[] = {
+	"GIT_OPTIONAL_LOCKS=0",    "GIT_TERMINAL_PROMPT=0",    "GIT_NO_LAZY_FETCH=1",
+	"GIT_LITERAL_PATHSPECS=1", "GIT_NO_REPLACE_OBJECTS=1", NULL,
+};
+
 typedef struct {
 	const GitCall *call;
 	GString *out, *err;
@@ -28,15 +33,21 @@ static bool is_kept(const char *variable)
 	return !g_str_has_prefix(variable, "GIT_");
 }
 
-static GStrv environment(const GitCall *call)
+GStrv git_user_environment(void)
 {
 	g_auto(GStrv) ours = g_get_environ();
-	GStrv env = g_strsplit("GIT_OPTIONAL_LOCKS=0 GIT_TERMINAL_PROMPT=0 GIT_NO_LAZY_FETCH=1 GIT_LITERAL_PATHSPECS=1 "
-	                       "GIT_NO_REPLACE_OBJECTS=1",
-	                       " ", -1);
+	g_autoptr(GStrvBuilder) env = g_strv_builder_new();
 	EACH_STRING (variable, ours)
 		if (is_kept(variable))
-			strings_add(&env, variable);
+			g_strv_builder_add(env, variable);
+	return g_strv_builder_end(env);
+}
+
+static GStrv environment(const GitCall *call)
+{
+	GStrv env = git_user_environment();
+	EACH_STRING (variable, OUR_VARIABLES)
+		strings_add(&env, variable);
 	if (call->git_dir) {
 		env = g_environ_setenv(env, "GIT_DIR", call->git_dir, true);
 		env = g_environ_setenv(env, "GIT_WORK_TREE", call->cwd, true);
@@ -71,7 +82,11 @@ static const ChildResult *await_git(Child *child)
 
 GString *git_run(const GitCall *call, const char *const *args, GError **error)
 {
-	g_auto(GStrv) argv = g_strsplit("git -c core.fsmonitor= -c core.hooksPath=/dev/null", " ", -1);
+	g_auto(GStrv) argv = g_strsplit("git -c core.fsmonitor=", " ", -1);
+	if (!call->keeps_hooks) {
+		strings_add(&argv, "-c");
+		strings_add(&argv, "core.hooksPath=/dev/null");
+	}
 	EACH_STRING (arg, args)
 		strings_add(&argv, arg);
 	g_auto(GStrv) env = environment(call);
@@ -84,6 +99,7 @@ GString *git_run(const GitCall *call, const char *const *args, GError **error)
 		.env = (const char *const *)env,
 		.input = call->input ? call->input->str : NULL,
 		.input_size = call->input ? call->input->len : 0,
+		.timeout_ms = call->timeout_ms,
 		.on_output = on_output,
 		.data = &(GitOutput){ call, out, err },
 	};
@@ -96,6 +112,11 @@ GString *git_run(const GitCall *call, const char *const *args, GError **error)
 	if (result->ending == CHILD_STOPPED) {
 		error_set(error, (ExitStatus)(EXIT_SIGNALLED + signals_caught()), "interrupted",
 		          "`git %s` was stopped by a signal (%s).", args[0], g_strsignal(signals_caught()));
+		return NULL;
+	}
+	if (result->ending == CHILD_TIMED_OUT) {
+		error_set(error, EXIT_STATE, "git-failed", "`git %s` gave no answer in time in %s.", args[0],
+		          call->cwd);
 		return NULL;
 	}
 	int code = result->exit_code;

@@ -10,6 +10,8 @@ typedef struct {
 	const char *const *env; /* further names and values, in pairs */
 	const GString *input;
 	bool difference_is_fine;                                  /* exit 1 is an answer, not a failure */
+	bool keeps_hooks;                                         /* core.hooksPath stays the user's */
+	int64_t timeout_ms;                                       /* 0: none */
 	void (*sink)(const char *bytes, size_t size, void *data); /* gets the output in place of the result */
 	void *data;
 } GitCall;
@@ -25,6 +27,9 @@ MUST_CHECK bool git_do(const GitCall *call, const char *const *args, GError **er
 
 /* The output without its last newline. */
 char *git_line(const GitCall *call, const char *const *args, GError **error);
+
+/* Our environment, less the variables that would point git at another repository. */
+GStrv git_user_environment(void);
 
 /* Loops over the NUL-terminated fields of a GString. */
 #define EACH_FIELD(field, text)                                                                                        \

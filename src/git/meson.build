@@ -1,5 +1,7 @@
 sources += files(
+  'commit.c',
   'git.c',
+  'history.c',
   'ignore.c',
   'repository.c',
 )

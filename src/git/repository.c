@@ -93,10 +93,16 @@ GitCall repository_call(const Repository *repository)
 	return (GitCall){ .cwd = repository->top, .git_dir = repository->git_dir };
 }
 
+char *repository_common_dir(const Repository *repository)
+{
+	char *common = read_pointer(repository->git_dir, "commondir", "");
+	return common ? common : g_strdup(repository->git_dir);
+}
+
 char *repository_excludes(const Repository *repository)
 {
-	g_autofree char *common = read_pointer(repository->git_dir, "commondir", "");
-	g_autofree char *path = g_strconcat(common ? common : repository->git_dir, "/info/exclude", NULL);
+	g_autofree char *common = repository_common_dir(repository);
+	g_autofree char *path = g_strconcat(common, "/info/exclude", NULL);
 	return file_read_text_at(AT_FDCWD, path, 0);
 }
 

@@ -21,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repository, repository_free)
 
 GitCall repository_call(const Repository *repository);
 
+/* The git folder that it shares with its worktrees. */
+char *repository_common_dir(const Repository *repository);
+
 /* The text of its info/exclude. */
 char *repository_excludes(const Repository *repository);
 

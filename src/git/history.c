@@ -1,0 +1,205 @@
+#include "git/history.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "git/repository.h"
+
+#include <fcntl.h>
+
+#define SYMBOLIC_REF "ref: "
+
+void git_head_clear(GitHead *head)
+{
+	g_clear_pointer(&head->branch, g_free);
+	g_clear_pointer(&head->commit, g_free);
+}
+
+static char *read_ref(const char *folder, const char *name)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	return g_strchomp(file_read_text_at(AT_FDCWD, path, O_NOFOLLOW));
+}
+
+static bool is_commit_id(const char *text)
+{
+	return *text && !text[strspn(text, "0123456789abcdef")];
+}
+
+/* Every hook asks, and a process would double its time. False where only git knows: packed refs, reftable. */
+static bool read_loose_head(const Repository *repository, GitHead *head)
+{
+	g_autofree char *text = read_ref(repository->git_dir, "HEAD");
+	const char *branch = g_str_has_prefix(text, SYMBOLIC_REF) ? text + strlen(SYMBOLIC_REF) : NULL;
+	g_autofree char *common_dir = repository_common_dir(repository);
+	g_autofree char *commit = branch ? read_ref(common_dir, branch) : g_strdup(text);
+	if (!is_commit_id(commit))
+		return false;
+	*head = (GitHead){ g_strdup(branch), g_steal_pointer(&commit) };
+	return true;
+}
+
+/* For a query that exits with 1 where there is no answer; `*answer` is then NULL. */
+static bool ask(const char *root, const char *const *args, char **answer, GError **error)
+{
+	g_autofree char *line = git_line(&(GitCall){ root, .difference_is_fine = true }, args, error);
+	*answer = text_is_empty(line) ? NULL : g_strdup(line);
+	return line != NULL;
+}
+
+bool history_head(const char *root, GitHead *head, GError **error)
+{
+	git_head_clear(head);
+	g_autoptr(Repository) repository = repository_around(root);
+	if (!repository || read_loose_head(repository, head))
+		return true;
+	return ask(root, GIT_ARGS("symbolic-ref", "--quiet", "HEAD"), &head->branch, error) &&
+	       ask(root, GIT_ARGS("rev-parse", "--quiet", "--verify", "HEAD"), &head->commit, error);
+}
+
+const char *history_operation(const char *root)
+{
+	/* With reftable some of these refs are no files. A rebase's own state is a folder under every backend. */
+	static const struct {
+		const char *ref, *folder, *name;
+	} OPERATIONS[] = {
+		{ .folder = "rebase-merge", .name = "a rebase" },
+		{ .folder = "rebase-apply", .name = "a rebase" },
+		{ .ref = "MERGE_HEAD", .name = "a merge" },
+		{ .ref = "CHERRY_PICK_HEAD", .name = "a cherry-pick" },
+		{ .ref = "REVERT_HEAD", .name = "a revert" },
+	};
+	g_autoptr(Repository) repository = repository_around(root);
+	for (size_t i = 0; repository && i < G_N_ELEMENTS(OPERATIONS); i++) {
+		const char *ref = OPERATIONS[i].ref;
+		g_autofree char *folder = g_build_filename(repository->git_dir, OPERATIONS[i].folder, NULL);
+		bool under_way =
+		        ref ? git_do(&(GitCall){ root }, GIT_ARGS("rev-parse", "--quiet", "--verify", ref), NULL)
+		            : g_file_test(folder, G_FILE_TEST_IS_DIR);
+		if (under_way)
+			return OPERATIONS[i].name;
+	}
+	return NULL;
+}
+
+bool history_contains(const char *root, const char *commit, const char *ancestor)
+{
+	if (!ancestor || text_equal(commit, ancestor))
+		return true;
+	return commit && git_do(&(GitCall){ root }, GIT_ARGS("merge-base", "--is-ancestor", ancestor, commit), NULL);
+}
+
+static GStrv list_paths(const char *root, const char *const *args, GError **error)
+{
+	g_autoptr(GString) out = git_run(&(GitCall){ root }, args, error);
+	return out ? fields_split(out) : NULL;
+}
+
+static bool commit_exists(const char *root, const char *commit)
+{
+	return commit && git_do(&(GitCall){ root }, GIT_ARGS("cat-file", "-e", commit), NULL);
+}
+
+GStrv history_changed_paths(const char *root, const char *from, const char *to, GError **error)
+{
+	if (text_equal(from, to))
+		return g_new0(char *, 1);
+	bool has_from = commit_exists(root, from), has_to = commit_exists(root, to);
+	if (has_from && has_to)
+		return list_paths(root, GIT_ARGS("diff-tree", "-r", "-z", "--name-only", "--relative", from, to),
+		                  error);
+	if (has_from || has_to)
+		return list_paths(root, GIT_ARGS("ls-tree", "-r", "-z", "--name-only", has_to ? to : from), error);
+	return g_new0(char *, 1);
+}
+
+/* The commits between `from` and `to`, on either side, that `filter` keeps: a line for each. */
+static GString *list_commits(const char *root, const char *from, const char *to, const char *const *filter,
+                             GError **error)
+{
+	g_autofree char *range = g_strconcat(from, "...", to, NULL);
+	g_auto(GStrv) args = g_strdupv((GStrv)GIT_ARGS("rev-list", range));
+	EACH_STRING (arg, filter)
+		strings_add(&args, arg);
+	return git_run(&(GitCall){ root }, (const char *const *)args, error);
+}
+
+/* The files that unpublished commits, or the user's own, changed. Of a merge: those that it resolved by hand. */
+static GStrv paths_changed_here(const char *root, const char *from, const char *to, GError **error)
+{
+	g_autofree char *identity = git_line(&(GitCall){ root }, GIT_ARGS("var", "GIT_AUTHOR_IDENT"), NULL);
+	const char *email = identity ? strchr(identity, '<') : NULL;
+	g_autofree char *author = email ? g_strdup_printf("--author=%.*s>", (int)strcspn(email, ">"), email) : NULL;
+	g_autoptr(GString) commits = list_commits(root, from, to, GIT_ARGS("--not", "--remotes"), error);
+	if (!commits)
+		return NULL;
+	if (author) {
+		g_autoptr(GString) own = list_commits(root, from, to, GIT_ARGS("--fixed-strings", author), error);
+		if (!own)
+			return NULL;
+		g_string_append(commits, own->str);
+	}
+	g_autoptr(GString) out = git_run(&(GitCall){ root, .input = commits },
+	                                 GIT_ARGS("diff-tree", "--stdin", "-r", "-c", "-z", "--root", "--name-only",
+	                                          "--relative", "--no-commit-id"),
+	                                 error);
+	return out ? fields_split(out) : NULL;
+}
+
+GStrv history_pulled_paths(const char *root, const char *from, const char *to, GError **error)
+{
+	if (!commit_exists(root, from) || !to)
+		return g_new0(char *, 1);
+	g_auto(GStrv) changed = history_changed_paths(root, from, to, error);
+	g_auto(GStrv) here = changed ? paths_changed_here(root, from, to, error) : NULL;
+	if (!here)
+		return NULL;
+	g_autoptr(GHashTable) changed_here = path_set_new(here);
+	g_autoptr(GStrvBuilder) pulled = g_strv_builder_new();
+	EACH_STRING (path, changed)
+		if (!g_hash_table_contains(changed_here, path))
+			g_strv_builder_add(pulled, path);
+	return g_strv_builder_end(pulled);
+}
+
+GStrv history_uncommitted_paths(const char *root, GError **error)
+{
+	g_autoptr(Repository) repository = repository_require(root, error);
+	if (!repository)
+		return NULL;
+	g_autoptr(GString) status =
+	        git_run(&(GitCall){ root },
+	                GIT_ARGS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
+	                         "--ignore-submodules=untracked", "--", "."),
+	                error);
+	if (!status)
+		return NULL;
+	g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+	EACH_FIELD (line, status) {
+		g_autofree char *path = g_build_filename(repository->top, line + strlen("XY "), NULL);
+		g_strv_builder_add(paths, path_below(path, root));
+	}
+	return g_strv_builder_end(paths);
+}
+
+GStrv history_unwatched_paths(const char *root, GError **error)
+{
+	g_autoptr(GString) index = git_run(&(GitCall){ root }, GIT_ARGS("ls-files", "-v", "-z"), error);
+	if (!index)
+		return NULL;
+	g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+	EACH_FIELD (line, index)
+		if (*line == 'S' || g_ascii_islower(*line))
+			g_strv_builder_add(paths, line + strlen("S "));
+	return g_strv_builder_end(paths);
+}
+
+bool history_holds(const char *root, const char *commit, const char *path, const char *file)
+{
+	if (!commit)
+		return false;
+	g_autofree char *name = g_strconcat(commit, ":./", path, NULL);
+	g_autofree char *held = git_line(&(GitCall){ root }, GIT_ARGS("rev-parse", "--quiet", "--verify", name), NULL);
+	g_autofree char *id = git_line(&(GitCall){ root }, GIT_ARGS("hash-object", "--path", path, "--", file), NULL);
+	return held && text_equal(held, id);
+}
