@@ -41,7 +41,7 @@ void clues_add(Clues *clues, const Line *line)
 	Clue whole = { line->text, strnlen(line->text, CLUE_MAX_BYTES) };
 	Clue name = { line->match.name, MIN(line->match.name_length, CLUE_MAX_BYTES) };
 	if (line->meaning & LINE_NAMES)
-		list_add(&clues->names, name.length ? name : whole);
+		list_add(&clues->names, name.length && !(line->meaning & LINE_WHOLE_CLUE) ? name : whole);
 	else if (line->meaning & (LINE_TROUBLE | LINE_BROKE))
 		list_add(&clues->trouble, whole);
 	clues->tail[clues->line_count++ % CLUES_IN_TAIL] = whole;

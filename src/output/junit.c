@@ -1,6 +1,7 @@
 /* Reads JUnit XML. The format has no standard: this follows what the common runners write. */
 #include "base/text.h"
 #include "output/error_class.h"
+#include "output/failing_files.h"
 #include "output/name_list.h"
 #include "output/output.h"
 
@@ -27,7 +28,8 @@ typedef struct {
 	bool is_report;
 	GPtrArray *suites; /* the names of the open ones */
 	JunitCase open_case;
-	GPtrArray *passed, *failed, *skipped, *unloaded, *files;
+	GPtrArray *passed, *failed, *skipped, *unloaded;
+	FailingFiles *files;
 	int64_t declared_failures; /* by the outermost suites */
 	int64_t listed_failures;
 	int64_t suite_errors; /* outside any test case */
@@ -37,9 +39,10 @@ static void junit_file_clear(JunitFile *file)
 {
 	g_free(file->open_case.name);
 	g_free(file->open_case.file);
-	GPtrArray *lists[] = { file->suites, file->passed, file->failed, file->skipped, file->unloaded, file->files };
+	GPtrArray *lists[] = { file->suites, file->passed, file->failed, file->skipped, file->unloaded };
 	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
 		g_ptr_array_unref(lists[i]);
+	failing_files_free(file->files);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JunitFile, junit_file_clear)
 
@@ -72,11 +75,12 @@ static char *case_name(const JunitFile *file, XmlAttributes attributes)
 		/* node:test gives every case this class, and nests its suites instead. */
 		EACH (char, suite, file->suites)
 			g_string_append_printf(full, "%s > ", suite);
-	} else if (*class_name && !g_str_has_prefix(name, class_name)) {
+	} else if (*class_name && !text_equal(name, class_name)) {
 		g_string_append_printf(full, "%s.", class_name);
 	}
 	g_string_append(full, name);
-	return text_preview(full->str, NAME_MAX_BYTES);
+	g_autofree char *line = text_preview(full->str, full->len);
+	return name_shorten(g_strstrip(line));
 }
 
 static void open_case(JunitFile *file, XmlAttributes attributes)
@@ -93,16 +97,26 @@ static void open_case(JunitFile *file, XmlAttributes attributes)
 static CaseOutcome outcome_of_failure(XmlAttributes attributes)
 {
 	const char *message = attribute(attributes, "message");
-	if (text_equal(message, "collection failure"))
+	/* pytest's words, and node:test's for a file that exited. */
+	bool is_node = text_equal(attribute(attributes, "type"), "testCodeFailure");
+	if (text_equal(message, "collection failure") || (is_node && text_equal(message, "test failed")))
 		return CASE_UNLOADED;
+	/* PHPUnit passes a test that asserts nothing, and writes it as an error. */
+	if (g_str_has_suffix(attribute(attributes, "type"), "RiskyTestError"))
+		return CASE_PASSED;
 	return CASE_FAILED;
 }
 
-/* A flakyFailure or a flakyError is neither of these: the test passed when it was tried again. */
+/* A flakyFailure or a flakyError is none: the test passed when it was tried again. */
+static bool is_failure(const char *element)
+{
+	return text_equal(element, "failure") || text_equal(element, "error");
+}
+
 static void mark_case(JunitFile *file, const char *element, XmlAttributes attributes)
 {
 	CaseOutcome outcome = CASE_PASSED;
-	if (text_equal(element, "failure") || text_equal(element, "error")) {
+	if (is_failure(element)) {
 		file->listed_failures++;
 		file->suite_errors += !file->open_case.name;
 		outcome = outcome_of_failure(attributes);
@@ -110,6 +124,11 @@ static void mark_case(JunitFile *file, const char *element, XmlAttributes attrib
 		outcome = text_equal(attribute(attributes, "type"), "todo") ? CASE_TO_DO : CASE_SKIPPED;
 	}
 	file->open_case.outcome = MAX(file->open_case.outcome, outcome);
+}
+
+static bool case_failed(const JunitCase *test)
+{
+	return test->name && (test->outcome == CASE_FAILED || test->outcome == CASE_UNLOADED);
 }
 
 static void close_case(JunitFile *file)
@@ -120,8 +139,8 @@ static void close_case(JunitFile *file)
 		[CASE_TO_DO] = file->skipped, [CASE_UNLOADED] = file->unloaded,
 	};
 	g_ptr_array_add(lists[test->outcome], g_steal_pointer(&test->name));
-	if (*test->file && (test->outcome == CASE_FAILED || test->outcome == CASE_UNLOADED))
-		g_ptr_array_add(file->files, g_steal_pointer(&test->file));
+	if (case_failed(test))
+		failing_files_add(file->files, test->file);
 	g_clear_pointer(&test->file, g_free);
 }
 
@@ -161,6 +180,19 @@ static void end_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *
 		close_case(file);
 }
 
+/* A failure's text is its traceback. */
+static void read_text(GMarkupParseContext *context, const char *text, gsize size, void *data,
+                      G_GNUC_UNUSED GError **error)
+{
+	JunitFile *file = data;
+	const char *element = g_markup_parse_context_get_element(context);
+	if (!case_failed(&file->open_case) || !is_failure(element))
+		return;
+	g_autofree char *printable = text_printable(text, (gssize)size);
+	for (char *rest = printable; rest;)
+		failing_files_add_line(file->files, &(Line){ .text = strsep(&rest, "\n"), .meaning = LINE_NAMES });
+}
+
 static bool parse(JunitFile *file, const char *text, size_t size, const char *name, GError **error)
 {
 	/* What the tests printed is in the file too, in any encoding. */
@@ -169,8 +201,11 @@ static bool parse(JunitFile *file, const char *text, size_t size, const char *na
 	if (!xml[strspn(xml, " \t\r\n")])
 		return fail(error, EXIT_USAGE, "results-empty", "the results file %s is empty", name);
 
-	static const GMarkupParser PARSER = { .start_element = start_element, .end_element = end_element };
-	g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&PARSER, 0, file, NULL);
+	static const GMarkupParser PARSER = { .start_element = start_element,
+		                              .end_element = end_element,
+		                              .text = read_text };
+	g_autoptr(GMarkupParseContext) context =
+	        g_markup_parse_context_new(&PARSER, G_MARKUP_TREAT_CDATA_AS_TEXT, file, NULL);
 	g_autoptr(GError) cause = NULL;
 	if (!g_markup_parse_context_parse(context, xml, -1, &cause)) {
 		g_autofree char *reason = text_preview(cause->message, NAME_MAX_BYTES);
@@ -195,12 +230,14 @@ static void set_error_class(OutputReading *reading)
 static void add_file(OutputReading *reading, const JunitFile *file)
 {
 	int64_t unnamed = MAX(file->declared_failures - file->listed_failures, 0) + file->suite_errors;
-	bool names_all = unnamed == 0 && (!reading->reporter || reading->names_all_failures);
+	bool names_all =
+	        unnamed == 0 && file->unloaded->len == 0 && (!reading->reporter || reading->names_all_failures);
 	names_all &= name_list_add(&reading->failing_tests, file->failed);
-	names_all &= name_list_add(&reading->failing_tests, file->unloaded);
-	name_list_add(&reading->passing_tests, file->passed);
-	name_list_add(&reading->skipped_tests, file->skipped);
-	name_list_add_new(&reading->failing_files, file->files);
+	bool names_all_passing = (int64_t)strings_count(reading->passing_tests) == reading->tests_passed;
+	if (!names_all_passing || !name_list_add(&reading->passing_tests, file->passed))
+		g_clear_pointer(&reading->passing_tests, g_strfreev);
+	name_list_add_new(&reading->skipped_tests, file->skipped);
+	failing_files_finish(file->files, &reading->failing_files);
 	reading->names_all_failures = names_all;
 
 	reading->reporter = "junit";
@@ -225,7 +262,7 @@ bool output_add_junit(OutputReading *reading, const char *text, size_t size, con
 		.failed = g_ptr_array_new_with_free_func(g_free),
 		.skipped = g_ptr_array_new_with_free_func(g_free),
 		.unloaded = g_ptr_array_new_with_free_func(g_free),
-		.files = g_ptr_array_new_with_free_func(g_free),
+		.files = failing_files_new(NULL),
 	};
 	if (!parse(&file, text, size, name, error))
 		return false;

@@ -1,12 +1,16 @@
 sources += files(
   'capture.c',
   'error_class.c',
+  'failing_files.c',
   'failing_part.c',
   'junit.c',
+  'line_rules.c',
   'metric.c',
   'name_list.c',
+  'nesting.c',
   'reading.c',
   'reporters.c',
   'secrets.c',
   'shape.c',
+  'test_list.c',
 )

@@ -1,7 +1,22 @@
 #include "output/name_list.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "output/output.h"
+
+enum {
+	NAME_MAX_BYTES = 400,
+	HASH_DIGITS = 8,
+};
+
+char *name_shorten(const char *name)
+{
+	size_t length = strlen(name);
+	if (length <= NAME_MAX_BYTES)
+		return g_strdup(name);
+	g_autofree char *start = text_clip(name, NAME_MAX_BYTES - HASH_DIGITS), *hash = hash_bytes(name, length);
+	return g_strdup_printf("%s%.*s", start, HASH_DIGITS, hash);
+}
 
 static char *numbered(GHashTable *taken, const char *name)
 {

@@ -11,11 +11,11 @@ typedef struct {
 	bool counts_tests;    /* a test runner reported its tests, in a mode in which a pass reports them too */
 	int64_t tests_run;    /* without the skipped ones and those expected to fail */
 	int64_t tests_passed;
-	int64_t tests_failed;
-	bool has_failures;  /* false if the run broke before its tests ran, or its output shows nothing to count */
-	int64_t failures;   /* failed tests and errors; for an unknown tool, lines that begin with FAIL or error */
-	bool no_test_fails; /* the tests ran and passed, or a type checker or a linter spoke; never for a compiler */
-	char *error_class;  /* short, one line, never empty; the same for the same failure, another for another */
+	int64_t tests_failed; /* also where tests are not counted, and with the errors around tests, as in a fixture */
+	bool has_failures;    /* false if the run broke before its tests ran, or its output shows nothing to count */
+	int64_t failures;     /* failed tests and errors; for an unknown tool, lines that begin with FAIL or error */
+	bool no_test_fails;   /* the tests ran and passed, or a type checker or a linter spoke; never for a compiler */
+	char *error_class;    /* short, one line, never empty; the same for the same failure, another for another */
 
 	/* A test runner ran to its closing summary, also one that says 0 tests. Not if it crashed or was cut off. */
 	bool has_summary;
@@ -24,15 +24,23 @@ typedef struct {
 	int64_t tests_skipped; /* with those expected to fail, and those still to do */
 
 	/*
+	 * The last summary is green, and nothing shows that the failures before it came from a command of their own:
+	 * a passing test may have printed them. They are counted all the same. What is printed between a runner's
+	 * banner and its summary is known to be its tests' output, and is never counted.
+	 */
+	bool failures_may_be_quoted;
+
+	/*
 	 * Sorted; NULL if there are none. A test has one name in every run, whatever its outcome. Where several tests
-	 * of a list share a name, the second is "NAME #2". Most runners name only the failing ones.
+	 * of a list share a name, the second is "NAME #2". A file that did not load is no test, and a parent
+	 * whose subtest failed is left to that subtest.
 	 */
 	GStrv failing_tests;
-	GStrv passing_tests;
+	GStrv passing_tests; /* all of them, or NULL: most runners name only the failing ones */
 	GStrv skipped_tests;
 	/* failing_tests holds every failure and error that the summary counts, and no other tool reported one. */
 	bool names_all_failures;
-	/* Sorted paths that the output ties to a failure: relative to the project, or to wherever the runner ran. */
+	/* Sorted paths that the output ties to a failure: relative to the project or the runner, or a base name. */
 	GStrv failing_files;
 } OutputReading;
 

@@ -1,4 +1,4 @@
-/* What the lines of a check's output mean, by one table of the tools that are known. */
+/* What the lines of a check's output mean. The tools that are known, and their lines, are tables in line_rules.c. */
 #pragma once
 #include "output/shape.h"
 
@@ -14,16 +14,26 @@ typedef enum {
 	TOOL_JEST,
 	TOOL_VITEST,
 	TOOL_MOCHA,
+	TOOL_PLAYWRIGHT,
+	TOOL_BUN,
+	TOOL_DENO,
 	TOOL_NODE,
 	TOOL_TAP,
 	TOOL_GO,
+	TOOL_NEXTEST,
 	TOOL_CARGO,
-	TOOL_TSC,
+	TOOL_RSPEC,
+	TOOL_MINITEST,
+	TOOL_PHPUNIT,
+	TOOL_MIX,
+	TOOL_DOTNET,
+	TOOL_TSC, /* from here on, they run no tests */
 	TOOL_ESLINT,
 	TOOL_MYPY,
 	TOOL_RUFF,
 	TOOL_RUSTC,
 	TOOL_JAVAC,
+	TOOL_CSC,
 	TOOL_GO_BUILD,
 	TOOL_CC,
 	TOOL_COUNT,
@@ -38,35 +48,69 @@ typedef enum {
 typedef struct {
 	const char *name;
 	Counting counting;
-	bool has_no_summary; /* its tests are counted line by line, so a log that was cut has no count */
-	ToolId part_of;      /* a tool that prints this one's lines among its own, and sums them up itself */
-	bool lints;          /* a type checker or a linter: what it finds may lie in the tests themselves */
+	const char *joiner;       /* between a test's scope and its name; NULL: " > " */
+	ToolId part_of;           /* a tool that prints this one's lines among its own, and sums them up itself */
+	bool counts_lines;        /* its tests are counted line by line, so a log that was cut has no count */
+	bool has_many_summaries;  /* in one run: one for each package, say */
+	bool fails_after_summary; /* the line that counts the failures comes after the one that is the summary */
+	bool has_unique_names;    /* so a name that comes twice is one test, with two subtests or faults */
+	bool scope_is_file;
+	bool lints; /* a type checker or a linter: what it finds may lie in the tests themselves */
 } Tool;
 
 extern const Tool TOOLS[TOOL_COUNT];
 
+bool tool_runs_tests(ToolId tool);
+
 typedef enum {
-	LINE_REPORTS = 1 << 0,    /* the tool is certainly there; ends what LINE_QUOTES began */
-	LINE_PASSED = 1 << 1,     /* one test passed */
-	LINE_FAILED = 1 << 2,     /* one test failed */
-	LINE_SKIPPED = 1 << 3,    /* one test was skipped */
-	LINE_ERROR = 1 << 4,      /* one fault that is not a test */
-	LINE_NAMES = 1 << 5,      /* its name, or else all of it, tells this failure from others */
-	LINE_BROKE = 1 << 6,      /* some tests could not be run */
-	LINE_NOT_A_TEST = 1 << 7, /* the summary counts this failure as a test, but no passing run would */
-	LINE_VERBOSE = 1 << 8,    /* the tool is in a mode that prints a count when all tests pass */
-	LINE_QUOTES = 1 << 9,     /* what follows may be the output of the tests, other tools' summaries included */
-	LINE_EXPLAINS = 1 << 10,  /* worth showing with a failure */
-	LINE_NOISE = 1 << 11,     /* says nothing of what failed, whatever its words */
-	LINE_IN_WORDS = 1 << 12,  /* its counts are "2 failed, 1 passed" or "failures=2", in any order */
-	LINE_TROUBLE = 1 << 13,   /* has a word such as "error" in it */
-	LINE_CUT = 1 << 14,       /* part of the log was left out here */
+	/* The run. */
+	LINE_REPORTS = 1 << 0,  /* the tool is certainly there */
+	LINE_OPENS = 1 << 1,    /* its banner: a run begins, which is unfinished until a summary closes it */
+	LINE_QUOTES = 1 << 2,   /* the same, unless a run of the tool is open already */
+	LINE_CLOSES = 1 << 3,   /* its summary */
+	LINE_VERBOSE = 1 << 4,  /* the tool is in a mode that prints a count when all tests pass */
+	LINE_NO_TESTS = 1 << 5, /* one package has none */
+	LINE_BROKE = 1 << 6,    /* some tests could not be run */
+	LINE_CRASHED = 1 << 7,  /* some never reported, although a summary may follow */
+	LINE_CUT = 1 << 8,      /* part of the log was left out here */
+	LINE_COMMAND = 1 << 9,  /* a package manager starts a script */
+
+	/* One test, or one fault. */
+	LINE_PASSED = 1 << 10,
+	LINE_FAILED = 1 << 11,
+	LINE_SKIPPED = 1 << 12,
+	LINE_COUNTED = 1 << 13,     /* no summary counts it, so the line does */
+	LINE_NOT_A_TEST = 1 << 14,  /* the summary counts this failure as a test, but no passing run would */
+	LINE_ERROR = 1 << 15,       /* one fault that is not a test */
+	LINE_BUILD_ERROR = 1 << 16, /* a compiler's or a type checker's, or a count of them */
+	LINE_UNLOADED = 1 << 17,    /* one file did not load */
+	LINE_IN_WORDS = 1 << 18,    /* its counts are "2 failed, 1 passed" or "failures=2", in any order */
+
+	/* Its worth to a reader. */
+	LINE_NAMES = 1 << 19,      /* its name, or else all of it, tells this failure from others */
+	LINE_WHOLE_CLUE = 1 << 20, /* all of it does, although it has a name */
+	LINE_EXPLAINS = 1 << 21,   /* worth showing with a failure */
+	LINE_NOISE = 1 << 22,      /* says nothing of what failed, whatever its words */
+	LINE_TROUBLE = 1 << 23,    /* has a word such as "error" in it */
 } LineMeaning;
+
+/* What the name in a line is for. */
+typedef enum {
+	NAME_PLAIN,    /* a test's, within the line's own scope, or else the last one that was set */
+	NAME_NESTED,   /* the same, and within the groups above it that are indented less */
+	NAME_FALLBACK, /* a failing test's in a poorer form, for a run that prints no other */
+	NAME_SCOPE,    /* the scope of the tests that follow */
+	NAME_GROUP,
+	NAME_PACKAGE,   /* the scope of the tests before it; the line's outcome is the whole package's */
+	NAME_WITHDRAWN, /* the last test that was named is none */
+} Naming;
 
 typedef struct {
 	const char *text;
+	size_t number; /* from 1 */
 	ToolId tool;
 	unsigned meaning;
+	Naming naming;
 	ShapeMatch match;
 } Line;
 

@@ -3,8 +3,9 @@
  * length times the line's. It has to match the whole line.
  *
  *     *   any text                        ~   any blanks, or none
- *     @   any text, kept as the name      %d  a number
- *     %t, %p, %f, %s, %e   a number, kept as the total, passed, failed, skipped or errors
+ *     @   any text, kept as the name      $   the same, with no blank in it
+ *     &   any text, kept as the scope     %d  a number
+ *     %t, %p, %f, %s, %e, %n   a number, added to the total, passed, failed, skipped, errors or planned
  */
 #pragma once
 #include "base/error.h"
@@ -14,15 +15,20 @@ typedef enum {
 	COUNT_PASSED,
 	COUNT_FAILED,
 	COUNT_SKIPPED,
-	COUNT_ERRORS, /* faults that are not tests */
+	COUNT_ERRORS,  /* faults that are not tests */
+	COUNT_PLANNED, /* the tests that a runner says it will report */
 	COUNT_KINDS,
 } CountKind;
 
 typedef struct {
 	const char *name; /* within the line, or NULL */
 	size_t name_length;
+	const char *scope; /* the file, class or package of a test; within the line, or NULL */
+	size_t scope_length;
 	int64_t counts[COUNT_KINDS];
 } ShapeMatch;
+
+bool shape_is_wildcard(char character);
 
 bool shape_match(const char *shape, const char *line, ShapeMatch *match);
 

@@ -12,6 +12,8 @@ unit_tests = [
   'capture',
   'spool',
   'output',
+  'test_names',
+  'junit',
   'suspect',
   'intake',
   'agent_parts',

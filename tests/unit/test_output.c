@@ -39,6 +39,19 @@ static const Expected PAIRS[] = {
 	{ "maven", "Maven", 4, .shows = "expected:<3>" },
 	{ "maven-q", "Maven", NONE, .shows = "expected:<3>" },
 	{ "gradle", "Gradle", NONE, .shows = "AddTest > sum" },
+	{ "ctest4", "CTest", 4, .shows = "adds_1" },
+	{ "rspec", "RSpec", 4, .shows = "expected: 3" },
+	{ "rspec-doc", "RSpec", 4, .shows = "expected: 3" },
+	{ "minitest", "minitest", 4, .shows = "Expected: 3" },
+	{ "minitest-v", "minitest", 4, .shows = "Expected: 3" },
+	{ "phpunit", "PHPUnit", 4, .shows = "Division by zero" },
+	{ "mix", "mix", 4, .shows = "left:  -1" },
+	{ "dotnet", "dotnet", 4, .shows = "Expected: 3" },
+	{ "nextest", "nextest", 4, .shows = "left: -1" },
+	{ "bun", "Bun", 4, .shows = "add > sums" },
+	{ "deno", "Deno", 4, .shows = "sums" },
+	{ "playwright", "Playwright", 4, .shows = "-1 == 3" },
+	{ "playwright-dot", "Playwright", 4, .shows = "-1 == 3" },
 };
 
 static const Expected SINGLES[] = {
@@ -47,6 +60,14 @@ static const Expected SINGLES[] = {
 	{ "cargo-q.pass", "cargo", 4, 4, 0 },
 	{ "pytest-qq.fail", NULL, NONE, 0, 2, "ZeroDivisionError" },
 	{ "pytest.none", "pytest", 0, 0, NONE },
+	{ "pytest9.fail", "pytest", 4, 2, 6, "test_sums (i=1)" },
+	{ "pytest9-v.fail", "pytest", 4, 2, 6, "test_sums (i=1)" },
+	{ "pytest9-rs.fail", "pytest", 4, 2, 6, "test_sums (i=1)" },
+	{ "pytest9.pass", "pytest", 4, 4, 0 },
+	{ "pytest9-v.pass", "pytest", 4, 4, 0 },
+	{ "pytest9-rs.pass", "pytest", 4, 4, 0 },
+	{ "phpunit.green", "PHPUnit", 1, 1, 0 },
+	{ "go.none", "go test", 0, 0, NONE },
 	{ "mocha.hook", "Mocha", 1, 1, 1, "after all" },
 	{ "tsc.fail", "tsc", NONE, 0, 2, "TS2322" },
 	{ "tsc-pretty.fail", "tsc", NONE, 0, 2, "TS2322" },
@@ -67,6 +88,9 @@ static const Expected SINGLES[] = {
 	{ "tape.broken", NULL, NONE, 0, NONE, "SyntaxError" },
 	{ "go.broken", "go test", NONE, 0, NONE, "syntax error" },
 	{ "cargo.broken", "cargo", 0, 0, NONE, "delimiter" },
+	{ "rspec.broken", "RSpec", 0, 0, NONE, "syntax error" },
+	{ "bun.broken", "Bun", 0, 0, NONE, "Unexpected )" },
+	{ "deno.broken", "Deno", 0, 0, NONE, "SyntaxError" },
 	{ "maven.broken", NULL, NONE, 0, NONE, "illegal start" },
 };
 
@@ -90,7 +114,7 @@ static void assert_reading(const char *text, Expected expected)
 	g_assert_cmpstr(reading.reporter, ==, expected.reporter);
 	g_assert_cmpint(reading.counts_tests ? reading.tests_run : NONE, ==, expected.run);
 	g_assert_cmpint(reading.tests_passed, ==, expected.passed);
-	g_assert_cmpint(reading.tests_passed + reading.tests_failed, ==, reading.tests_run);
+	g_assert_cmpint(reading.tests_passed + reading.tests_failed, >=, reading.tests_run);
 	g_assert_cmpint(reading.has_failures ? reading.failures : NONE, ==, expected.failures);
 	if (!expected.shows)
 		return;
@@ -112,6 +136,19 @@ static void test_pair(const void *data)
 	g_auto(OutputReading) reading = read_text(passing);
 	g_assert_cmpint(reading.counts_tests ? reading.tests_passed : NONE, ==, expected.run);
 	g_assert_cmpint(reading.tests_failed + reading.failures, ==, 0);
+	g_assert_false(reading.broke);
+	g_assert_null(reading.failing_tests);
+	g_assert_null(reading.failing_files);
+
+	/* A test has one name, whether it passes or fails. */
+	g_auto(OutputReading) before = read_text(failing);
+	g_assert_true(before.has_summary && before.names_all_failures && !before.failures_may_be_quoted);
+	g_assert_cmpint(before.tests_failed, ==, 2);
+	g_assert_cmpuint(strings_count(before.failing_tests), ==, 2);
+	EACH_STRING (name, before.failing_tests)
+		g_assert_true(!reading.passing_tests || strings_contain(reading.passing_tests, name));
+	if (reading.counts_tests)
+		g_assert_cmpint(reading.tests_skipped, ==, before.tests_skipped);
 }
 
 static void test_single(const void *data)

@@ -1,0 +1,136 @@
+#include "output/failing_files.h"
+
+#include "base/text.h"
+#include "output/name_list.h"
+#include "output/output.h"
+
+enum {
+	PATH_MAX_BYTES = 1024,
+	EXTENSION_MAX_BYTES = 6,
+};
+
+/* What follows a path where a line is named: a.c:3, Maven's a.java:[3, a.ts(3,1), a.cs:line 3, Python's "a.py", line 3.
+ */
+static const char *const PLACES[] = { ":%d*", ":[%d*", "(%d*", ":line %d*", "\", line %d*", NULL };
+static const char *const FOREIGN_PARTS[] = { "node_modules/", "site-packages/", "../", "://", "node:", NULL };
+
+struct FailingFiles {
+	char *root; /* with a final slash, or NULL */
+	GHashTable *found;
+	GHashTable *in_stretch;
+	bool stretch_fails;
+};
+
+FailingFiles *failing_files_new(const char *project_root)
+{
+	FailingFiles *files = g_new0(FailingFiles, 1);
+	files->root = text_is_empty(project_root) ? NULL : g_build_filename(project_root, "/", NULL);
+	files->found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	files->in_stretch = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	return files;
+}
+
+void failing_files_free(FailingFiles *files)
+{
+	g_hash_table_unref(files->found);
+	g_hash_table_unref(files->in_stretch);
+	g_free(files->root);
+	g_free(files);
+}
+
+static void add_path(const FailingFiles *files, GHashTable *set, const char *path)
+{
+	const char *in_project = files->root ? strstr(path, files->root) : NULL;
+	if (in_project == path || (in_project && g_str_has_prefix(path, "file:")))
+		path = in_project + strlen(files->root);
+	if (g_str_has_prefix(path, "./"))
+		path += strlen("./");
+	if (!*path || (files->root && *path == '/') || g_hash_table_size(set) >= OUTPUT_MAX_NAMES)
+		return;
+	EACH_STRING (part, FOREIGN_PARTS) {
+		if (strstr(path, part))
+			return;
+	}
+	g_hash_table_add(set, g_strdup(path));
+}
+
+void failing_files_add(FailingFiles *files, const char *path)
+{
+	/* A runner may put the name of a sub-project in front. */
+	const char *blank = strrchr(path, ' ');
+	add_path(files, files->found, blank && strchr(blank, '/') ? blank + 1 : path);
+}
+
+static bool is_place(const char *text)
+{
+	g_autofree char *start = g_strndup(text, strlen("\", line 0"));
+	ShapeMatch match;
+	EACH_STRING (shape, PLACES) {
+		if (shape_match(shape, start, &match))
+			return true;
+	}
+	return false;
+}
+
+/* Where the path begins whose extension begins at `dot`. It may hold blanks if it begins with the project's root. */
+static const char *path_start(const FailingFiles *files, const char *line, const char *dot)
+{
+	const char *earliest = dot - MIN(dot - line, PATH_MAX_BYTES), *start = dot;
+	while (start > earliest && !strchr(" \t\"'`([<=", start[-1]))
+		start--;
+	const char *root = files->root ? g_strrstr_len(earliest, dot - earliest, files->root) : NULL;
+	bool follows_root = root && root < start && !memchr(root, ':', (size_t)(dot - root));
+	return follows_root ? root : start;
+}
+
+static void add_places(FailingFiles *files, const char *line)
+{
+	for (const char *dot = strchr(line, '.'); dot; dot = strchr(dot + 1, '.')) {
+		const char *end = dot + 1;
+		while (g_ascii_isalpha(*end) && end - dot <= EXTENSION_MAX_BYTES)
+			end++;
+		if (end == dot + 1 || !*end || !strchr(":(\"", *end) || !is_place(end))
+			continue;
+		/* A call in quoted code, as in self.add(1), is no place. */
+		if (*end == '(' && !g_str_has_prefix(end + strspn(end, "(0123456789,"), "): "))
+			continue;
+		const char *start = path_start(files, line, dot);
+		g_autofree char *path = g_strndup(start, (size_t)(end - start));
+		add_path(files, files->in_stretch, path);
+	}
+}
+
+static void end_stretch(FailingFiles *files)
+{
+	GHashTableIter paths;
+	g_hash_table_iter_init(&paths, files->in_stretch);
+	for (void *path; files->stretch_fails && g_hash_table_iter_next(&paths, &path, NULL);)
+		add_path(files, files->found, path);
+	g_hash_table_remove_all(files->in_stretch);
+	files->stretch_fails = false;
+}
+
+void failing_files_add_line(FailingFiles *files, const Line *line)
+{
+	bool shows_failure = line->meaning & (LINE_NAMES | LINE_BROKE | LINE_BUILD_ERROR);
+	/* `go test -v` announces each subtest, between a failure's message and its verdict. */
+	bool is_calm = line->meaning & LINE_NOISE && !(line->meaning & LINE_VERBOSE && line->meaning & LINE_QUOTES);
+	if (!shows_failure && (is_calm || line->meaning & LINE_CLOSES)) {
+		end_stretch(files);
+		return;
+	}
+	files->stretch_fails |= shows_failure;
+	if (!strstr(line->text, "warning: ") && !strstr(line->text, "Warning: "))
+		add_places(files, line->text);
+}
+
+void failing_files_finish(FailingFiles *files, GStrv *list)
+{
+	end_stretch(files);
+	g_autoptr(GPtrArray) paths = g_ptr_array_new();
+	GHashTableIter found;
+	g_hash_table_iter_init(&found, files->found);
+	for (void *path; g_hash_table_iter_next(&found, &path, NULL);)
+		g_ptr_array_add(paths, path);
+	name_list_add_new(list, paths);
+}
