@@ -2,7 +2,10 @@
 
 #include "base/text.h"
 #include "intake/paths.h"
+#include "lists/briefs.h"
+#include "lists/identity.h"
 #include "lists/input.h"
+#include "lists/list.h"
 #include "lists/list_order.h"
 #include "lists/words.h"
 
@@ -12,15 +15,9 @@ enum {
 	MAX_SUMMARY_BYTES = 4000,
 	MAX_LEDGER_NOTES = 1000,
 	MAX_NAMED = 5,
+	SHOWN_TASKS = 3,
+	SHOWN_TITLE_BYTES = 80,
 };
-
-static size_t count_open(const TaskList *list)
-{
-	size_t count = 0;
-	EACH (const Entry, entry, list->entries)
-		count += !entry->done;
-	return count;
-}
 
 char *from_find_list(Request *request)
 {
@@ -31,32 +28,38 @@ char *from_find_list(Request *request)
 	g_autofree char *path = g_build_filename(request->root, OMX_LIST, NULL);
 	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		return NULL;
-	g_autoptr(TaskList) list = list_read(path, NULL);
-	if (!list || count_open(list) > 0)
+	g_autoptr(TaskList) list = list_read(path, NULL, NULL);
+	if (!list || list_count(list, ENTRY_OPEN) > 0)
 		return g_steal_pointer(&path);
 	request_tell(request, OMX_LIST " has no open task, and is not imported.");
 	return NULL;
 }
 
-static bool check_size(const TaskList *list, size_t count, GError **error)
+static bool check_size(const TaskList *list, GError **error)
 {
+	size_t open = list_count(list, ENTRY_OPEN), done = list_count(list, ENTRY_DONE);
+	size_t dropped = list_count(list, ENTRY_DROPPED);
 	g_autoptr(GString) remarks = g_string_new(NULL);
 	EACH_STRING (remark, list->remarks)
 		g_string_append_printf(remarks, "\n%s", remark);
-	if (list->entries->len == 0)
-		return fail(error, EXIT_USAGE, "bad-list",
-		            "%s holds no task. In Markdown, write checkboxes (- [ ] ...) or headings such as "
-		            "\"## Task 1: ...\"; in JSON or YAML, an array, by itself or under userStories, stories, "
-		            "features or tasks.%s",
-		            list->name, remarks->str);
-	if (count == 0)
+	if (open + done + dropped == 0)
+		return fail(
+		        error, EXIT_USAGE, "bad-list",
+		        "%s, read as %s, holds no task. In Markdown, write checkboxes (- [ ] ...) or headings such as "
+		        "\"## Task 1: ...\" or \"## Phase 1\"; headings that have only a number need --from-format "
+		        "phases. In JSON or YAML, write an array, by itself or under userStories, stories, features or "
+		        "tasks. An epic is no task.%s",
+		        list->name, list->format, remarks->str);
+	if (open == 0)
 		return fail(error, EXIT_USAGE, "no-open-task",
-		            "%s has no open task: all its entries (%u) are marked done. Add one, or take them all "
-		            "again with --include-done.%s",
-		            list->name, list->entries->len, remarks->str);
-	return count <= CONTRACT_MAX_TASKS ||
-	       fail(error, EXIT_USAGE, "too-large", "%s has %zu tasks, and the limit is %d. Split the list.",
-	            list->name, count, CONTRACT_MAX_TASKS);
+		            "%s, read as %s, has no open task: %zu marked done, %zu cancelled or deferred. Add one, or "
+		            "take "
+		            "the done ones again with --include-done.%s",
+		            list->name, list->format, done, dropped, remarks->str);
+	if (open > CONTRACT_MAX_TASKS)
+		return fail(error, EXIT_USAGE, "too-large", "%s has %zu tasks, and the limit is %d. Split the list.",
+		            list->name, open, CONTRACT_MAX_TASKS);
+	return true;
 }
 
 /* In a script of several lines, any that fails must fail the check. */
@@ -67,7 +70,7 @@ static char *strict_command(const char *text)
 	return g_strconcat(has_lines ? "set -e\n" : "", script, NULL);
 }
 
-static json_t *make_check_ids(Request *request, const Entry *entry, CheckSet *checks, GError **error)
+static json_t *make_check_ids(Request *request, const ListEntry *entry, CheckSet *checks, GError **error)
 {
 	json_auto_t *ids = json_strings(request->goal_checks);
 	EACH (const char, text, entry->checks) {
@@ -80,7 +83,7 @@ static json_t *make_check_ids(Request *request, const Entry *entry, CheckSet *ch
 	return json_array_size(ids) || check_set_require_goal_check(checks, error) ? json_incref(ids) : NULL;
 }
 
-static json_t *make_scope(const Request *request, const Entry *entry)
+static json_t *make_scope(const Request *request, const ListEntry *entry)
 {
 	json_t *scope = entry->scope->len ? json_array() : json_incref(json_object_get(request->scope, "allowed"));
 	EACH (const char, path, entry->scope)
@@ -88,19 +91,19 @@ static json_t *make_scope(const Request *request, const Entry *entry)
 	return scope;
 }
 
-static json_t *make_task(Request *request, const Planned *planned, CheckSet *checks, GError **error)
+static json_t *make_task(Request *request, const OrderedEntry *ordered, CheckSet *checks, GError **error)
 {
-	const Entry *entry = planned->entry;
+	const ListEntry *entry = ordered->entry;
 	json_t *check_ids = make_check_ids(request, entry, checks, error);
 	if (!check_ids)
 		return NULL;
-	g_autofree char *deliverable = g_strchomp(g_strconcat(entry->title, "\n\n", entry->detail->str, NULL));
+	g_autofree char *deliverable = entry_brief(entry);
 	json_t *criteria = json_array(), *after = json_array();
 	EACH (const char, criterion, entry->criteria)
 		json_array_append_new(criteria, json_string(criterion));
-	EACH (const Planned, needed, planned->needs)
+	EACH (const ListEntry, needed, ordered->needs)
 		json_array_append_new(after, json_string(needed->id));
-	return json_pack("{ss so so so so so}", "id", planned->id, "deliverable", json_text(deliverable), "criteria",
+	return json_pack("{ss so so so so so}", "id", entry->id, "deliverable", json_text(deliverable), "criteria",
 	                 criteria, "depends_on", after, "scope", make_scope(request, entry), "predicate_ids",
 	                 check_ids);
 }
@@ -125,20 +128,30 @@ static void describe_goal(Request *request, const TaskList *list)
 
 static void tell_of_list(Request *request, const TaskList *list, const GPtrArray *order)
 {
-	request_tell(request, "Tasks from %s: %u to do, %u left out as done.",
-	             request->list_path ? request->list_path : list->name, order->len, list->entries->len - order->len);
+	size_t dropped = list_count(list, ENTRY_DROPPED);
+	g_autofree char *also = dropped ? g_strdup_printf(", %zu as cancelled or deferred", dropped) : g_strdup("");
+	request_tell(request, "Tasks from %s, read as %s: %u to do, %zu left out as done%s.",
+	             request->list_path ? request->list_path : list->name, list->format, order->len,
+	             list_count(list, ENTRY_DONE), also);
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	EACH (const Planned, planned, order)
-		if (planned->entry->set_aside && !planned->entry->done)
-			g_strv_builder_add(builder, planned->id);
-	g_auto(GStrv) aside = g_strv_builder_end(builder);
-	g_autofree char *named = strings_summary(aside, MAX_NAMED);
-	if (*aside)
+	for (unsigned i = 0; i < order->len; i++) {
+		const ListEntry *entry = ((const OrderedEntry *)order->pdata[i])->entry;
+		g_autofree char *title = text_preview(entry->title, SHOWN_TITLE_BYTES);
+		if (i < SHOWN_TASKS)
+			request_tell(request, "  %u. %s", i + 1, title);
+		if (entry->is_optional)
+			g_strv_builder_add(builder, entry->id);
+	}
+	if (order->len > SHOWN_TASKS)
+		request_tell(request, "  and %u more", order->len - SHOWN_TASKS);
+	g_auto(GStrv) optional = g_strv_builder_end(builder);
+	g_autofree char *named = strings_summary(optional, MAX_NAMED);
+	if (*optional)
 		request_tell(request, "warning: not done, so taken, though marked optional, skipped or blocked: %s",
 		             named);
 	EACH_STRING (remark, list->remarks)
 		request_tell(request, "%s", remark);
-	if (request->options->parallel.value > 1 && !((const Planned *)order->pdata[0])->entry->scope->len)
+	if (request->options->parallel.value > 1 && !((const OrderedEntry *)order->pdata[0])->entry->scope->len)
 		request_tell(request,
 		             "Tasks that may change the same files run one at a time. For --parallel, give each "
 		             "its own paths: \"allowedPaths\" in the list, or a contract from `raphael design`.");
@@ -146,14 +159,19 @@ static void tell_of_list(Request *request, const TaskList *list, const GPtrArray
 
 bool from_read_list(Request *request, const char *path, CheckSet *checks, GError **error)
 {
-	g_autoptr(TaskList) list = list_read(path, error);
-	bool include_done = request->options->include_done.value;
-	if (!list || !check_size(list, include_done ? list->entries->len : count_open(list), error))
+	g_autoptr(TaskList) list = list_read(path, NULL, error);
+	if (!list)
 		return false;
-	g_autoptr(GPtrArray) order = list_order(list, include_done, REPAIR_TASK_ID, error);
+	list_identify(list, REPAIR_TASK_ID, NULL);
+	EACH (ListEntry, entry, list->entries)
+		if (entry->state == ENTRY_DONE && request->options->include_done.value)
+			entry->state = ENTRY_OPEN;
+	if (!check_size(list, error))
+		return false;
+	g_autoptr(GPtrArray) order = list_order(list, error);
 	if (!order)
 		return false;
-	request->list_path = g_str_equal(path, "-") ? NULL : paths_find_in_project(path, request->root);
+	request->list_path = g_str_equal(path, "-") ? NULL : paths_find_in_project(list->path, request->root);
 	if (!request->objective)
 		describe_goal(request, list);
 	tell_of_list(request, list, order);
@@ -165,8 +183,8 @@ bool from_read_list(Request *request, const char *path, CheckSet *checks, GError
 	if (!check_set_add_goal_checks(checks, (GStrv)declared->pdata, error))
 		return false;
 	request->list_tasks = json_array();
-	EACH (const Planned, planned, order)
-		if (json_array_append_new(request->list_tasks, make_task(request, planned, checks, error)) != 0)
+	EACH (const OrderedEntry, ordered, order)
+		if (json_array_append_new(request->list_tasks, make_task(request, ordered, checks, error)) != 0)
 			return false;
 	return true;
 }

@@ -23,7 +23,7 @@ static void convert_utf16(GString *bytes)
 	long units_read = 0;
 	g_autofree char *text = g_utf16_to_utf8(units, (long)count, &units_read, NULL, NULL);
 	if (text && (size_t)units_read * sizeof(gunichar2) == bytes->len)
-		g_string_assign(bytes, text);
+		g_string_assign(bytes, g_utf8_next_char(text)); /* after the BOM */
 }
 
 char *input_read_text(const char *path, GError **error)
@@ -81,4 +81,16 @@ char *input_peek(const char *folder, const char *name)
 		return NULL;
 	convert_utf16(bytes);
 	return g_utf8_make_valid(bytes->str, -1);
+}
+
+char *input_unify_line_ends(char *text)
+{
+	if (!text)
+		return NULL;
+	char *to = text;
+	for (const char *from = text; *from; from++)
+		if (*from != '\r' || from[1] != '\n')
+			*to++ = *from;
+	*to = '\0';
+	return g_strdelimit(text, "\r", '\n');
 }

@@ -20,5 +20,8 @@ MUST_CHECK bool input_check_parts(size_t count, const char *parts, const char *n
 /* The same text of a file that is only looked into: NULL if it is missing, unreadable or no regular file. */
 char *input_peek(const char *folder, const char *name);
 
+/* Turns CRLF and CR into LF, in place. Returns `text`, which may be NULL. */
+char *input_unify_line_ends(char *text);
+
 /* What messages call the file. */
 const char *input_name(const char *path);

@@ -1,147 +1,164 @@
 #include "lists/list.h"
 
 #include "base/text.h"
+#include "lists/formats.h"
 #include "lists/input.h"
 #include "lists/yaml_document.h"
 
-enum {
-	MAX_CONTEXT_BYTES = 200,
+typedef enum {
+	SYNTAX_MARKDOWN,
+	SYNTAX_DATA, /* JSON, JSON Lines or YAML */
+	SYNTAX_SPRINT,
+	SYNTAX_TABLE,
+	SYNTAX_FOLDER,
+} Syntax;
+
+typedef struct {
+	const char *id; /* for --from-format */
+	const char *name;
+	Syntax syntax;
+	FormatTest *test; /* NULL takes any file of that syntax */
+	FormatReader *read;
+	const char *documents[4]; /* the files beside it that say what its tasks are for */
+} ListFormat;
+
+static const ListFormat FORMATS[] = {
+	{ "backlog", "a Backlog.md task", SYNTAX_MARKDOWN, is_backlog_task, read_backlog_task },
+	{ "bmad-story", "a BMAD story", SYNTAX_MARKDOWN, is_bmad_story, read_bmad_story },
+	{ "spec-kit", "Spec Kit tasks", SYNTAX_MARKDOWN, is_spec_kit, read_spec_kit, { "spec.md", "plan.md" } },
+	{ "superpowers", "a Superpowers plan", SYNTAX_MARKDOWN, is_superpowers, read_task_headings },
+	{ "headings", "a plan of Task headings", SYNTAX_MARKDOWN, has_task_headings, read_task_headings },
+	{ "phases", "a plan of numbered phases", SYNTAX_MARKDOWN, is_phased, read_phases },
+	{ "kiro", "Kiro tasks", SYNTAX_MARKDOWN, is_kiro, read_checklist, { "requirements.md", "design.md" } },
+	{ "openspec",
+	  "OpenSpec tasks",
+	  SYNTAX_MARKDOWN,
+	  is_openspec,
+	  read_checklist,
+	  { "proposal.md", "design.md", "specs" } },
+	{ "checklist", "a checklist", SYNTAX_MARKDOWN, NULL, read_checklist },
+	{ "beads", "Beads issues", SYNTAX_DATA, is_beads, read_beads },
+	{ "github", "GitHub issues", SYNTAX_DATA, is_github_issues, read_github_issues },
+	{ "task-master", "Task Master tasks", SYNTAX_DATA, is_task_master, read_task_master },
+	{ "data", "a list in JSON or YAML", SYNTAX_DATA, NULL, read_data },
+	{ "bmad-sprint", "a BMAD sprint status", SYNTAX_SPRINT, NULL, read_sprint_status },
+	{ "csv", "a tracker's CSV", SYNTAX_TABLE, NULL, read_tracker_csv },
+	{ "backlog", "a Backlog.md folder", SYNTAX_FOLDER, NULL, read_backlog_folder },
 };
 
-typedef enum {
-	FORMAT_JSON,
-	FORMAT_YAML,
-	FORMAT_MARKDOWN,
-} Format;
+/* What a folder stands for, if it has one of these in it. */
+static const char *const LISTS_IN_FOLDER[] = { "tasks.md",   "issues.jsonl",     "sprint-status.yaml",
+	                                       "tasks.json", "tasks/tasks.json", "tasks",
+	                                       NULL };
 
-static void entry_free(void *data)
+static bool matches(const char *pattern, const char *text)
 {
-	Entry *entry = data;
-	g_free(entry->label);
-	g_free(entry->title);
-	g_string_free(entry->detail, true);
-	g_ptr_array_unref(entry->criteria);
-	g_ptr_array_unref(entry->after);
-	g_ptr_array_unref(entry->checks);
-	g_ptr_array_unref(entry->scope);
-	g_ptr_array_unref(entry->step_labels);
-	g_free(entry);
+	return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
-Entry *list_add_entry(TaskList *list, const char *label, const char *title)
+static bool looks_like_json(const ListFile *file)
 {
-	Entry *entry = g_new(Entry, 1);
-	*entry = (Entry){
-		.label = g_strdup(label),
-		.title = g_strstrip(g_strdup(title)),
-		.detail = g_string_new(NULL),
-		.criteria = g_ptr_array_new_with_free_func(g_free),
-		.after = g_ptr_array_new_with_free_func(g_free),
-		.checks = g_ptr_array_new_with_free_func(g_free),
-		.scope = g_ptr_array_new_with_free_func(g_free),
-		.step_labels = g_ptr_array_new_with_free_func(g_free),
-		.priority = G_MAXDOUBLE,
-	};
-	g_ptr_array_add(list->entries, entry);
-	return entry;
+	if (matches("(?i)\\.(?:jsonl?|ndjson)$", file->path))
+		return true;
+	return !matches("(?i)\\.ya?ml$", file->path) && matches("\\A\\s*+(?:\\{|\\[\\s*+[{\"\\]])", file->text);
 }
 
-void list_add_context(Entry *entry, const char *label, const char *text)
+static Syntax syntax_of(const ListFile *file)
 {
-	if (!text)
-		return;
-	g_autofree char *shown = text_preview(text, MAX_CONTEXT_BYTES);
-	g_string_truncate(entry->detail, strlen(g_strchomp(entry->detail->str)));
-	g_string_append_printf(entry->detail, "%s%s: %s", entry->detail->len ? "\n\n" : "", label, shown);
+	if (matches("(?i)\\.(?:md|mdx|markdown)$", file->path))
+		return SYNTAX_MARKDOWN;
+	if (matches("(?i)\\.[ct]sv$", file->path))
+		return SYNTAX_TABLE;
+	if (is_sprint_status(file))
+		return SYNTAX_SPRINT;
+	if (looks_like_json(file) || matches("(?i)\\.ya?ml$", file->path) ||
+	    matches("(?m)^(?:(?:tasks|stories|user_?[sS]tories|features): *$|- (?:id|title): )", file->text))
+		return SYNTAX_DATA;
+	return is_tracker_csv(file) ? SYNTAX_TABLE : SYNTAX_MARKDOWN;
 }
 
-void list_remark(TaskList *list, const char *format, ...)
+static Document *parse_data(const ListFile *file, const char *name, GError **error)
 {
-	va_list arguments;
-	va_start(arguments, format);
-	g_autofree char *remark = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-	strings_add(&list->remarks, remark);
+	if (!looks_like_json(file))
+		return yaml_document_parse(file->text, name, error);
+	bool has_lines = matches("\\A\\s*+\\{.*\\}[ \\t]*+\\n\\s*+[{<]", file->text);
+	if (has_lines || (matches("(?i)\\.(?:jsonl|ndjson)$", file->path) && !matches("\\A\\s*+\\[", file->text)))
+		return document_from_json_lines(file->text, name, error);
+	return document_from_json(file->text, name, error);
 }
 
-static Format format_of(const char *path, const char *text)
+static const ListFormat *find_named_format(const char *id, bool is_folder, GError **error)
 {
-	if (g_regex_match_simple("(?i)\\.json$", path, G_REGEX_RAW, 0))
-		return FORMAT_JSON;
-	if (g_regex_match_simple("(?i)\\.ya?ml$", path, G_REGEX_RAW, 0))
-		return FORMAT_YAML;
-	if (g_regex_match_simple("(?i)\\.(?:md|mdx|markdown)$", path, G_REGEX_RAW, 0))
-		return FORMAT_MARKDOWN;
-	if (g_regex_match_simple("\\A\\s*+(?:\\{|\\[\\s*+[{\"])", text, G_REGEX_RAW, 0))
-		return FORMAT_JSON;
-	const char *yaml = "(?m)^(?:(?:tasks|stories|user_?[sS]tories|features): *$|- (?:id|title): )";
-	return g_regex_match_simple(yaml, text, G_REGEX_RAW, 0) ? FORMAT_YAML : FORMAT_MARKDOWN;
+	g_autoptr(GString) known = g_string_new(NULL);
+	for (const ListFormat *format = FORMATS; format < FORMATS + G_N_ELEMENTS(FORMATS); format++) {
+		if ((format->syntax == SYNTAX_FOLDER) != is_folder)
+			continue;
+		if (g_str_equal(format->id, id))
+			return format;
+		g_string_append_printf(known, "%s%s", known->len ? ", " : "", format->id);
+	}
+	error_set(error, EXIT_USAGE, "bad-format", "--from-format \"%s\" is no format of a %s. Choose from: %s.", id,
+	          is_folder ? "folder" : "file", known->str);
+	return NULL;
 }
 
-static void unify_line_ends(char *text)
+static const ListFormat *tell_format(Syntax syntax, const ListFile *file)
 {
-	char *to = text;
-	for (const char *from = text; *from; from++)
-		if (*from != '\r' || from[1] != '\n')
-			*to++ = *from;
-	*to = '\0';
-	g_strdelimit(text, "\r", '\n');
+	const ListFormat *format = FORMATS;
+	while (format->syntax != syntax || (format->test && !format->test(file)))
+		format++;
+	return format;
 }
 
-static bool is_tag(const json_t *value)
+static char *find_list_in(const char *path)
 {
-	return json_is_array(json_object_get(value, "tasks")) && json_object_get(value, "metadata");
+	EACH_STRING (name, LISTS_IN_FOLDER) {
+		g_autofree char *inner = g_build_filename(path, name, NULL);
+		if (g_file_test(inner, G_FILE_TEST_EXISTS))
+			return g_steal_pointer(&inner);
+	}
+	return g_strdup(path);
 }
 
-/* Task Master keeps a list for each tag, all with the same ids, and the tag in use in a file of its own. */
-static const json_t *choose_tag(TaskList *list, const json_t *document, const char *path)
+/* The format's own documents go before those that the text names. */
+static void add_documents(TaskList *list, const ListFormat *format)
 {
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	const char *key = NULL;
-	json_t *value = NULL;
-	json_object_foreach ((json_t *)document, key, value)
-		if (is_tag(value))
-			g_strv_builder_add(builder, key);
-	g_auto(GStrv) tags = g_strv_builder_end(builder);
-	if (strings_count(tags) < 2)
-		return document;
-	g_autofree char *folder = g_path_get_dirname(path), *text = input_peek(folder, "../state.json");
-	json_auto_t *state = text ? json_loads(text, 0, NULL) : NULL;
-	const char *tag = json_get_string(state, "currentTag");
-	if (!tag || !strings_contain(tags, tag))
-		tag = strings_contain(tags, "master") ? "master" : tags[0];
-	list_remark(list, "Of its %zu tags, only \"%s\" is read; `task-master use-tag NAME` chooses another.",
-	            strings_count(tags), tag);
-	return json_object_get(document, tag);
+	g_auto(GStrv) named = g_steal_pointer(&list->documents);
+	EACH_STRING (name, format->documents)
+		strings_add(&list->documents, name);
+	EACH_STRING (name, named)
+		strings_add(&list->documents, name);
 }
 
-TaskList *list_read(const char *path, GError **error)
+TaskList *list_read(const char *path, const char *format_id, GError **error)
 {
-	g_autofree char *text = input_read_text(path, error);
+	bool is_stdin = g_str_equal(path, "-");
+	g_autofree char *found = is_stdin ? g_strdup(path) : find_list_in(path);
+	bool is_folder = !is_stdin && g_file_test(found, G_FILE_TEST_IS_DIR);
+	const ListFormat *format = format_id ? find_named_format(format_id, is_folder, error) : NULL;
+	if (format_id && !format)
+		return NULL;
+	g_autofree char *text = is_folder ? g_strdup("") : input_unify_line_ends(input_read_text(found, error));
 	if (!text)
 		return NULL;
-	unify_line_ends(text);
-	g_autoptr(TaskList) list = g_new0(TaskList, 1);
-	list->name = input_name(path);
-	list->entries = g_ptr_array_new_with_free_func(entry_free);
-	list->checks = g_ptr_array_new_with_free_func(g_free);
-	Format format = format_of(path, text);
-	if (format == FORMAT_MARKDOWN)
-		return list_read_markdown(list, text, error) ? g_steal_pointer(&list) : NULL;
-	json_auto_t *document = format == FORMAT_JSON ? input_parse_json(text, list->name, error)
-	                                              : yaml_document_parse(text, list->name, error);
-	bool read = document && list_read_data(list, choose_tag(list, document, path), error);
-	return read ? g_steal_pointer(&list) : NULL;
-}
+	ListFile file = { found, text };
+	Syntax syntax = SYNTAX_FOLDER;
+	if (!is_folder)
+		syntax = format ? format->syntax : syntax_of(&file);
 
-void list_free(TaskList *list)
-{
-	if (!list)
-		return;
-	g_free(list->title);
-	g_free(list->description);
-	g_ptr_array_unref(list->entries);
-	g_ptr_array_unref(list->checks);
-	g_strfreev(list->remarks);
-	g_free(list);
+	g_autoptr(TaskList) list = list_new(found);
+	g_autoptr(Document) document = syntax == SYNTAX_DATA ? parse_data(&file, list->name, error) : NULL;
+	g_autoptr(Outline) outline = syntax == SYNTAX_MARKDOWN ? outline_new(list, text, error) : NULL;
+	if ((syntax == SYNTAX_DATA && !document) || (syntax == SYNTAX_MARKDOWN && !outline))
+		return NULL;
+	file.document = document;
+	file.outline = outline;
+	if (!format)
+		format = tell_format(syntax, &file);
+	list->format = format->name;
+	list->format_id = format->id;
+	if (!format->read(list, &file, error))
+		return NULL;
+	add_documents(list, format);
+	return g_steal_pointer(&list);
 }

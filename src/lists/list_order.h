@@ -1,15 +1,14 @@
-/* Which entries of a list become tasks, under which ids and in which order. Pure. */
+/* Which entries of a list become tasks, and in which order. Pure. */
 #pragma once
-#include "lists/list.h"
+#include "lists/task_list.h"
 
 typedef struct {
-	const Entry *entry;
-	char *id;
-	GPtrArray *needs; /* Planned, borrowed */
-} Planned;
+	const ListEntry *entry;
+	GPtrArray *needs; /* ListEntry, borrowed */
+} OrderedEntry;
 
 /*
- * Planned, for each entry that is open or, with `include_done`, for all: in dependency order, then by priority,
- * then as in the file. No id is `reserved_id`. An unknown or ambiguous dependency, or a cycle, is EXIT_USAGE.
+ * OrderedEntry, for each entry that is open: in dependency order, then by priority, then as in the file. The entries
+ * need their ids. A cycle, or a dependency that is ambiguous or unknown, is EXIT_USAGE or a remark, as the list says.
  */
-GPtrArray *list_order(const TaskList *list, bool include_done, const char *reserved_id, GError **error);
+GPtrArray *list_order(TaskList *list, GError **error);

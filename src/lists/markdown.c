@@ -15,6 +15,7 @@ enum {
 static const char *const TICKS[] = { "x", "X", "✓", "✔", "✔️", "✅", "√", NULL };
 /* Also the marks for "begun" and "put off", which are not done. */
 static const char *const BLANKS[] = { "", " ", "  ", "\t", "\u00a0", "\u3000", "-", "~", "/", ">", "!", "?", NULL };
+static const char *const QUOTING_LANGUAGES[] = { "markdown", "md", "mdx", NULL };
 
 static const char *skip_space(const char *text)
 {
@@ -37,24 +38,29 @@ static size_t marker_length(const char *text)
 	return ends ? length : 0;
 }
 
-static void read_box(Line *line)
+/* Some editors save a box with its brackets escaped. */
+static void read_box(MarkdownLine *line)
 {
-	const char *close = *line->content == '[' ? strchr(line->content, ']') : NULL;
-	if (!close || (close[1] && strchr("([:", close[1])))
+	const char *open = line->content + (*line->content == '\\');
+	const char *close = *open == '[' ? strchr(open, ']') : NULL;
+	if (!close || (close[1] && strchr("([:", close[1]) && !g_str_has_prefix(close, "][P]")))
 		return;
-	g_autofree char *mark = g_strndup(line->content + 1, (size_t)(close - line->content - 1));
+	size_t length = (size_t)(close - open - 1) - (close[-1] == '\\');
+	g_autofree char *mark = g_strndup(open + 1, length);
 	line->box = g_strv_contains(BLANKS, mark) ? BOX_OPEN : BOX_NONE;
 	if (g_strv_contains(TICKS, g_strstrip(mark)))
 		line->box = BOX_TICKED;
 	if (!line->box)
 		return;
+	line->mark = open + 1;
+	line->mark_length = length;
 	line->is_optional = g_str_has_prefix(close, "]* ") || g_str_has_prefix(close, "]\\* ");
 	line->content = skip_space(line->is_optional ? strchr(close, ' ') : close + 1);
 }
 
-static Line line_read(const char *text, size_t *marker_count)
+static MarkdownLine line_read(const char *text, size_t *marker_count)
 {
-	Line line = { text, skip_space(text) };
+	MarkdownLine line = { text, skip_space(text) };
 	for (size_t length = 0; (length = *line.content == '>' ? 1 : marker_length(line.content));) {
 		line.is_item |= *line.content != '>' && *line.content != '#';
 		line.content = skip_space(line.content + length);
@@ -68,7 +74,7 @@ static Line line_read(const char *text, size_t *marker_count)
  * Only blocks matter, and the parser takes quadratic time over some inline markup and over deep nesting. So it gets
  * the start of each line, with nothing inline in it, and any end of a comment.
  */
-static void feed_outline(cmark_parser *parser, const Line *line)
+static void feed_outline(cmark_parser *parser, const MarkdownLine *line)
 {
 	char outline[MAX_PARSED_BYTES + 1];
 	g_strlcpy(outline, line->text, sizeof outline);
@@ -124,11 +130,65 @@ static void mark_block(Markdown *markdown, cmark_node *node)
 		markdown->lines[i].is_sample = true;
 }
 
+/* What follows the three backticks that begin the line, or NULL if it is no such fence. */
+static const char *fence_language(const MarkdownLine *line)
+{
+	const char *start = skip_space(line->text);
+	return strspn(start, "`") == 3 && !strchr(start + 3, '`') ? skip_space(start + 3) : NULL;
+}
+
+/*
+ * A plan may quote a Markdown file, fences and all, in a fence that is no longer than they are. The inner ones open
+ * with a language. Returns the index of the line that ends the quotation, or 0 if the fences do not pair up.
+ */
+static size_t find_quotation_end(const Markdown *markdown, size_t first)
+{
+	bool in_inner = false;
+	for (size_t i = first + 1; i < markdown->count; i++) {
+		const char *language = fence_language(&markdown->lines[i]);
+		if (!language)
+			continue;
+		if (!*language && !in_inner)
+			return i;
+		if (*language && in_inner)
+			return 0;
+		in_inner = !in_inner;
+	}
+	return 0;
+}
+
+static void feed_lines(cmark_parser *parser, const Markdown *markdown)
+{
+	size_t quotation_end = 0;
+	for (size_t i = 0; i < markdown->count; i++) {
+		const MarkdownLine *line = &markdown->lines[i];
+		const char *language = fence_language(line);
+		if (i < markdown->body || (language && i < quotation_end)) {
+			cmark_parser_feed(parser, "\n", 1);
+			continue;
+		}
+		if (language && g_strv_contains(QUOTING_LANGUAGES, language))
+			quotation_end = find_quotation_end(markdown, i);
+		feed_outline(parser, line);
+	}
+}
+
+static void mark_front_matter(Markdown *markdown)
+{
+	if (markdown->count < 2 || !g_str_equal(markdown->lines[0].text, "---") ||
+	    !g_regex_match_simple("^[\\w-]+:", markdown->lines[1].text, 0, 0))
+		return;
+	for (size_t i = 1; i < markdown->count && !markdown->body; i++)
+		if (g_str_equal(markdown->lines[i].text, "---"))
+			markdown->body = i + 1;
+	for (size_t i = 0; i < markdown->body; i++)
+		markdown->lines[i].is_sample = true;
+}
+
 static void mark_blocks(Markdown *markdown)
 {
 	cmark_parser *parser = cmark_parser_new(CMARK_OPT_DEFAULT);
-	for (size_t i = 0; i < markdown->count; i++)
-		feed_outline(parser, &markdown->lines[i]);
+	feed_lines(parser, markdown);
 	cmark_node *document = cmark_parser_finish(parser);
 	cmark_iter *nodes = cmark_iter_new(document);
 	for (cmark_event_type event = CMARK_EVENT_NONE; (event = cmark_iter_next(nodes)) != CMARK_EVENT_DONE;)
@@ -146,17 +206,20 @@ Markdown *markdown_read(const char *text, const char *name, GError **error)
 		return NULL;
 	g_autoptr(Markdown) markdown = g_new0(Markdown, 1);
 	markdown->storage = g_strdup(text);
-	markdown->lines = g_new(Line, parts);
+	markdown->lines = g_new(MarkdownLine, parts);
 	for (char *rest = markdown->storage; rest;)
 		markdown->lines[markdown->count++] = line_read(g_strchomp(strsep(&rest, "\n")), &parts);
 	if (!input_check_parts(parts, "lines and bullets", name, error))
 		return NULL;
+	mark_front_matter(markdown);
 	mark_blocks(markdown);
 	return g_steal_pointer(&markdown);
 }
 
 void markdown_free(Markdown *markdown)
 {
+	if (!markdown)
+		return;
 	g_free(markdown->storage);
 	g_free(markdown->lines);
 	g_free(markdown);

@@ -18,21 +18,25 @@ typedef struct {
 	json_t *anchors; /* by name: [value, weight] */
 	size_t weight;   /* bytes and nodes so far, with aliases spelled out */
 	size_t containers;
+	json_t *merged; /* kept to the end, so that no other key gets the address of one that has a place */
+	Document *document;
+	const char *counted; /* libyaml counts characters; this is the text after `counted_characters` of them */
+	size_t counted_characters;
 	GError **error;
-} Reader;
+} YamlReader;
 
-static bool refuse_at(Reader *reader, yaml_mark_t mark, const char *cause)
+static bool refuse_at(YamlReader *reader, yaml_mark_t mark, const char *cause)
 {
 	return fail(reader->error, EXIT_USAGE, "bad-yaml", "%s:%zu:%zu: %s. Correct the YAML at line %zu.",
 	            reader->name, mark.line + 1, mark.column + 1, cause, mark.line + 1);
 }
 
-static bool refuse(Reader *reader, const char *cause)
+static bool refuse(YamlReader *reader, const char *cause)
 {
 	return refuse_at(reader, reader->event.start_mark, cause);
 }
 
-static bool advance(Reader *reader)
+static bool advance(YamlReader *reader)
 {
 	yaml_event_delete(&reader->event);
 	if (yaml_parser_parse(&reader->parser, &reader->event))
@@ -43,9 +47,9 @@ static bool advance(Reader *reader)
 	return refuse_at(reader, mark, reader->parser.problem ? reader->parser.problem : "unreadable");
 }
 
-static json_t *read_node(Reader *reader, int depth);
+static json_t *read_node(YamlReader *reader, int depth);
 
-static json_t *read_scalar(Reader *reader)
+static json_t *read_scalar(YamlReader *reader)
 {
 	const char *text = (const char *)reader->event.data.scalar.value;
 	reader->weight += reader->event.data.scalar.length;
@@ -54,20 +58,20 @@ static json_t *read_scalar(Reader *reader)
 }
 
 /* An anchor is known only once its node has ended, so a cycle is an unknown alias. */
-static json_t *read_alias(Reader *reader)
+static json_t *read_alias(YamlReader *reader)
 {
 	const json_t *anchor = json_object_get(reader->anchors, (const char *)reader->event.data.alias.anchor);
 	reader->weight += (size_t)json_integer_value(json_array_get(anchor, 1));
 	if (!anchor)
 		refuse(reader, "this alias names no anchor that ends before it");
 	else if (reader->weight > MAX_WEIGHT)
-		refuse(reader, "the aliases make the list too large");
+		refuse(reader, "the aliases make the file too large");
 	else
 		return json_incref(json_array_get(anchor, 0));
 	return NULL;
 }
 
-static json_t *read_sequence(Reader *reader, int depth)
+static json_t *read_sequence(YamlReader *reader, int depth)
 {
 	json_auto_t *array = json_array();
 	while (advance(reader)) {
@@ -79,16 +83,24 @@ static json_t *read_sequence(Reader *reader, int depth)
 	return NULL;
 }
 
-static void apply_merge_key(json_t *object)
+static void apply_merge_key(YamlReader *reader, json_t *object)
 {
 	json_auto_t *merged = json_incref(json_object_get(object, "<<"));
 	json_object_del(object, "<<");
+	json_array_append(reader->merged, merged);
 	json_object_update_missing(object, merged);
 	for (size_t i = 0; i < json_array_size(merged); i++)
 		json_object_update_missing(object, json_array_get(merged, i));
 }
 
-static bool read_member(Reader *reader, json_t *object, int depth)
+static size_t byte_offset(YamlReader *reader, yaml_mark_t mark)
+{
+	for (; reader->counted_characters < mark.index && *reader->counted; reader->counted_characters++)
+		reader->counted = g_utf8_next_char(reader->counted);
+	return (size_t)(reader->counted - reader->text);
+}
+
+static bool read_member(YamlReader *reader, json_t *object, Notation notation, int depth)
 {
 	if (reader->event.type != YAML_SCALAR_EVENT)
 		return refuse(reader, "a key must be plain text");
@@ -96,24 +108,41 @@ static bool read_member(Reader *reader, json_t *object, int depth)
 	reader->weight += strlen(key);
 	if (json_object_get(object, key))
 		return refuse(reader, "this key is there twice; a \"-\" may be missing before it");
-	return advance(reader) && json_object_set_new(object, key, read_node(reader, depth + 1)) == 0;
+	yaml_mark_t mark = reader->event.start_mark;
+	MemberPlace place = { byte_offset(reader, mark), .line = mark.line + 1, .column = mark.column, notation };
+	if (depth == 0)
+		json_set_integer(reader->document->key_lines, key, (int64_t)place.line);
+	if (!advance(reader))
+		return false;
+	/* A value with an anchor is shared, so it is not this member's to change. */
+	bool has_place =
+	        reader->event.type == YAML_SCALAR_EVENT && !reader->event.data.scalar.anchor && !g_str_equal(key, "<<");
+	if (json_object_set_new(object, key, read_node(reader, depth + 1)) != 0)
+		return false;
+	if (has_place) {
+		place.start = byte_offset(reader, reader->event.start_mark);
+		place.end = byte_offset(reader, reader->event.end_mark);
+		document_set_place(reader->document, object, key, place);
+	}
+	return true;
 }
 
-static json_t *read_mapping(Reader *reader, int depth)
+static json_t *read_mapping(YamlReader *reader, int depth)
 {
 	json_auto_t *object = json_object();
+	bool is_flow = reader->event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
 	while (advance(reader)) {
 		if (reader->event.type == YAML_MAPPING_END_EVENT) {
-			apply_merge_key(object);
+			apply_merge_key(reader, object);
 			return json_incref(object);
 		}
-		if (!read_member(reader, object, depth))
+		if (!read_member(reader, object, is_flow ? NOTATION_YAML_FLOW : NOTATION_YAML_BLOCK, depth))
 			break;
 	}
 	return NULL;
 }
 
-static json_t *read_node(Reader *reader, int depth)
+static json_t *read_node(YamlReader *reader, int depth)
 {
 	const yaml_event_t *event = &reader->event;
 	if (depth > MAX_DEPTH) {
@@ -139,7 +168,7 @@ static json_t *read_node(Reader *reader, int depth)
 	return value;
 }
 
-static json_t *read_stream(Reader *reader)
+static json_t *read_stream(YamlReader *reader)
 {
 	json_auto_t *document = json_null();
 	while (advance(reader)) {
@@ -154,21 +183,28 @@ static json_t *read_stream(Reader *reader)
 		if (json_is_null(document)) {
 			document = json_incref(next);
 		} else if (!json_is_null(next)) {
-			refuse_at(reader, start, "a second document begins here, and a list must be one");
+			refuse_at(reader, start, "a second document begins here, and the file must be one");
 			break;
 		}
 	}
 	return NULL;
 }
 
-json_t *yaml_document_parse(const char *text, const char *name, GError **error)
+Document *yaml_document_parse(const char *text, const char *name, GError **error)
 {
-	json_auto_t *anchors = json_object();
-	Reader reader = { .text = text, .name = name, .anchors = anchors, .error = error };
+	json_auto_t *anchors = json_object(), *merged = json_array();
+	g_autoptr(Document) document = document_new();
+	YamlReader reader = { .text = text,
+		              .name = name,
+		              .anchors = anchors,
+		              .merged = merged,
+		              .document = document,
+		              .counted = text,
+		              .error = error };
 	yaml_parser_initialize(&reader.parser);
 	yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, strlen(text));
-	json_t *document = read_stream(&reader);
+	document->root = read_stream(&reader);
 	yaml_event_delete(&reader.event);
 	yaml_parser_delete(&reader.parser);
-	return document;
+	return document->root ? g_steal_pointer(&document) : NULL;
 }

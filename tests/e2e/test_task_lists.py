@@ -92,8 +92,8 @@ class Data(Lists):
         entries = [{"title": "Shut", **flags} for flags in done] + [{"title": "Open", **flags} for flags in undone]
         self.assertEqual(titles(self.design(entries).json), ["Open"] * len(undone))
 
-    def test_an_entry_that_is_set_aside_is_taken_and_named(self):
-        result = self.design([{"id": "x1", "title": "A", "status": "deferred"}])
+    def test_a_blocked_entry_is_taken_and_named(self):
+        result = self.design([{"id": "x1", "title": "A", "status": "blocked"}])
         self.assertRegex(result.err, "warning: .*: x1")
 
     def test_priority_words_and_file_order(self):
@@ -191,7 +191,8 @@ class Markdown(Lists):
     def test_phases_are_tasks_only_where_nothing_finer_is(self):
         text = "## Stage 1: Dig\n**Status**: Complete\n## Stage 2: Sow\n### Step 1\nWater.\n## Iteration 3\n"
         self.assertEqual(titles(self.design(text).json), ["Stage 2: Sow"])
-        self.assertEqual(titles(self.design(text + "- [ ] Weed\n").json), ["Weed"])
+        finer = text.replace("Water.", "- [ ] Weed")
+        self.assertEqual(titles(self.design(finer).json), ["Weed"])
 
     def test_a_fence_that_is_never_closed_is_named(self):
         self.assertIn("tasks.md:3: this code fence", self.design("- [ ] A\n\n```\n- [ ] B\n").err)

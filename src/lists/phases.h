@@ -1,0 +1,33 @@
+/* The numbered phases of a Markdown plan, in any language. Pure. */
+#pragma once
+#include "lists/outline.h"
+
+/* A heading over boxes that say when work is done, and are not the work. */
+#define CRITERIA_HEADING                                                                                               \
+	"(?i)(?:success|acceptance|exit|completion) criteria|definition of done|smoke[ -]?test|done when|"             \
+	"crit[éeè]r\\w+ d[e'’]|definição de "                                                                    \
+	"pronto|akzeptanzkriterien|验收标准|成功标准|完成标准|受け入れ基準|完了条件|"            \
+	"완료 (?:기준|조건)|критерии"
+
+typedef struct {
+	PlanLine *heading; /* or, in a plan with no numbered headings, an item of its list of steps */
+	PlanLine *end;     /* the line after it */
+	char *label;       /* such as "Fase 2" */
+	char *number;
+	GPtrArray *repeats; /* PlanLine: later headings with its number, as in a closing checklist */
+} Phase;
+
+typedef struct {
+	GPtrArray *phases; /* Phase, in the file's order; empty if it has none */
+	bool is_certain;   /* their word is known to mean a phase, a stage or a step */
+} Phases;
+
+/* With `insist`, headings that have only a number are phases wherever they stand. */
+Phases phases_find(const Outline *outline, bool insist);
+void phases_clear(Phases *phases);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Phases, phases_clear)
+
+bool phase_says_done(const Outline *outline, const Phase *phase);
+
+/* Whether it has a checkbox that is no criterion. */
+bool phase_has_work_box(const Outline *outline, const Phase *phase);
