@@ -124,11 +124,51 @@ static json_t *amend_change(Goal *goal, Invocation *invocation, GError **error)
 	return answer;
 }
 
-/* It may reopen a goal, so it takes the project's lock, as making a goal does. */
+/* Whether --moved is all that it asks for. */
+static bool only_moves(const json_t *args)
+{
+	static const char *const NO_CHANGE[] = { "moved", "reason", "state", "goal", NULL };
+	size_t given = 0;
+	EACH_STRING (name, NO_CHANGE)
+		given += json_object_get(args, name) != NULL;
+	return json_get_bool(args, "moved") && given == json_object_size(args);
+}
+
+static json_t *accept_move(Invocation *invocation, GError **error)
+{
+	g_autoptr(Goal) goal = command_goal(invocation, error);
+	bool moved = false;
+	if (!goal || !goal_accept_move(goal, &moved, error))
+		return NULL;
+	const Contract *contract = goal->state->contract;
+	json_t *answer = moved ? change_answer("Goal %s now lies in %s, and keeps what it has spent.",
+	                                       contract->goal_id, goal->root)
+	                       : change_answer("Goal %s already lies in %s.", contract->goal_id, goal->root);
+	json_set_integer(answer, "revision", goal->state->revision);
+	json_set_text(answer, "contract_hash", contract->hash);
+	return answer;
+}
+
 static json_t *amend_run(Invocation *invocation, GError **error)
 {
+	const json_t *args = invocation->args;
+	if (only_moves(args))
+		return accept_move(invocation, error);
+	if (!json_get_string(args, "reason")) {
+		error_set(error, EXIT_USAGE, "missing-option", "amend needs --reason. See `raphael help amend`.");
+		return NULL;
+	}
+	if (json_get_bool(args, "moved")) {
+		json_auto_t *answer = accept_move(invocation, error);
+		if (!answer)
+			return NULL;
+		invocation->say(invocation, json_get_string(answer, "message"));
+	}
 	g_autoptr(Goal) goal = command_read_goal(invocation, error);
-	g_auto(Fd) lock = goal ? project_lock(goal->root, error) : -1;
+	if (!goal)
+		return NULL;
+	/* It may reopen a goal, so it takes the project's lock, as making a goal does. */
+	g_auto(Fd) lock = project_lock(goal->root, error);
 	return lock >= 0 ? change_goal(invocation, "amend", CHANGE_NEEDS_NO_RUNNER, amend_change, error) : NULL;
 }
 
@@ -144,7 +184,8 @@ static const Param APPROVE[] = {
 };
 
 static const Param AMEND[] = {
-	{ "reason", PARAM_TEXT, PARAM_REQUIRED, "TEXT", "Why, for the journal" },
+	{ "reason", PARAM_TEXT, 0, "TEXT", "Why, for the journal; required, unless --moved is the only change" },
+	{ "moved", PARAM_FLAG, 0, NULL, "The project was moved or copied to this path: go on with the goal here" },
 	{ "contract", PARAM_PATH, 0, "FILE", "The whole new contract (- for stdin)" },
 	{ 0 },
 };

@@ -3,7 +3,7 @@
 #include "base/signals.h"
 #include "commands/params.h"
 #include "goal/actions.h"
-#include "goal/project.h"
+#include "goal/lookup.h"
 #include "goal/status.h"
 #include "view/summary.h"
 
@@ -22,11 +22,12 @@ Goal *command_goal(Invocation *invocation, GError **error)
 {
 	const char *state = json_get_string(invocation->args, "state"), *id = json_get_string(invocation->args, "goal");
 	g_autofree char *here = g_get_current_dir();
-	g_autofree char *folder = project_find_goal(state, id, here, error);
+	bool in_worktree = false;
+	g_autofree char *folder = lookup_goal(state, id, here, &in_worktree, error);
 	if (!folder)
 		return NULL;
 	Goal *goal = goal_new(folder);
-	goal->named_explicitly = state || id;
+	goal->named_explicitly = state || id || in_worktree;
 	goal->observer = command_observer(invocation);
 	return goal;
 }

@@ -2,6 +2,7 @@
  */
 #include "core/event.h"
 
+#include "base/path.h"
 #include "base/text.h"
 
 enum {
@@ -101,6 +102,25 @@ APPLIER(created)
 	text_set(&state->baseline, event->snapshot);
 	state->created_ms = event->at_ms;
 	state->revision = 1;
+}
+
+/* Makes an absolute path that lies in the project follow it to `new_root`. */
+static void follow_move(char **path, const char *old_root, const char *new_root)
+{
+	g_autofree char *inside = *path && g_path_is_absolute(*path) ? path_relative_to(*path, old_root) : NULL;
+	if (!inside)
+		return;
+	g_free(*path);
+	*path = g_build_filename(new_root, inside, NULL);
+}
+
+APPLIER(moved)
+{
+	if (!event->text)
+		return;
+	follow_move(&state->hold.file, state->project_root, event->text);
+	follow_move(&state->run_options.list.value, state->project_root, event->text);
+	text_set(&state->project_root, event->text);
 }
 
 APPLIER(amended)
@@ -587,6 +607,7 @@ static const struct {
 	[EVENT_ATTEMPT_VOID] = { attempt_void },
 	[EVENT_COMMITTED] = { committed },
 	[EVENT_RESTORE_FAILED] = { restore_failed },
+	[EVENT_MOVED] = { moved },
 };
 
 static bool take_contract(State *state, const Event *event)

@@ -53,6 +53,7 @@ const char *const EVENT_NAMES[EVENT_TYPES + 1] = {
 	[EVENT_ATTEMPT_VOID] = "attempt-void",
 	[EVENT_COMMITTED] = "committed",
 	[EVENT_RESTORE_FAILED] = "restore-failed",
+	[EVENT_MOVED] = "moved",
 };
 
 const char *const RESULT_NAMES[] = { "", "progress", "no-progress", "failure", "interrupted", "approve", "reject", NULL };

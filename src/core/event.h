@@ -62,6 +62,7 @@ typedef enum {
 	EVENT_COMMITTED, /* task (none for the closing commit), fingerprint, key: the commit, paths: those left out,
 	                    text: why it failed */
 	EVENT_RESTORE_FAILED, /* text, fingerprint */
+	EVENT_MOVED,          /* text: the project's new root */
 	EVENT_TYPES,
 } EventType;
 

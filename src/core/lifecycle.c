@@ -303,3 +303,8 @@ void lifecycle_committed(Transition *transition, const Task *task, const char *c
 	EMIT(transition, EVENT_COMMITTED, .task = task ? task->id : NULL, .key = commit, .paths = left_out,
 	     .text = fault, .fingerprint = transition->facts.tree.fingerprint);
 }
+
+void lifecycle_moved(Transition *transition, const char *root)
+{
+	EMIT(transition, EVENT_MOVED, .text = root, .person = "amend --moved");
+}

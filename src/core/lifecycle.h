@@ -53,3 +53,6 @@ void lifecycle_restore_failed(Transition *transition, const char *why);
  */
 void lifecycle_committed(Transition *transition, const Task *task, const char *commit, char *const *left_out,
                          const char *fault);
+
+/* A person says that the project now lies at `root`. Nothing else changes, whatever the outcome. */
+void lifecycle_moved(Transition *transition, const char *root);

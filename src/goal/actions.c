@@ -164,3 +164,30 @@ ExitStatus goal_exit_status(Outcome outcome)
 	};
 	return STATUSES[outcome];
 }
+
+/* A copy's registry names the processes of the original, which may still be at work and are no orphans. */
+static bool forget_originals_children(const Goal *goal, GError **error)
+{
+	g_autofree char *name = g_path_get_basename(goal->store->folder);
+	g_autofree char *original = g_build_filename(goal->state->project_root, STATE_FOLDER, name, NULL);
+	g_autofree char *resolved = path_resolve(original, "/");
+	if (!g_file_test(resolved, G_FILE_TEST_IS_DIR) || g_str_equal(resolved, goal->store->folder))
+		return true;
+	folder_remove(goal->children);
+	return folder_make(goal->children, error);
+}
+
+bool goal_accept_move(Goal *goal, bool *moved, GError **error)
+{
+	goal->store->may_have_moved = true;
+	if (!goal_begin(goal, error))
+		return false;
+	*moved = store_has_moved(goal->store);
+	if (*moved) {
+		if (!goal_require_no_runner(goal, "amend", error) || !forget_originals_children(goal, error))
+			return false;
+		g_autofree char *root = g_utf8_make_valid(goal->root, -1);
+		lifecycle_moved(&goal->transition, root);
+	}
+	return goal_commit(goal, error);
+}

@@ -36,3 +36,9 @@ MUST_CHECK bool goal_resume(Goal *goal, const char *answer, GError **error);
 char *goal_diff_text(Goal *goal, const char *snapshot, char *const *paths, size_t max_bytes, GError **error);
 
 ExitStatus goal_exit_status(Outcome outcome);
+
+/*
+ * Stores that the project now lies at goal->root, in a transaction of its own. `*moved` is false, and nothing is
+ * stored, if the goal knew that. Refused while a runner lives.
+ */
+MUST_CHECK bool goal_accept_move(Goal *goal, bool *moved, GError **error);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "core/budget.h"
 #include "core/scope.h"
+#include "goal/lookup.h"
 #include "tree/worktree.h"
 
 #include <inttypes.h>
@@ -186,7 +187,10 @@ static Advice advise(const Goal *goal, const Step *step, const char *owner)
 
 static char *whole_command(const Goal *goal, const char *words)
 {
-	g_autofree char *state = goal->named_explicitly ? text_shell_word(goal->store->state_path) : NULL;
+	/* Once the checkout's goal has ended, a command that names none may mean a goal in a worktree. */
+	bool needs_name =
+	        goal->named_explicitly || (goal->state->outcome != OUTCOME_RUNNING && lookup_has_worktrees(goal->root));
+	g_autofree char *state = needs_name ? text_shell_word(goal->store->state_path) : NULL;
 	return g_strconcat("raphael ", words, state ? " --state " : NULL, state, NULL);
 }
 

@@ -5,16 +5,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "core/lifecycle.h"
-#include "tree/worktree.h"
 
 #include <errno.h>
 
 #define LATEST_FILE ".latest"
-#define DRAFT_FOLDER ".draft"
-
-enum {
-	NAMED_WORKTREES = 5,
-};
 
 char *project_goal_folder(const char *root, const char *goal_id)
 {
@@ -103,19 +97,6 @@ static char *folder_of_state_file(const char *state_file, const char *cwd, GErro
 	return NULL;
 }
 
-static void report_no_goal(const char *cwd, GError **error)
-{
-	g_autofree char *here = path_resolve(cwd ? cwd : ".", ".");
-	g_autofree char *top = tree_find_root(here);
-	g_auto(GStrv) worktrees = worktrees_for_goals(top);
-	g_autofree char *named = strings_summary(worktrees, NAMED_WORKTREES);
-	error_set(error, EXIT_STATE, "no-goal",
-	          "there is no goal in this folder or above it. Start one with `raphael run` or `raphael init`, or "
-	          "name one with --state.%s%s",
-	          worktrees ? " For a goal that was run with --worktree, change to its folder: " : "",
-	          worktrees ? named : "");
-}
-
 char *project_find_goal(const char *state_file, const char *goal_id, const char *cwd, GError **error)
 {
 	const char *from_environment = g_getenv("RAPHAEL_STATE");
@@ -129,7 +110,10 @@ char *project_find_goal(const char *state_file, const char *goal_id, const char 
 	g_autofree char *root = project_find_root(cwd);
 	char *folder = !root ? NULL : goal_id ? project_goal_folder(root, goal_id) : project_latest_folder(root);
 	if (!folder)
-		report_no_goal(cwd, error);
+		error_set(error, EXIT_STATE, "no-goal",
+		          "there is no goal in this folder or above it. Start one with `raphael run` or `raphael "
+		          "init`, or "
+		          "name one with --state.");
 	return folder;
 }
 
@@ -167,7 +151,7 @@ bool project_set_latest(const Goal *goal, GError **error)
 static Goal *begin_draft(const char *root, const Contract *contract, const char *request_key, const char *baseline,
                          const Observer *observer)
 {
-	g_autofree char *folder = project_goal_folder(root, DRAFT_FOLDER);
+	g_autofree char *folder = project_goal_folder(root, PROJECT_DRAFT_FOLDER);
 	Goal *draft = goal_new(folder);
 	draft->observer = *observer;
 	draft->transition.facts.now_ms = clock_now_ms();
@@ -177,7 +161,7 @@ static Goal *begin_draft(const char *root, const Contract *contract, const char 
 
 void project_discard_draft(const char *root)
 {
-	g_autofree char *folder = project_goal_folder(root, DRAFT_FOLDER);
+	g_autofree char *folder = project_goal_folder(root, PROJECT_DRAFT_FOLDER);
 	g_autoptr(Goal) draft = goal_new(folder);
 	child_end_orphans(draft->children);
 	folder_remove(folder);

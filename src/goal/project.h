@@ -7,6 +7,8 @@
 #pragma once
 #include "goal/goal.h"
 
+#define PROJECT_DRAFT_FOLDER ".draft"
+
 /*
  * The folder of the goal that `state_file`, else `goal_id`, else $RAPHAEL_STATE names, else the latest of
  * the nearest .raphael-loop/ at or above `cwd`. Any of the three may be NULL. EXIT_STATE if there is none.

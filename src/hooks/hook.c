@@ -188,15 +188,22 @@ static bool hear_runners_agent(const HookEvent *event, ForPeople *for_people, js
 	return true;
 }
 
-/* NULL with no error if there is none. A copied project has a copy of its last goal, which is worth one word a turn. */
+/* NULL with no error if there is none. An open goal that was copied with its project is reported once a turn. */
 static Goal *read_goal(const HookEvent *event, GError **error)
 {
 	g_autofree char *root = project_find_root(event->cwd);
 	g_autofree char *folder = root ? project_latest_folder(root) : NULL;
 	g_autoptr(Goal) goal = folder ? goal_new(folder) : NULL;
 	g_autoptr(GError) fault = NULL;
-	if (!goal || goal_read(goal, &fault))
-		return g_steal_pointer(&goal);
+	if (!goal)
+		return NULL;
+	goal->store->may_have_moved = true;
+	if (goal_read(goal, &fault)) {
+		if (store_require_unmoved(goal->store, &fault))
+			return g_steal_pointer(&goal);
+		if (goal->state->outcome != OUTCOME_RUNNING)
+			return NULL;
+	}
 	if (event->kind == HOOK_STOP || !text_equal(error_code(fault), "state-moved"))
 		g_propagate_error(error, g_steal_pointer(&fault));
 	return NULL;

@@ -32,6 +32,7 @@ static bool read_existing(const Start *start, const char *folder, Goal **goal, G
 	g_autoptr(Goal) found = goal_new(folder);
 	g_autoptr(GError) fault = NULL;
 	found->observer = start->options->observer;
+	found->store->may_have_moved = true;
 	if (goal_read(found, &fault))
 		*goal = g_steal_pointer(&found);
 	else if (!start->options->fresh || text_equal(error_code(fault), "unknown-format"))
@@ -82,6 +83,26 @@ static bool violations_are_gone(Goal *last, GError **error)
 	            "Undo it with `raphael restore PATH`, adopt it with `raphael approve --change PATH`, or pass "
 	            "--fresh.",
 	            state->contract->goal_id, named);
+}
+
+/*
+ * Forgets a goal that came from another path, if it has ended. One that is open, or that this request could take up
+ * again, is refused: a move must not give it a new budget.
+ */
+static bool drop_if_moved(const Start *start, Goal **goal, GError **error)
+{
+	if (!*goal || !store_has_moved((*goal)->store))
+		return true;
+	const State *state = (*goal)->state;
+	if (!start->options->fresh) {
+		bool could_go_on = is_same_request(start, *goal) && !state_is_over_for_good(state);
+		if (state->outcome == OUTCOME_RUNNING || could_go_on)
+			return store_require_unmoved((*goal)->store, error);
+		if (!violations_are_gone(*goal, error))
+			return false;
+	}
+	g_clear_pointer(goal, goal_free);
+	return true;
 }
 
 static bool may_follow(const Start *start, Goal *last, GError **error)
@@ -160,6 +181,8 @@ Goal *start_goal(const Request *request, const StartOptions *options, bool *resu
 	g_autoptr(Goal) named = NULL;
 	g_autoptr(Goal) last = NULL;
 	if (!read_existing(&start, named_folder, &named, error) || !read_existing(&start, last_folder, &last, error))
+		return NULL;
+	if (!drop_if_moved(&start, &named, error) || !drop_if_moved(&start, &last, error))
 		return NULL;
 	Goal **candidate = chosen ? &named : &last;
 	*resumed = resumes(&start, *candidate);

@@ -95,18 +95,48 @@ static bool is_sealed(const GString *bytes)
 }
 
 /* A goal that was set aside for a fresh one of the same id lies in "<id>.<number>". */
+static bool lies_in_project(const Store *store, const char *root)
+{
+	const char *id = store->state->contract->goal_id;
+	g_autofree char *home = g_build_filename(root, STATE_FOLDER, id, NULL);
+	g_autofree char *here = g_utf8_make_valid(store->folder, -1);
+	if (!g_str_has_prefix(here, home))
+		return false;
+	const char *rest = here + strlen(home);
+	return !*rest || (*rest == '.' && g_ascii_string_to_unsigned(rest + 1, 10, 1, G_MAXINT, NULL, NULL));
+}
+
+bool store_has_moved(const Store *store)
+{
+	return !lies_in_project(store, store->state->project_root);
+}
+
+bool store_require_unmoved(const Store *store, GError **error)
+{
+	if (!store_has_moved(store))
+		return true;
+	g_autofree char *state_path = text_shell_word(store->state_path);
+	return fail(
+	        error, EXIT_STATE, "state-moved",
+	        "goal %s was begun in %s: the project was moved or copied. To go on with it here, with what it has "
+	        "spent, run `raphael amend --moved --state %s`. Or move the project back, or start anew with --fresh.",
+	        store->state->contract->goal_id, store->state->project_root, state_path);
+}
+
 static bool check_place(const Store *store, GError **error)
 {
-	const State *state = store->state;
-	g_autofree char *home = g_build_filename(state->project_root, STATE_FOLDER, state->contract->goal_id, NULL);
-	g_autofree char *here = g_utf8_make_valid(store->folder, -1);
-	const char *rest = g_str_has_prefix(here, home) ? here + strlen(home) : "?";
-	if (!*rest || (*rest == '.' && g_ascii_string_to_unsigned(rest + 1, 10, 1, G_MAXINT, NULL, NULL)))
+	if (!store_has_moved(store))
 		return true;
-	return fail(error, EXIT_STATE, "state-moved",
-	            "%s belongs in %s: the project was moved or copied. Move it back to go on with this goal, or start "
-	            "a new one here with --fresh.",
-	            store->state_path, home);
+	g_autofree char *goals = g_path_get_dirname(store->folder);
+	g_autofree char *root = g_path_get_dirname(goals);
+	g_autofree char *valid_root = g_utf8_make_valid(root, -1);
+	const char *id = store->state->contract->goal_id;
+	if (!lies_in_project(store, valid_root))
+		return fail(error, EXIT_STATE, "state-moved",
+		            "%s belongs in %s/" STATE_FOLDER
+		            "/%s: the goal's folder was renamed or copied. Put it back.",
+		            store->state_path, store->state->project_root, id);
+	return store->may_have_moved || store_require_unmoved(store, error);
 }
 
 static bool take_contract(State *state, const json_t *document)

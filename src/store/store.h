@@ -23,8 +23,9 @@ typedef struct {
 	State *state; /* one object for the store's whole life; empty until the first load */
 	JournalHead head;
 	Fd lock;
-	GString *stored;  /* the bytes that `state` was last equal to */
-	struct stat seen; /* state.json at the last load or commit */
+	GString *stored;     /* the bytes that `state` was last equal to */
+	struct stat seen;    /* state.json at the last load or commit */
+	bool may_have_moved; /* set it to load a goal that was stored for a project at another path */
 } Store;
 
 /* Does no I/O. `folder` is absolute and resolved. */
@@ -40,6 +41,10 @@ void store_unlock(Store *store);
  * file's place and the journal's head, and that the history this store has seen before is still there.
  */
 MUST_CHECK bool store_load(Store *store, GError **error);
+
+/* For a loaded store: whether its project lies elsewhere than the state says; and the refusal, "state-moved". */
+bool store_has_moved(const Store *store);
+MUST_CHECK bool store_require_unmoved(const Store *store, GError **error);
 
 /* Stores `state`, which `events` led to since the load. */
 MUST_CHECK bool store_commit(Store *store, const json_t *events, GError **error);

@@ -20,6 +20,7 @@ sources += files(
   'path_state.c',
   'restore.c',
   'snapshot.c',
+  'sole_copy.c',
   'staging.c',
   'thread_pool.c',
   'tool_output.c',

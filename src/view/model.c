@@ -125,7 +125,9 @@ const RecordType STATUS_RECORD = RECORD(Status,
 
 static const RecordType LISTED_GOAL_RECORD = RECORD(ListedGoal,
 	FIELD(ListedGoal, name, FIELD_TEXT),
-	FIELD(ListedGoal, damage, FIELD_TEXT));
+	FIELD(ListedGoal, damage, FIELD_TEXT),
+	FIELD(ListedGoal, moved, FIELD_BOOL),
+	FIELD(ListedGoal, worktree, FIELD_TEXT));
 
 const RecordType DIFF_RECORD = RECORD(TreeDiff,
 	FIELD(TreeDiff, path, FIELD_TEXT),

@@ -163,6 +163,8 @@ GPtrArray *status_checks_by_urgency(const Status *status);
 typedef struct {
 	char *name;     /* what --goal takes */
 	char *damage;   /* why the goal cannot be read, or NULL */
+	bool moved;     /* it was begun at another path, which `damage` says */
+	char *worktree; /* NULL for a goal of the checkout */
 	Status *status; /* its outcome, objective and counters only */
 } ListedGoal;
 

@@ -69,6 +69,8 @@ void view_status_line(const json_t *status_json, bool colour, int columns, GStri
 
 static Badge listed_badge(const ListedGoal *goal)
 {
+	if (goal->moved)
+		return (Badge){ "moved", "!", TONE_WARN };
 	if (goal->damage)
 		return (Badge){ "damaged", "✗", TONE_BAD };
 	return badge_of_goal(goal->status);
@@ -79,6 +81,7 @@ static void put_listed(Printer *printer, const ListedGoal *goal, int badge_width
 	Badge badge = listed_badge(goal);
 	int64_t created_ms = 0;
 	printer_printf(printer, badge.tone, "%s %-*s  ", badge.mark, badge_width, badge.word);
+	int name_column = printer->column;
 	printer_cell(printer, TONE_STRONG, name_width + 2, goal->name);
 	if (goal->damage || !clock_parse(goal->status->created_at, &created_ms)) {
 		printer_wrap(printer, TONE_PLAIN, goal->damage);
@@ -89,6 +92,11 @@ static void put_listed(Printer *printer, const ListedGoal *goal, int badge_width
 	printer_printf(printer, TONE_DIM, "%s  ", created);
 	printer_put(printer, TONE_PLAIN, objective);
 	printer_end_line(printer);
+	if (goal->worktree) {
+		printer_move_to(printer, name_column);
+		printer_put(printer, TONE_DIM, "in ");
+		printer_unbroken(printer, TONE_DIM, goal->worktree);
+	}
 }
 
 void view_goals(const json_t *goals_json, bool colour, int columns, GString *out)

@@ -23,6 +23,7 @@ typedef struct {
 	EvidenceStatus evidence;
 	HoldKind hold;
 	Outcome outcome;
+	const char *needs; /* or only for one in which this placeholder has a value */
 } Phrase;
 
 /* The first that fits an event describes it. */
@@ -87,6 +88,13 @@ static const Phrase PHRASES[] = {
 	{ EVENT_TURN_ENDED, TONE_DIM, "a turn ends[, {usage}][: {text}]" },
 	{ EVENT_TURN_SETTLED },
 	{ EVENT_NUDGED, TONE_WARN, "the watcher nudges the session[: {text}]" },
+	{ EVENT_ATTEMPT_BEGAN, TONE_DIM, "the {role} begins an attempt" },
+	{ EVENT_ATTEMPT_VOID, TONE_WARN, "the {role}'s answer does not count[: {text}]" },
+	{ EVENT_COMMITTED, TONE_WARN, "the commit[ of task {task}] fails: {text}", .needs = "text" },
+	{ EVENT_COMMITTED, TONE_GOOD, "commit {key} is made[ for task {task}][; left out: {paths}]", .needs = "key" },
+	{ EVENT_COMMITTED, TONE_DIM, "nothing is committed[ for task {task}][; left out: {paths}]" },
+	{ EVENT_RESTORE_FAILED, TONE_BAD, "the violations could not be put back[: {text}]" },
+	{ EVENT_MOVED, TONE_WARN, "the project has moved to {text}" },
 };
 
 static const Phrase UNKNOWN_PHRASE = { EVENT_NONE, TONE_DIM,
@@ -242,8 +250,9 @@ static void fill_in(GString *line, const char *words, const LoggedEvent *logged)
 	}
 }
 
-static bool phrase_fits(const Phrase *phrase, const Event *event)
+static bool phrase_fits(const Phrase *phrase, const LoggedEvent *logged)
 {
+	const Event *event = &logged->event;
 	if (phrase->type != event->type)
 		return false;
 	if (phrase->result)
@@ -254,25 +263,29 @@ static bool phrase_fits(const Phrase *phrase, const Event *event)
 		return phrase->hold == event->hold.kind;
 	if (phrase->outcome)
 		return phrase->outcome == event->outcome;
+	if (phrase->needs) {
+		g_autofree char *value = placeholder_words(phrase->needs, logged);
+		return !text_is_empty(value);
+	}
 	return true;
 }
 
-static const Phrase *phrase_for(const Event *event)
+static const Phrase *phrase_for(const LoggedEvent *logged)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(PHRASES); i++)
-		if (phrase_fits(&PHRASES[i], event))
+		if (phrase_fits(&PHRASES[i], logged))
 			return &PHRASES[i];
 	return &UNKNOWN_PHRASE;
 }
 
 bool timeline_is_upkeep(const LoggedEvent *logged)
 {
-	return !phrase_for(&logged->event)->words;
+	return !phrase_for(logged)->words;
 }
 
 char *timeline_describe(const LoggedEvent *logged, size_t max_bytes, Tone *tone)
 {
-	const Phrase *phrase = phrase_for(&logged->event);
+	const Phrase *phrase = phrase_for(logged);
 	*tone = phrase->tone;
 	if (!phrase->words)
 		return NULL;

@@ -1,0 +1,27 @@
+/*
+ * What would be lost with a goal's snapshots or with its worktree.
+ *
+ * A version of a file is safe if `checkout` has it at the same path, or if a branch or a tag has it anywhere in
+ * that path's history. Each function stops at the first version that is not, and sets `*path` to its path; it
+ * leaves `*path` NULL if all are safe. False, with an error, if that cannot be told.
+ */
+#pragma once
+#include "tree/tree.h"
+
+/* Among the copies that `snapshot` keeps. What the tree itself still holds is not looked at. */
+MUST_CHECK bool sole_copy_in_snapshot(Tree *tree, const char *snapshot, const char *checkout, char **path,
+                                      GError **error);
+
+/*
+ * Among the files of the worktree that holds the folder `project`. Folders that git ignores count as caches and
+ * dependencies. `tree` and `baseline` are those of its latest goal, or NULL. That goal's by-products do not count,
+ * and its own changes are safe only once they are committed in the worktree.
+ */
+MUST_CHECK bool sole_copy_in_worktree(const char *project, Tree *tree, const char *baseline, const char *checkout,
+                                      char **path, GError **error);
+
+/* Whether a branch or a tag holds the commit that the worktree is on. */
+bool worktree_head_is_kept(const char *project);
+
+/* Whether the user has locked it, with `git worktree lock`. */
+bool worktree_is_locked(const char *project);
