@@ -394,11 +394,12 @@ static void read_error(AcpClient *client, const json_t *error)
 	                                         ERROR_MAX_BYTES, details ? details : "");
 	g_autofree char *words = g_ascii_strdown(cause, -1);
 	AgentFault fault = fault_of_signs(PHRASES, words, fault_of_code(json_get_number(error, "code"), words));
+	bool speaks_our_protocol = client->stage != STAGE_INITIALIZE;
 	end_message(client);
 	client->stage = STAGE_OVER;
 	if (client->cancelled)
 		return;
-	client->misconfigured = !fault && !client->progress->answered;
+	client->misconfigured = speaks_our_protocol && !fault && !client->progress->answered;
 	call_progress_failure(client->progress, fault, cause);
 	call_progress_read_reset(client->progress, cause);
 }

@@ -124,6 +124,8 @@ GStrv agent_environment(const char *goal_folder, const char *state_path)
 	const char *search = g_getenv("PATH");
 	g_autofree char *path = g_strconcat(goal_folder, "/bin:", search ? search : "/usr/bin:/bin", NULL);
 	GStrv env = g_environ_setenv(g_get_environ(), "PATH", path, true);
+	if (!state_path)
+		return g_environ_unsetenv(env, "RAPHAEL_STATE");
 	return g_environ_setenv(env, "RAPHAEL_STATE", state_path, true);
 }
 

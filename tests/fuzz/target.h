@@ -13,6 +13,7 @@ typedef struct {
 /* Ends in { 0 }. */
 extern const Target TARGETS[];
 
+void feed_acp(const GString *input);
 void feed_agent(const GString *input);
 void feed_contract(const GString *input);
 void feed_hook(const GString *input);

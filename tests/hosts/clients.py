@@ -50,7 +50,13 @@ OPENCODE_CONFIG = {
         "scripted": {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{URL}/v1", "apiKey": "dummy"},
-            "models": {"model": {"cost": {"input": 1, "output": 2, "cache_read": 0.1}}, "other": {}},
+            "models": {
+                "model": {
+                    "cost": {"input": 1, "output": 2, "cache_read": 0.1},
+                    "limit": {"context": 100_000, "output": 32_000},  # without one, it sends no cost over ACP
+                },
+                "other": {},
+            },
         }
     },
 }
