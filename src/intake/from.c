@@ -130,9 +130,10 @@ static void tell_of_list(Request *request, const TaskList *list, const GPtrArray
 {
 	size_t dropped = list_count(list, ENTRY_DROPPED);
 	g_autofree char *also = dropped ? g_strdup_printf(", %zu as cancelled or deferred", dropped) : g_strdup("");
-	request_tell(request, "Tasks from %s, read as %s: %u to do, %zu left out as done%s.",
-	             request->list_path ? request->list_path : list->name, list->format, order->len,
-	             list_count(list, ENTRY_DONE), also);
+	request_tell(request, "Tasks from %s: %u to do, %zu left out as done%s.",
+	             request->list_path ? request->list_path : list->name, order->len, list_count(list, ENTRY_DONE),
+	             also);
+	request_tell(request, "It is read as %s:", list->format);
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	for (unsigned i = 0; i < order->len; i++) {
 		const ListEntry *entry = ((const OrderedEntry *)order->pdata[i])->entry;
