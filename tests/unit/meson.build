@@ -18,6 +18,7 @@ unit_tests = [
   'intake',
   'agent_parts',
   'agents',
+  'view_model',
 ]
 
 foreach name : unit_tests
