@@ -173,9 +173,14 @@ char *lookup_goal(const char *state_file, const char *name, const char *cwd, boo
 		g_propagate_error(error, g_steal_pointer(&fault));
 		return NULL;
 	}
+	g_autofree char *own_goals = g_build_filename(root, STATE_FOLDER, NULL);
+	if (!folder && name && !g_file_test(own_goals, G_FILE_TEST_IS_DIR)) {
+		error_set(error, EXIT_STATE, "no-goal", "there is no goal \"%s\". `raphael list` shows the goals.",
+		          name);
+		return NULL;
+	}
 	if (!folder)
 		return project_find_goal(NULL, name, root, error);
-	g_autofree char *own_goals = g_build_filename(root, STATE_FOLDER, NULL);
 	*in_worktree = !path_within(folder, own_goals);
 	return folder;
 }

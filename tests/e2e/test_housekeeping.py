@@ -31,6 +31,7 @@ class FromTheCheckout(Housekeeping):
         self.assertEqual(self.cli("status --json", cwd=self.project / "src").json["outcome"], "succeeded")
         self.assertIn("+fixed", self.cli(f"diff --goal {GOAL}").out)
         self.assertIn(str(worktree), self.status("next")["command"])
+        self.assertIn('no goal "other"', self.cli("status --goal other", code=3).err)
         self.assertFalse((self.project / ".raphael-loop").exists())
 
     def test_it_is_steered_and_resumed_from_the_checkout(self):
@@ -122,6 +123,11 @@ class Moved(Housekeeping):
         self.move()
         self.assertIn("amend --moved", self.drive(self.worker, "--max-iterations 2", check=self.check, code=3).err)
         self.cli("run Another --check", CHECK, "--agent-cmd", self.agent(FIX))
+
+    def test_a_copy_of_a_finished_goal_does_not_trouble_a_session(self):
+        self.drive(self.agent(FIX))
+        self.move()
+        self.assertEqual(self.hook("claude/Stop").text.strip(), "")
 
     def test_an_open_goal_still_bars_a_new_one(self):
         self.init()
