@@ -80,7 +80,7 @@ static bool sign(Goal *goal, const json_t *args, const Task *task, GError **erro
 		return attempt_end(&goal->transition, &report, error);
 	}
 	Signoff score = { gate, by, task, .score = json_get_integer(args, "score"), .findings = findings };
-	if (recover_caller_is_agent())
+	if (goal_caller_is_agent())
 		return fail(error, EXIT_REFUSED, "for-people",
 		            "the visual score is a person's, and an agent cannot give it. Finish and exit; the goal "
 		            "then waits for the score.");

@@ -113,6 +113,7 @@ static json_t *amend_change(Goal *goal, Invocation *invocation, GError **error)
 	    !goal_amend(goal, contract, json_get_string(invocation->args, "reason"), error) ||
 	    !project_set_latest(goal, error) || !baseline_write_prd(goal, error))
 		return NULL;
+	baseline_warn_of_known_failures(goal);
 	g_autofree char *reason = NULL;
 	g_autofree char *warning = next_outcome(state, &goal->transition.facts, &reason) == OUTCOME_EXHAUSTED
 	                                   ? g_strdup_printf(" But %s, so amend that limit too.", reason)

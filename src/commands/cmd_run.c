@@ -90,8 +90,8 @@ static json_t *run_run(Invocation *invocation, GError **error)
 		return command_repeat_outcome(invocation, goal, error);
 	if (!goal->runner_alive)
 		announce(goal, setup, resumed);
-	return run_goal(invocation, g_steal_pointer(&goal), setup,
-	                recover_caller_is_agent() ? LIFT_NOTHING : LIFT_PAUSE, error);
+	return run_goal(invocation, g_steal_pointer(&goal), setup, goal_caller_is_agent() ? LIFT_NOTHING : LIFT_PAUSE,
+	                error);
 }
 
 static json_t *lift_change(Goal *goal, Invocation *invocation, GError **error)

@@ -7,11 +7,13 @@
 #include "goal/status.h"
 #include "goal/verify.h"
 #include "output/output.h"
+#include "steps/proofs.h"
 #include "store/audit.h"
 #include "store/logs.h"
 
 enum {
 	EXCERPT_MAX_BYTES = 3000,
+	PROOFS = 2,
 };
 
 static GPtrArray *choose_predicates(const Goal *goal, const char *id, GError **error)
@@ -31,36 +33,75 @@ static GPtrArray *choose_predicates(const Goal *goal, const char *id, GError **e
 static json_t *result_of(const Goal *goal, const Evidence *evidence)
 {
 	json_t *result = status_of_evidence(contract_predicate(goal->state->contract, evidence->predicate), evidence);
-	g_autoptr(GString) log = evidence->status == EVIDENCE_FAILED ? logs_read(goal->store->folder, evidence) : NULL;
+	/* Not even for a person: in a host's session, the worker reads what `verify` prints. */
+	bool shows_log = evidence->status == EVIDENCE_FAILED &&
+	                 !contract_predicate(goal->state->contract, evidence->predicate)->hidden;
+	g_autoptr(GString) log = shows_log ? logs_read(goal->store->folder, evidence) : NULL;
 	g_autofree char *excerpt = log ? output_failing_part(log->str, log->len, EXCERPT_MAX_BYTES) : NULL;
 	json_set_text(result, "excerpt", excerpt);
 	return result;
+}
+
+/* A hidden check and the proofs become due only as the others pass. `*failed` gets the gate whose proof did not hold.
+ */
+static bool take_following_steps(Goal *goal, GPtrArray *results, const char **failed, GError **error)
+{
+	for (size_t left = goal->state->contract->predicates->len + PROOFS; left > 0; left--) {
+		g_auto(Step) step = goal_next(goal);
+		const Predicate *first = step.kind == STEP_VERIFY ? step.predicates->pdata[0] : NULL;
+		if (first && first->hidden) {
+			GPtrArray *more = verify_predicates(goal, step.predicates, ROUND_RENEWS_PASSES, error);
+			if (!more)
+				return false;
+			g_ptr_array_extend_and_steal(results, more);
+		} else if (step.kind == STEP_PROVE) {
+			if (!proofs_take(goal, step.gate, error))
+				return false;
+			if (text_equal(goal->state->gates.rejected, step.gate))
+				*failed = step.gate;
+		} else {
+			break;
+		}
+	}
+	return true;
 }
 
 static json_t *verify_change(Goal *goal, Invocation *invocation, GError **error)
 {
 	const char *id = json_get_string(invocation->args, "predicate");
 	g_autoptr(GPtrArray) chosen = choose_predicates(goal, id, error);
+	if (!chosen)
+		return NULL;
 	signals_catch();
-	g_autoptr(GPtrArray) results =
-	        chosen ? verify_predicates(goal, chosen, id ? 0 : ROUND_RENEWS_PASSES, error) : NULL;
-	if (!results)
+	g_autoptr(GPtrArray) results = verify_predicates(goal, chosen, id ? 0 : ROUND_RENEWS_PASSES, error);
+	const char *failed_proof = NULL;
+	if (!results || (!id && !goal->runner_alive && !take_following_steps(goal, results, &failed_proof, error)))
 		return NULL;
 	json_t *list = json_array();
-	const Evidence *failure = NULL;
+	const char *signature = NULL;
 	EACH (Evidence, evidence, results) {
 		json_array_append_new(list, result_of(goal, evidence));
-		failure = failure || evidence->status == EVIDENCE_PASSED ? failure : evidence;
+		if (!signature && evidence->status != EVIDENCE_PASSED)
+			signature = evidence->signature;
 	}
-	json_t *answer = failure        ? change_answer("Failure signature: %s", failure->signature)
-	                 : results->len ? change_answer("Passed on the present tree.")
-	                                : change_answer("Every check has already passed on the present tree.");
-	json_object_set_new(answer, "passed", json_boolean(!failure));
-	json_set_text(answer, "failure_signature", failure ? failure->signature : NULL);
+	json_t *answer = NULL;
+	if (signature)
+		answer = change_answer("Failure signature: %s", signature);
+	else if (failed_proof)
+		answer =
+		        change_answer("The checks pass, but the proof that --%s asks for does not hold.", failed_proof);
+	else if (results->len)
+		answer = change_answer("Passed on the present tree.");
+	else
+		answer = change_answer("Every check has already passed on the present tree.");
+	bool passed = !signature && !failed_proof;
+	json_object_set_new(answer, "passed", json_boolean(passed));
+	json_set_text(answer, "failure_signature", signature);
 	json_object_set_new(answer, "results", list);
-	invocation->exit_status = failure ? EXIT_REFUSED : EXIT_DONE;
+	invocation->exit_status = passed ? EXIT_DONE : EXIT_REFUSED;
 	return answer;
 }
+
 CHANGE_COMMAND(verify, CHANGE_LOOKS)
 
 static void verify_render(const Invocation *invocation, const json_t *result, GString *out)

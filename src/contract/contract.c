@@ -313,3 +313,17 @@ const Predicate *contract_predicate(const Contract *contract, const char *id)
 {
 	return id ? g_hash_table_lookup(contract->predicates_by_id, id) : NULL;
 }
+
+json_t *contract_without_hidden(const json_t *canonical)
+{
+	json_t *copy = json_deep_copy(canonical), *predicate = NULL;
+	size_t index = 0;
+	json_array_foreach (json_object_get(copy, "predicates"), index, predicate) {
+		if (!json_get_bool(predicate, "hidden"))
+			continue;
+		json_object_set_new(predicate, "command", json_pack("[s]", CONTRACT_HIDDEN_COMMAND));
+		json_object_set_new(predicate, "env", json_object());
+		json_object_del(predicate, "metric");
+	}
+	return copy;
+}

@@ -94,7 +94,7 @@ typedef enum {
 typedef struct {
 	bool all_tasks; /* also where the review gate implies it */
 	ReviewGate review;
-	bool second_opinion; /* only with REVIEW_IF_SUSPECT: a known agent reviews the end even without a doubt */
+	bool second_opinion; /* a review of the whole at the end, even without a doubt, if one can be had */
 	bool clean;          /* the checks also pass in a fresh copy of what git would deliver */
 	bool repro;          /* the goal adds a test that fails on the old code */
 	bool cleanup;
@@ -155,3 +155,8 @@ bool contract_is_id(const char *text);
 
 /* The script of a command such as ["sh", "-c", SCRIPT], else NULL. Borrowed. */
 const char *contract_shell_script(char *const *command);
+
+#define CONTRACT_HIDDEN_COMMAND "(hidden)"
+
+/* A copy of a canonical form in which that word stands for each hidden check's command. */
+json_t *contract_without_hidden(const json_t *canonical);

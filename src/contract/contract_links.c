@@ -216,7 +216,7 @@ static void check_gates(json_t *gates, Faults *faults)
 	const char *review = json_get_string(gates, "review");
 	if (review && !g_str_equal(review, "if-suspect"))
 		json_object_set_new(gates, "all_tasks", json_true());
-	if (!text_equal(review, "if-suspect"))
+	if (!review || text_equal(review, "final"))
 		json_object_del(gates, "second_opinion");
 	g_string_assign(faults->place, "gates.visual_reference");
 	if (json_object_get(gates, "visual_reference") && !json_object_get(gates, "visual"))

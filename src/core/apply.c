@@ -7,9 +7,12 @@
 
 enum {
 	KEPT_ARTIFACTS = 32,
+	KEPT_CHECK_WRITES = 500,
+	KEPT_DOUBTS = 200,
 	KEPT_FAILED_FINGERPRINTS = 8,
 	KEPT_HISTORY = 8,
 	KEPT_INTERVENTIONS = 50,
+	KEPT_MESSAGES = 20,
 	KEPT_NOTES = 20,
 	KEPT_OWNERS = 256,
 	KEPT_SIGNATURES = 16,
@@ -257,6 +260,16 @@ APPLIER(recorded)
 	}
 }
 
+static void take_baseline(CheckBaseline *baseline, const Evidence *first)
+{
+	baseline->taken = true;
+	baseline->before_any_change = first->at_baseline;
+	baseline->failed = first->status != EVIDENCE_PASSED || first->failing.count > 0;
+	baseline->exit_code = first->exit_code;
+	record_copy(&MEASURE_RECORD, &baseline->measure, &first->measure);
+	record_copy(&FAILING_TESTS_RECORD, &baseline->failing, &first->failing);
+}
+
 APPLIER(evidence)
 {
 	const Evidence *fresh = &event->evidence;
@@ -266,11 +279,49 @@ APPLIER(evidence)
 	predicate->ever_passed |= fresh->status == EVIDENCE_PASSED;
 	if (fresh->measure.known)
 		record_copy(&MEASURE_RECORD, &predicate->last_measure, &fresh->measure);
+	if (!predicate->baseline.taken)
+		take_baseline(&predicate->baseline, fresh);
+	else if (!predicate->counted) /* a person has changed the tests */
+		record_copy(&MEASURE_RECORD, &predicate->baseline.measure, &fresh->measure);
+	EACH_STRING (written, fresh->rewrote)
+		if (!strings_contain(state->check_written, written))
+			strings_add_bounded(&state->check_written, written, KEPT_CHECK_WRITES);
 	if (!predicate->counted)
 		predicate->tests_expected = fresh->measure.tests_run;
 	predicate->counted = true;
 	if (fresh->status == EVIDENCE_FAILED && !strings_contain(predicate->failed_on, fresh->fingerprint))
 		strings_add_bounded(&predicate->failed_on, fresh->fingerprint, KEPT_FAILED_FINGERPRINTS);
+}
+
+APPLIER(evidence_dropped)
+{
+	PredicateState *predicate = state_predicate(state, contract_predicate(state->contract, event->predicate));
+	record_clear(&EVIDENCE_RECORD, &predicate->evidence);
+	strings_set(&predicate->failed_on, NULL);
+}
+
+APPLIER(doubted)
+{
+	EACH_STRING (path, event->paths)
+		if (record_list_count(state->doubts) < KEPT_DOUBTS)
+			record_list_add(&DOUBT_RECORD, &state->doubts,
+			                &(Doubt){ (char *)path, .reason = (char *)event->text });
+}
+
+APPLIER(review_waived)
+{
+	remove_idle_attempts(state, ROLE_REVIEWER, NULL);
+	text_set(&state->gates.waived, event->fingerprint);
+	text_set(&state->gates.waiver, event->text);
+}
+
+APPLIER(proof)
+{
+	GateState *gates = &state->gates;
+	bool held = event->result == RESULT_APPROVE;
+	text_set(text_equal(event->gate, GATE_CLEAN) ? &gates->clean : &gates->repro, held ? event->fingerprint : NULL);
+	if (!held)
+		text_set(&gates->rejected, event->gate);
 }
 
 APPLIER(progressed)
@@ -363,6 +414,9 @@ APPLIER(signoff)
 	text_set(text_equal(event->gate, GATE_REVIEW) ? &gates->reviewed : &gates->visual, approved);
 	if (task && text_equal(event->gate, GATE_REVIEW))
 		text_set(&task->reviewed, approved);
+	if (!task && text_equal(event->gate, GATE_REVIEW))
+		text_set(&gates->reviewed_whole, approved);
+	gates->ever_rejected |= !approved && text_equal(event->gate, GATE_REVIEW);
 	if (!approved || text_equal(gates->rejected, event->gate))
 		text_set(&gates->rejected, approved ? NULL : event->gate);
 	gates->cleaned &= approved != NULL;
@@ -408,6 +462,8 @@ APPLIER(lifted)
 
 APPLIER(steered)
 {
+	if (event->text)
+		strings_add_bounded(&state->messages, event->text, KEPT_MESSAGES);
 	record_list_add(&MESSAGE_RECORD, &state->inbox,
 	                &(Message){ event->seq, (char *)event->text, (char *)event->task });
 }
@@ -448,6 +504,7 @@ APPLIER(runner_started)
 	state->plan_wanted = state->run_options.plan.value;
 	text_set(&state->void_attempt, NULL);
 	text_set(&state->unrestorable, NULL);
+	remove_idle_attempts(state, ROLE_REVIEWER, NULL);
 }
 
 APPLIER(committed)
@@ -607,6 +664,10 @@ static const struct {
 	[EVENT_ATTEMPT_VOID] = { attempt_void },
 	[EVENT_COMMITTED] = { committed },
 	[EVENT_RESTORE_FAILED] = { restore_failed },
+	[EVENT_EVIDENCE_DROPPED] = { evidence_dropped },
+	[EVENT_DOUBTED] = { doubted },
+	[EVENT_REVIEW_WAIVED] = { review_waived },
+	[EVENT_PROOF] = { proof },
 	[EVENT_MOVED] = { moved },
 };
 
@@ -624,7 +685,7 @@ static bool names_are_known(const Contract *contract, const Event *event)
 {
 	if (event->type == EVENT_EVIDENCE)
 		return event->evidence.fingerprint && contract_predicate(contract, event->evidence.predicate);
-	if (event->type == EVENT_PREDICATE_RESET)
+	if (event->type == EVENT_PREDICATE_RESET || event->type == EVENT_EVIDENCE_DROPPED)
 		return contract_predicate(contract, event->predicate);
 	return !APPLIERS[event->type].needs_task || contract_task(contract, event->task);
 }

@@ -211,6 +211,14 @@ bool attempt_end(Transition *transition, const AttemptReport *report, GError **e
 	if (report->ending == ATTEMPT_INTERRUPTED || report->ending == ATTEMPT_UNUSED)
 		return true;
 	const char *why = why_void(transition, report, attempt);
+	bool may_go_without = report->role == ROLE_REVIEWER && !changed_tree(transition, attempt) &&
+	                      !transition->state->void_attempt &&
+	                      gates_review_is_optional(transition->state, &transition->facts);
+	if (why && may_go_without) {
+		gates_waive_review(transition, report->driver == DRIVER_RUNNER ? "the reviewer gave no verdict"
+		                                                               : "the session left the review undone");
+		return true;
+	}
 	if (why) {
 		void_attempt(transition, report, why);
 		return true;

@@ -53,6 +53,10 @@ const char *const EVENT_NAMES[EVENT_TYPES + 1] = {
 	[EVENT_ATTEMPT_VOID] = "attempt-void",
 	[EVENT_COMMITTED] = "committed",
 	[EVENT_RESTORE_FAILED] = "restore-failed",
+	[EVENT_EVIDENCE_DROPPED] = "evidence-dropped",
+	[EVENT_DOUBTED] = "doubted",
+	[EVENT_REVIEW_WAIVED] = "review-waived",
+	[EVENT_PROOF] = "proof",
 	[EVENT_MOVED] = "moved",
 };
 

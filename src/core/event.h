@@ -61,8 +61,12 @@ typedef enum {
 	EVENT_ATTEMPT_VOID,     /* attempt, role, text: why its answer does not count */
 	EVENT_COMMITTED, /* task (none for the closing commit), fingerprint, key: the commit, paths: those left out,
 	                    text: why it failed */
-	EVENT_RESTORE_FAILED, /* text, fingerprint */
-	EVENT_MOVED,          /* text: the project's new root */
+	EVENT_RESTORE_FAILED,   /* text, fingerprint */
+	EVENT_MOVED,            /* text: the project's new root */
+	EVENT_EVIDENCE_DROPPED, /* predicate: an amendment changed its known failures, and nothing else */
+	EVENT_DOUBTED,          /* paths, text: the reason */
+	EVENT_REVIEW_WAIVED,    /* fingerprint, text: why no second opinion was had */
+	EVENT_PROOF,            /* gate, result, fingerprint, text */
 	EVENT_TYPES,
 } EventType;
 
@@ -81,6 +85,8 @@ extern const char *const EVENT_NAMES[], *const RESULT_NAMES[];
 #define GATE_REVIEW "review"
 #define GATE_CLEANUP "cleanup"
 #define GATE_VISUAL "visual"
+#define GATE_CLEAN "clean"
+#define GATE_REPRO "repro"
 #define GATE_PLAN "plan" /* no contract's gate, but what a session's turn may be asked for */
 
 /* Who passes a gate: a worker for NULL, and ROLE_NONE for one that is a person's. */

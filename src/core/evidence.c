@@ -14,7 +14,7 @@ bool evidence_is_consistent(const Evidence *evidence)
 {
 	int64_t passes = 0;
 	EACH (CheckRun, run, evidence->runs) {
-		if (run->passed && (run->exit_code || run->timed_out))
+		if (run->passed && ((run->exit_code && !run->tolerated) || run->timed_out))
 			return false;
 		passes += run->passed;
 	}
@@ -37,6 +37,20 @@ bool evidence_satisfies_goal(const State *state, const Facts *facts)
 	return state->contract->any_suffices ? passed > 0 : passed == state->contract->predicates->len;
 }
 
+bool evidence_may_be_taken(const State *state, const Facts *facts, const Predicate *predicate)
+{
+	if (state_predicate_closed_gate(state, predicate))
+		return false;
+	if (!predicate->hidden)
+		return true;
+	if (state->contract->gates.all_tasks && !state_all_verified(state))
+		return false;
+	EACH (Predicate, other, state->contract->predicates)
+		if (!other->hidden && evidence_status(state, facts, other) != EVIDENCE_PASSED)
+			return false;
+	return true;
+}
+
 static bool began_after_delivery(const Evidence *evidence, const TaskState *task)
 {
 	return evidence->after_seq >= task->delivery_seq;
@@ -56,9 +70,12 @@ GPtrArray *evidence_wanted(const State *state, const Facts *facts)
 			EACH (Predicate, predicate, task->predicates)
 				awaited[predicate->index] |= !evidence_covers_delivery(state, facts, task, predicate);
 	GPtrArray *wanted = g_ptr_array_new();
-	EACH (Predicate, predicate, state->contract->predicates)
+	EACH (Predicate, predicate, state->contract->predicates) {
+		if (predicate->hidden && !evidence_may_be_taken(state, facts, predicate))
+			continue;
 		if (awaited[predicate->index] || evidence_status(state, facts, predicate) != EVIDENCE_PASSED)
 			g_ptr_array_add(wanted, predicate);
+	}
 	return wanted;
 }
 
@@ -79,6 +96,28 @@ static char *describe_better_measure(const Predicate *predicate, const Measure *
 	                       plain(now->micros));
 }
 
+/* Progress that shows in a run whose failures cannot be counted, or after one. */
+static char *describe_better_run(const Predicate *predicate, const Measure *before, const Measure *now)
+{
+	if (now->tests_passed > before->tests_passed)
+		return g_strdup_printf("%" PRId64 " tests of %s pass, up from %" PRId64, now->tests_passed,
+		                       predicate->id, before->tests_passed);
+	if (before->broke && !now->broke && now->known)
+		return g_strdup_printf("%s builds, and its tests run", predicate->id);
+	if (now->build_errors > 0 && now->build_errors < before->build_errors &&
+	    now->tests_passed == before->tests_passed)
+		return g_strdup_printf("the build errors of %s fell from %" PRId64 " to %" PRId64, predicate->id,
+		                       before->build_errors, now->build_errors);
+	return NULL;
+}
+
+/* Breaking the build and mending it again gains nothing. */
+static bool is_back_where_it_was(const Measure *last_known, const Measure *now)
+{
+	return last_known->known && now->known && now->micros == last_known->micros &&
+	       now->tests_passed == last_known->tests_passed && now->build_errors == last_known->build_errors;
+}
+
 /* The progress that new evidence shows, or NULL. */
 static char *describe_progress(const Predicate *predicate, const PredicateState *history, const Evidence *evidence)
 {
@@ -86,12 +125,11 @@ static char *describe_progress(const Predicate *predicate, const PredicateState 
 		return g_strdup_printf("%s passes for the first time", predicate->id);
 	if (evidence->status == EVIDENCE_UNSTABLE || !history->evidence_seq)
 		return NULL;
-	const Measure *before = &history->last_measure, *now = &evidence->measure;
-	char *better = describe_better_measure(predicate, before, now);
-	if (better || !now->known || now->tests_passed <= before->tests_passed)
+	char *better = describe_better_measure(predicate, &history->last_measure, &evidence->measure);
+	if (better || is_back_where_it_was(&history->last_measure, &evidence->measure))
 		return better;
-	return g_strdup_printf("%" PRId64 " tests of %s pass, up from %" PRId64, now->tests_passed, predicate->id,
-	                       before->tests_passed);
+	const Measure *previous = history->evidence.status ? &history->evidence.measure : &history->last_measure;
+	return describe_better_run(predicate, previous, &evidence->measure);
 }
 
 /* The tasks at work on a predicate; if there are none, those that name it and have failures to forget. */

@@ -12,6 +12,9 @@ EvidenceStatus evidence_status(const State *state, const Facts *facts, const Pre
 /* Whether all the predicates pass on the present tree (or one does, where that suffices). */
 bool evidence_satisfies_goal(const State *state, const Facts *facts);
 
+/* False behind a closed approval gate, and for a hidden check until all the others pass. */
+bool evidence_may_be_taken(const State *state, const Facts *facts, const Predicate *predicate);
+
 /* Whether the predicate passes on the present tree, in a run that began after the task's delivery. */
 bool evidence_covers_delivery(const State *state, const Facts *facts, const Task *task, const Predicate *predicate);
 

@@ -20,5 +20,6 @@ typedef struct {
 	TreeFacts tree;
 	GHashTable *symlinked_scopes; /* for a task's scope path that has a symlink in it, where it leads; or NULL */
 	const bool *trusted;          /* by Predicate.index: its newest evidence is intact and may be relied on */
-	bool suspect;                 /* needed only where gates_ask_about_suspects() */
+	char *const *tolerated; /* the guarded files whose changes are doubts, and no violations (core/doubts.h) */
+	bool has_doubts;        /* needed only where gates_ask_about_doubts() */
 } Facts;

@@ -19,23 +19,64 @@ bool gates_are_due(const State *state, const Facts *facts)
 	       (!state->contract->gates.all_tasks || state_all_verified(state)) && scope_is_clean(state, facts);
 }
 
-bool gates_ask_about_suspects(const State *state, const Facts *facts)
+bool gates_ask_about_doubts(const State *state, const Facts *facts)
 {
-	return state->contract->gates.review == REVIEW_IF_SUSPECT && evidence_satisfies_goal(state, facts);
+	const Gates *gates = &state->contract->gates;
+	bool depends_on_doubts = gates->review == REVIEW_IF_SUSPECT || gates->second_opinion;
+	return depends_on_doubts && evidence_satisfies_goal(state, facts);
+}
+
+static bool lacks_required_review(const State *state, const Facts *facts)
+{
+	ReviewGate gate = state->contract->gates.review;
+	if (gate == REVIEW_NONE || text_equal(state->gates.reviewed, facts->tree.fingerprint))
+		return false;
+	return gate != REVIEW_IF_SUSPECT || facts->has_doubts || state->gates.cleanup_changed_tree;
+}
+
+/* Single steps have no reviewer to ask, and a program that we do not know may not be able to review. */
+static bool lacks_second_opinion(const State *state, const Facts *facts)
+{
+	const Contract *contract = state->contract;
+	const char *fingerprint = facts->tree.fingerprint;
+	if (!contract->gates.second_opinion || (!state->runner && !state->session))
+		return false;
+	if (text_equal(state->gates.waived, fingerprint) && !facts->has_doubts)
+		return false;
+	if (contract->gates.review == REVIEW_EACH_TASK)
+		return contract->tasks->len > 1 && !text_equal(state->gates.reviewed_whole, fingerprint);
+	if (state->runner && !run_options_reviewer_is_known(&state->run_options))
+		return false;
+	return !text_equal(state->gates.reviewed, fingerprint);
 }
 
 const char *gates_first_unmet(const State *state, const Facts *facts)
 {
 	const Gates *gates = &state->contract->gates;
-	bool review = gates->review == REVIEW_IF_SUSPECT ? facts->suspect || state->gates.cleanup_changed_tree
-	                                                 : gates->review != REVIEW_NONE;
+	const char *fingerprint = facts->tree.fingerprint;
 	if (gates->cleanup && !state->gates.cleaned)
 		return GATE_CLEANUP;
-	if (review && !text_equal(state->gates.reviewed, facts->tree.fingerprint))
+	if (gates->clean && !text_equal(state->gates.clean, fingerprint))
+		return GATE_CLEAN;
+	if (gates->repro && !text_equal(state->gates.repro, fingerprint))
+		return GATE_REPRO;
+	if (lacks_required_review(state, facts) || lacks_second_opinion(state, facts))
 		return GATE_REVIEW;
-	if (gates->visual && !text_equal(state->gates.visual, facts->tree.fingerprint))
+	if (gates->visual && !text_equal(state->gates.visual, fingerprint))
 		return GATE_VISUAL;
 	return NULL;
+}
+
+bool gates_review_is_optional(const State *state, const Facts *facts)
+{
+	if (facts->has_doubts || state->gates.ever_rejected || !gates_are_due(state, facts))
+		return false;
+	return text_equal(gates_first_unmet(state, facts), GATE_REVIEW) && !lacks_required_review(state, facts);
+}
+
+void gates_waive_review(Transition *transition, const char *why)
+{
+	EMIT(transition, EVENT_REVIEW_WAIVED, .fingerprint = transition->facts.tree.fingerprint, .text = why);
 }
 
 bool gates_task_awaits_review(const State *state, const Facts *facts, const Task *task)
@@ -138,14 +179,51 @@ void gates_skipped(Transition *transition, Role role, const Usage *usage)
 	progress_stalled(transition, NULL, why);
 }
 
-void gates_upkeep(Transition *transition)
+void gates_take_proof(Transition *transition, const Proof *proof)
+{
+	g_autofree char *text = text_preview(proof->text, LINE_MAX_BYTES);
+	EMIT(transition, EVENT_PROOF, .gate = proof->gate, .result = proof->held ? RESULT_APPROVE : RESULT_REJECT,
+	     .fingerprint = transition->facts.tree.fingerprint, .text = text);
+	if (proof->held)
+		return;
+	const Task *task = work_last_task(transition->state);
+	g_autofree char *detail = proof->detail ? text_clip(proof->detail, TEXT_MAX_BYTES) : NULL;
+	g_autofree char *whole = g_strdup_printf("%s:1:%s", proof->gate, text);
+	g_autofree char *signature = text_preview(whole, LINE_MAX_BYTES);
+	if (state_task(transition->state, task)->status != TASK_BLOCKED)
+		work_reopen(transition, task, text, (char *[]){ detail, NULL });
+	progress_stalled(transition, task, text);
+	work_recover(transition, task, signature, "make the proof hold");
+}
+
+static void begin_cleanup_if_due(Transition *transition)
 {
 	const State *state = transition->state;
-	if (!state->contract->gates.cleanup || state->gates.cleaned)
-		return;
-	if (state_idle_attempt(state, ROLE_CLEANUP, NULL) || state_running_attempt(state, NULL))
+	if (!state->contract->gates.cleanup || state->gates.cleaned || state_idle_attempt(state, ROLE_CLEANUP, NULL))
 		return;
 	if (gates_are_due(state, &transition->facts))
 		EMIT(transition, EVENT_ATTEMPT_BEGAN, .role = ROLE_CLEANUP,
 		     .fingerprint = transition->facts.tree.fingerprint);
+}
+
+static void waive_review_if_spent(Transition *transition)
+{
+	const State *state = transition->state;
+	/* A reviewer that has just used up the budget may yet have given a verdict. */
+	const Attempt *review = state_idle_attempt(state, ROLE_REVIEWER, NULL);
+	if (!state->contract->gates.second_opinion || review)
+		return;
+	g_autofree char *spent = budget_usage_spent(state);
+	if (!spent)
+		spent = budget_time_spent(state, &transition->facts);
+	if (spent && gates_review_is_optional(state, &transition->facts))
+		gates_waive_review(transition, spent);
+}
+
+void gates_upkeep(Transition *transition)
+{
+	if (state_running_attempt(transition->state, NULL))
+		return;
+	begin_cleanup_if_due(transition);
+	waive_review_if_spent(transition);
 }

@@ -1,14 +1,14 @@
-/* The gates that add to the predicates: every task, cleanup, review and the visual score. Pure. */
+/* The gates that add to the predicates: every task, cleanup, the proofs, review and the visual score. Pure. */
 #pragma once
 #include "core/transition.h"
 
 /* Whether only the gates below, or sub-agents, can still stand between the goal and success. */
 bool gates_are_due(const State *state, const Facts *facts);
 
-/* Whether the answer of gates_first_unmet() could depend on Facts.suspect. */
-bool gates_ask_about_suspects(const State *state, const Facts *facts);
+/* Whether the answer of gates_first_unmet() could depend on Facts.has_doubts. */
+bool gates_ask_about_doubts(const State *state, const Facts *facts);
 
-/* GATE_CLEANUP, GATE_REVIEW or GATE_VISUAL, in that order; NULL if all are met on the present tree. */
+/* GATE_CLEANUP, _CLEAN, _REPRO, _REVIEW or _VISUAL, in that order; NULL if all are met on the present tree. */
 const char *gates_first_unmet(const State *state, const Facts *facts);
 
 bool gates_task_awaits_review(const State *state, const Facts *facts, const Task *task);
@@ -32,5 +32,26 @@ MUST_CHECK bool gates_signoff(Transition *transition, const Signoff *signoff, GE
 /* A session left the role that it was asked for undone: a stall, and an iteration if one is left. */
 void gates_skipped(Transition *transition, Role role, const Usage *usage);
 
-/* Begins the cleanup's attempt once it is due, so that its signoff can tell whether it changed the tree. */
+/* Whether the review that is due is a second opinion that the goal can go without: no doubt, and no rejection so far.
+ */
+bool gates_review_is_optional(const State *state, const Facts *facts);
+
+/* Lets the present tree succeed without that review. */
+void gates_waive_review(Transition *transition, const char *why);
+
+/* The result of GATE_CLEAN or GATE_REPRO on the present tree. All of it is borrowed. */
+typedef struct {
+	const char *gate;
+	bool held;
+	const char *text;   /* what it showed, in a line; the same for the same failure */
+	const char *detail; /* for the worker, such as a part of a log; or NULL */
+} Proof;
+
+/* A proof that failed reopens the last task, and takes a retry, as a rejection does. */
+void gates_take_proof(Transition *transition, const Proof *proof);
+
+/*
+ * Begins the cleanup's attempt once it is due, so that its signoff can tell whether it changed the tree. Waives an
+ * optional review that the budget leaves no room for.
+ */
 void gates_upkeep(Transition *transition);

@@ -73,7 +73,8 @@ static bool fails_now(const Transition *transition, const Predicate *predicate)
 static void reopen_for(Transition *transition, const Predicate *predicate)
 {
 	const State *state = transition->state;
-	g_autofree char *why = g_strdup_printf("%s does not pass on the present tree", predicate->id);
+	g_autofree char *why = g_strdup_printf("%s%s does not pass on the present tree",
+	                                       predicate->hidden ? "the check " : "", predicate->id);
 	bool named = false;
 	EACH (Task, task, state->contract->tasks) {
 		if (!task_names_predicate(task, predicate))
@@ -178,12 +179,24 @@ static bool same_member(const Contract *a, size_t a_index, const Contract *b, si
 	                  json_array_get(json_object_get(b->canonical, list), b_index));
 }
 
+static json_t *without_known_failures(const Contract *contract, const Predicate *predicate)
+{
+	json_t *copy = json_copy(json_array_get(json_object_get(contract->canonical, "predicates"), predicate->index));
+	json_object_del(copy, "known_failures");
+	json_object_del(copy, "no_new_failures");
+	return copy;
+}
+
+/* Other known failures do not alter it: it runs as before, and its baseline still holds. */
 static bool predicate_is_altered(const Contract *before, const Contract *after, const Predicate *predicate)
 {
 	const Predicate *old = contract_predicate(before, predicate->id);
-	return old &&
-	       (!same_member(before, old->index, after, predicate->index, "predicates") ||
-	        !g_strv_equal((const char *const *)before->check_wrapper, (const char *const *)after->check_wrapper));
+	if (!old)
+		return false;
+	json_auto_t *then = without_known_failures(before, old);
+	json_auto_t *now = without_known_failures(after, predicate);
+	return !json_equal(then, now) ||
+	       !g_strv_equal((const char *const *)before->check_wrapper, (const char *const *)after->check_wrapper);
 }
 
 static bool task_is_altered(const Contract *before, const Contract *after, const Task *task)
@@ -226,9 +239,13 @@ static void revise(Transition *transition, const Contract *contract, const char 
 	transition->facts.tree = (TreeFacts){ 0 }; /* the other contract's rules and predicates shaped what was seen */
 
 	const Contract *after = state->contract;
-	EACH (Predicate, predicate, after->predicates)
+	EACH (Predicate, predicate, after->predicates) {
+		const Predicate *old = contract_predicate(before, predicate->id);
 		if (predicate_is_altered(before, after, predicate))
 			EMIT(transition, EVENT_PREDICATE_RESET, .predicate = predicate->id);
+		else if (old && !same_member(before, old->index, after, predicate->index, "predicates"))
+			EMIT(transition, EVENT_EVIDENCE_DROPPED, .predicate = predicate->id);
+	}
 	EACH (Task, task, after->tasks)
 		if (state_task(state, task)->status != TASK_OPEN && task_is_altered(before, after, task))
 			EMIT(transition, EVENT_TASK_RESET, .task = task->id);

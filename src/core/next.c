@@ -17,7 +17,7 @@ const char *const STEP_NAMES[] = {
 	[STEP_VERIFY] = "verify",   [STEP_CHECKPOINT] = "checkpoint", [STEP_RETRY] = "retry",
 	[STEP_CLEANUP] = "cleanup", [STEP_REVIEW] = "review",         [STEP_VISUAL] = "visual",
 	[STEP_PLAN] = "plan",       [STEP_PUT_BACK] = "restore", /* by hand, the two are the same command */
-	[STEP_COMMIT] = "commit",
+	[STEP_COMMIT] = "commit",   [STEP_PROVE] = "prove",
 };
 
 /* The answer of a rule that has nothing to say; from wanted_step(), it means that nothing safe is left to do. */
@@ -76,6 +76,8 @@ static Step pass_gates(const State *state, const Facts *facts)
 		return (Step){ STEP_DECIDE };
 	if (text_equal(gate, GATE_CLEANUP))
 		return (Step){ STEP_CLEANUP, .gate = gate };
+	if (text_equal(gate, GATE_CLEAN) || text_equal(gate, GATE_REPRO))
+		return (Step){ STEP_PROVE, .gate = gate };
 	if (text_equal(gate, GATE_REVIEW))
 		return (Step){ STEP_REVIEW, .gate = gate };
 	return (Step){ STEP_VISUAL, .gate = gate };
@@ -99,7 +101,7 @@ static Step recheck_everything(const State *state, const Facts *facts)
 		return (Step){ STEP_RESTORE };
 	EACH (Predicate, predicate, state->contract->predicates)
 		if (evidence_status(state, facts, predicate) == EVIDENCE_NONE &&
-		    !state_predicate_closed_gate(state, predicate))
+		    evidence_may_be_taken(state, facts, predicate))
 			want_check(&step, predicate);
 	return step;
 }
@@ -168,6 +170,7 @@ static bool concerns_delivered_work(const State *state, const Step *step)
 	switch (step->kind) {
 	case STEP_VERIFY:
 	case STEP_CHECKPOINT:
+	case STEP_PROVE:
 	case STEP_VISUAL:
 	case STEP_DECIDE:
 		return true;
@@ -247,10 +250,22 @@ static char *why_succeeded(const State *state, const Facts *facts)
 	if (!gates_are_due(state, facts) || gates_first_unmet(state, facts) ||
 	    next_subagents_active(state, facts->now_ms))
 		return NULL;
-	bool reviewed = text_equal(state->gates.reviewed, facts->tree.fingerprint);
-	return g_strdup_printf("%s passed on the present tree, within the scope%s",
-	                       state->contract->any_suffices ? "a check" : "every check",
-	                       reviewed ? ", and a review approved it" : "");
+	const Contract *contract = state->contract;
+	const char *fingerprint = facts->tree.fingerprint;
+	GString *text = g_string_new(contract->any_suffices ? "a check" : "every check");
+	g_string_append(text, " passed on the present tree");
+	if (contract->gates.clean)
+		g_string_append(text, " and in a clean copy");
+	g_string_append(text, ", within the scope");
+	if (contract->gates.repro)
+		g_string_append(text, ", with a test that fails on the old code");
+	if (text_equal(state->gates.waived, fingerprint) && !text_equal(state->gates.reviewed_whole, fingerprint))
+		g_string_append_printf(text, "; it was not reviewed%s: %s",
+		                       contract->gates.review == REVIEW_EACH_TASK ? " as a whole" : "",
+		                       state->gates.waiver);
+	else if (text_equal(state->gates.reviewed, fingerprint))
+		g_string_append(text, ", and a review approved it");
+	return g_string_free(text, false);
 }
 
 static Outcome judge(const State *state, const Facts *facts, const Step *step, char **reason)
@@ -289,7 +304,7 @@ static const Predicate *check_worth_running(const State *state, const Facts *fac
 	bool may_hold = !contract->gates.all_tasks && !state->gates.rejected;
 	const Predicate *unknown = NULL;
 	EACH (Predicate, predicate, contract->predicates) {
-		if (state_predicate_closed_gate(state, predicate))
+		if (!evidence_may_be_taken(state, facts, predicate))
 			continue;
 		if (!state_predicate(state, predicate)->evidence_seq)
 			return predicate;

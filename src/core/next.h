@@ -25,6 +25,7 @@ typedef enum {
 	STEP_PLAN,     /* a planner is to replace the first tasks */
 	STEP_PUT_BACK, /* there is a violation, which the driver itself undoes (--on-violation restore) */
 	STEP_COMMIT,   /* task, or NULL for all that is left before success */
+	STEP_PROVE,    /* gate: GATE_CLEAN or GATE_REPRO */
 } StepKind;
 
 extern const char *const STEP_NAMES[];

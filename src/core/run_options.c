@@ -61,3 +61,11 @@ bool run_options_restore_violations(const RunOptions *options)
 {
 	return text_equal(options->on_violation.value, "restore");
 }
+
+bool run_options_reviewer_is_known(const RunOptions *options)
+{
+	const AgentChoice *reviewer = &options->reviewer;
+	if (reviewer->command.value)
+		return false;
+	return reviewer->name.value || reviewer->acp_command.value || !options->worker.command.value;
+}

@@ -40,3 +40,6 @@ void run_options_inherit(RunOptions *options, const RunOptions *earlier);
 
 /* --on-violation restore. */
 bool run_options_restore_violations(const RunOptions *options);
+
+/* Whether an agent program that we know does the reviews, and not just any command. */
+bool run_options_reviewer_is_known(const RunOptions *options);

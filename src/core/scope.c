@@ -3,21 +3,23 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "core/doubts.h"
+#include "core/suspect.h"
 #include "core/transition.h"
 
 /* The scope's lists as sets, since a goal of many tasks has as many paths in them, and as many changes. */
 typedef struct {
 	GHashTable *prohibited, *allowed;
 	GHashTable *claimed; /* empty until a task is claimed */
-	char *const *frozen;
-	char *const *guarded;
+	const State *state;
+	const Facts *facts; /* NULL where a change to a guarded file cannot be judged yet */
 } Bounds;
 
-static Bounds bounds_of(const State *state)
+static Bounds bounds_of(const State *state, const Facts *facts)
 {
 	const Scope *scope = &state->contract->scope;
 	return (Bounds){ path_set_new(scope->prohibited), path_set_new(scope->allowed),
-		         path_set_new(state->claimed_scope), scope->frozen, scope->guarded };
+		         path_set_new(state->claimed_scope), state, facts };
 }
 
 static void bounds_clear(Bounds *bounds)
@@ -28,6 +30,24 @@ static void bounds_clear(Bounds *bounds)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bounds, bounds_clear)
 
+/* A hidden check's script is not listed in the scope, which a worker is shown. */
+static bool is_frozen(const Contract *contract, const char *path)
+{
+	EACH (Predicate, predicate, contract->predicates)
+		if (predicate->hidden && suspect_check_runs_file(predicate, path))
+			return true;
+	return patterns_match(contract->scope.frozen, path);
+}
+
+static bool breaks_guard(const Bounds *bounds, const char *path)
+{
+	if (!patterns_match(bounds->state->contract->scope.guarded, path))
+		return false;
+	if (!doubts_guard_is_gentle(bounds->state, path))
+		return true;
+	return bounds->facts && !strings_contain(bounds->facts->tolerated, path);
+}
+
 static const char *objection(const Bounds *bounds, const char *path, bool is_new)
 {
 	if (path_within(path, ".git") || path_within(path, STATE_FOLDER) || path_set_parent(bounds->prohibited, path))
@@ -35,9 +55,9 @@ static const char *objection(const Bounds *bounds, const char *path, bool is_new
 	/* It would set the limits and the checks of the next goal. Some file systems ignore case. */
 	if (g_ascii_strcasecmp(path, SETTINGS_FILE) == 0)
 		return "prohibited";
-	if (!is_new && patterns_match(bounds->frozen, path))
+	if (!is_new && is_frozen(bounds->state->contract, path))
 		return "frozen";
-	if (!is_new && patterns_match(bounds->guarded, path))
+	if (!is_new && breaks_guard(bounds, path))
 		return "guarded";
 	if (!path_set_parent(bounds->allowed, path))
 		return "outside the allowed scope";
@@ -48,7 +68,7 @@ static const char *objection(const Bounds *bounds, const char *path, bool is_new
 
 const char *scope_objection(const State *state, const char *path, bool is_new)
 {
-	g_auto(Bounds) bounds = bounds_of(state);
+	g_auto(Bounds) bounds = bounds_of(state, NULL);
 	return objection(&bounds, path, is_new);
 }
 
@@ -82,7 +102,7 @@ static GStrv violations_of(const Bounds *bounds, const Facts *facts)
 
 GStrv scope_violations(const State *state, const Facts *facts)
 {
-	g_auto(Bounds) bounds = bounds_of(state);
+	g_auto(Bounds) bounds = bounds_of(state, facts);
 	return violations_of(&bounds, facts);
 }
 
@@ -93,7 +113,7 @@ static bool is_violation_elsewhere(const Bounds *bounds, const Task *task, const
 
 GStrv scope_violations_in(const State *state, const Facts *facts, const Task *task, const TreeFacts *work)
 {
-	g_auto(Bounds) bounds = bounds_of(state);
+	g_auto(Bounds) bounds = bounds_of(state, NULL);
 	GPtrArray *paths = g_ptr_array_new();
 	/* Whether a file is new is a question about the baseline, not about the tree that the workspace began with. */
 	EACH_STRING (path, work->added)
@@ -107,7 +127,7 @@ GStrv scope_violations_in(const State *state, const Facts *facts, const Task *ta
 
 bool scope_is_clean_with(const State *state, const Facts *facts, const Task *task)
 {
-	g_auto(Bounds) bounds = bounds_of(state);
+	g_auto(Bounds) bounds = bounds_of(state, facts);
 	EACH_STRING (path, task->scope)
 		g_hash_table_add(bounds.claimed, (char *)path);
 	g_auto(GStrv) violations = violations_of(&bounds, facts);

@@ -3,7 +3,9 @@
 #include "core/facts.h"
 #include "core/state.h"
 
-/* Why changing `path` is a violation ("prohibited", "frozen", ...), or NULL. `is_new`: the baseline does not have it.
+/*
+ * Why any change to `path` is a violation ("prohibited", "frozen", ...), or NULL. `is_new`: the baseline does not have
+ * it. Whether a change to a guarded file is one depends on the change, and only scope_violations() can tell.
  */
 const char *scope_objection(const State *state, const char *path, bool is_new);
 

@@ -79,6 +79,7 @@ typedef struct {
 
 typedef struct {
 	bool passed, timed_out, unstarted;
+	bool tolerated; /* it passed although tests failed, since those are known failures */
 	int64_t exit_code, signal, duration_ms;
 } CheckRun;
 
@@ -88,8 +89,18 @@ typedef struct {
 	bool by_metric; /* so that a reader of the journal needs no contract to tell what `micros` is */
 	int64_t micros; /* the metric, else the count of failures */
 	char *reporter; /* the tool that counted them */
-	int64_t tests_run, tests_passed;
+	int64_t tests_run, tests_passed, tests_skipped;
+	bool broke; /* it did not build, or some test file did not load */
+	int64_t build_errors;
 } Measure;
+
+/* The tests that failed in a run, as far as its output names them. */
+typedef struct {
+	GStrv names;   /* those that did not fail at the baseline come first; only the baseline keeps them all */
+	int64_t count; /* with those that were not kept */
+	bool complete; /* nothing failed but these tests */
+	GStrv files;   /* that the output ties to them; kept for the baseline only */
+} FailingTests;
 
 typedef struct {
 	EvidenceStatus status;
@@ -101,11 +112,27 @@ typedef struct {
 	char *log, *log_sha256; /* `log` is relative to the goal's folder */
 	Measure measure;
 	char *signature;
-	char *note;       /* why it did not pass, where the exit code does not say */
-	bool by_products; /* `fingerprint` rests on the register of what checks left behind */
+	char *note;        /* why it did not pass, where the exit code does not say */
+	bool by_products;  /* `fingerprint` rests on the register of what checks left behind */
+	int64_t exit_code; /* of the run that `measure` and `failing` describe */
+	FailingTests failing;
+	bool at_baseline; /* it began before any change */
+	GStrv doubts;     /* why a pass is less than it looks */
+	GStrv rewrote;    /* the guarded files that it wrote, each as "SHA-256 PATH" */
 } Evidence;
 
+/* What a check's first evidence showed. */
 typedef struct {
+	bool taken;
+	bool before_any_change;
+	bool failed; /* or passed only by its known failures */
+	int64_t exit_code;
+	Measure measure;
+	FailingTests failing;
+} CheckBaseline;
+
+typedef struct {
+	CheckBaseline baseline;
 	Evidence evidence; /* the newest */
 	int64_t evidence_seq;
 	Measure last_measure; /* the newest that was known */
@@ -182,9 +209,20 @@ typedef struct {
 typedef struct {
 	char *reviewed, *visual; /* the fingerprints that were approved */
 	bool cleaned, cleanup_changed_tree;
-	char *rejected; /* the gate whose rejection is not yet answered */
-	bool skipped;   /* an asked-for review or cleanup was left undone */
+	char *rejected;        /* the gate whose rejection is not yet answered */
+	bool skipped;          /* an asked-for review or cleanup was left undone */
+	bool ever_rejected;    /* by a reviewer */
+	char *reviewed_whole;  /* the fingerprint that a review of the whole goal, not of one task, approved */
+	char *waived, *waiver; /* the fingerprint that goes without its second opinion, and why */
+	char *clean, *repro;   /* the fingerprints on which these proofs held */
 } GateState;
+
+/* Something that makes a pass less than it looks. */
+typedef struct {
+	char *path; /* the file or folder that it is about; NULL for a doubt about a check's result */
+	char *check;
+	char *reason;
+} Doubt;
 
 typedef struct {
 	/* These stay valid, though they may become outdated, until the state is freed. */
@@ -218,9 +256,12 @@ typedef struct {
 	GStrv claimed_scope, owners, approved_gates, intents;
 	char *last_verified, *last_snapshot;
 	GateState gates;
+	GPtrArray *doubts;   /* Doubt: those that neither the diff nor the newest evidence shows */
+	GStrv check_written; /* as Evidence.rewrote, of all evidence */
 	Hold hold;
 	GPtrArray *inbox; /* Message */
 	GStrv notes;      /* the latest; the journal has them all */
+	GStrv messages;   /* the latest that a person sent, answers included */
 	GStrv interventions;
 
 	GPtrArray *attempts; /* Attempt */
@@ -246,8 +287,9 @@ typedef struct {
 	int64_t nudges, nudged_ms; /* a watcher's, since the last turn or hold; and the time of its last */
 } State;
 
-extern const RecordType USAGE_RECORD, CHECK_RUN_RECORD, MEASURE_RECORD, EVIDENCE_RECORD, PREDICATE_RECORD,
-        REPEAT_RECORD, TASK_RECORD, HOLD_RECORD, ATTEMPT_RECORD, MESSAGE_RECORD, SUBAGENT_RECORD;
+extern const RecordType DOUBT_RECORD, FAILING_TESTS_RECORD, USAGE_RECORD, CHECK_RUN_RECORD, MEASURE_RECORD,
+        EVIDENCE_RECORD, PREDICATE_RECORD, REPEAT_RECORD, TASK_RECORD, HOLD_RECORD, ATTEMPT_RECORD, MESSAGE_RECORD,
+        SUBAGENT_RECORD;
 
 /* With no contract yet: ready for its first event, or for state_load(). */
 State *state_new(void);

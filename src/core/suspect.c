@@ -285,7 +285,7 @@ static char *reason_from_rules(Change *change, const char *path)
 }
 
 /* Whether the check runs the file as a program, also within `sh -c`. One that it only reads is its subject. */
-static bool runs_file(const Predicate *predicate, const char *path)
+bool suspect_check_runs_file(const Predicate *predicate, const char *path)
 {
 	g_autofree char *line = g_strjoinv(" ", predicate->command);
 	g_auto(GStrv) words = g_strsplit_set(line, " \t\n\"'", -1);
@@ -306,7 +306,7 @@ static bool runs_file(const Predicate *predicate, const char *path)
 char *suspect_reason(const Contract *contract, const char *path, const char *patch)
 {
 	EACH (Predicate, predicate, contract->predicates) {
-		if (runs_file(predicate, path))
+		if (suspect_check_runs_file(predicate, path))
 			return g_strdup_printf("changes a script that the check %s runs", predicate->id);
 	}
 	Change change = { .diff = patch, .patch = patch_read(patch) };
@@ -314,4 +314,10 @@ char *suspect_reason(const Contract *contract, const char *path, const char *pat
 	patch_clear(&change.patch);
 	g_clear_pointer(&change.renames, g_hash_table_unref);
 	return reason;
+}
+
+bool suspect_is_test_file(const char *path)
+{
+	static GRegex *test_files;
+	return g_regex_match(compiled(&test_files, TEST_PATH "|" EXPECTED_RESULTS), path, 0, NULL);
 }

@@ -7,3 +7,9 @@
  * all "+" lines for a new file, all "-" lines for a deleted one, empty for a binary one.
  */
 char *suspect_reason(const Contract *contract, const char *path, const char *patch);
+
+/* Whether the check runs the file as a program. */
+bool suspect_check_runs_file(const Predicate *predicate, const char *path);
+
+/* Whether the path is that of a test, or of its data, by the conventions of the common languages. */
+bool suspect_is_test_file(const char *path);

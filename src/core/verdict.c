@@ -1,13 +1,68 @@
 #include "core/verdict.h"
 
 #include "base/text.h"
+#include "core/known_failures.h"
 #include "core/transition.h"
 
 #include <inttypes.h>
 
 enum {
 	CONFIRMATIONS = 2,
+	EXIT_NOT_FOUND = 127, /* a shell's */
+	KEPT_NAMES = 50,      /* of the failing tests, in all evidence but the first */
+	SHOWN_NAMES = 5,
 };
+
+/* One run, and what is held against it. */
+typedef struct {
+	const Gates *gates;
+	const Predicate *predicate;
+	const PredicateState *history;
+	const CheckRun *run;
+	const OutputReading *reading;
+	bool is_baseline; /* the first evidence, before any change */
+	Measure measure;
+	bool tolerated; /* tests failed, but only known ones */
+	char *note;     /* why it fails, where the exit code does not say */
+	GStrv doubts;
+} Judgement;
+
+static void judgement_clear(Judgement *judgement)
+{
+	g_free(judgement->note);
+	g_strfreev(judgement->doubts);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Judgement, judgement_clear)
+
+/* Takes `text`. The first reason stands. */
+static void refuse(Judgement *judgement, char *text)
+{
+	if (judgement->note)
+		g_free(text);
+	else
+		judgement->note = text;
+}
+
+/* Takes `text`. */
+static void doubt(Judgement *judgement, char *text)
+{
+	strings_add(&judgement->doubts, text);
+	g_free(text);
+}
+
+/* Where no reviewer could weigh it, a doubt of this kind is a failure. */
+static void doubt_if(Judgement *judgement, bool is_reviewed, char *text)
+{
+	if (is_reviewed)
+		doubt(judgement, text);
+	else
+		refuse(judgement, text);
+}
+
+static bool summary_reports_failure(const OutputReading *reading)
+{
+	return reading->has_summary && (reading->tests_failed > 0 || reading->broke);
+}
 
 static Measure measure_of(const Predicate *predicate, const PredicateState *history, const CheckRun *run,
                           const RunOutput *output)
@@ -17,7 +72,10 @@ static Measure measure_of(const Predicate *predicate, const PredicateState *hist
 	if (reading->counts_tests) {
 		measure.tests_run = reading->tests_run;
 		measure.tests_passed = reading->tests_passed;
+		measure.tests_skipped = reading->tests_skipped;
 	}
+	measure.broke = reading->broke;
+	measure.build_errors = reading->build_errors;
 	if (run->timed_out || run->unstarted)
 		return measure;
 	bool broke_before_its_tests = history->last_measure.tests_run > 0 && measure.tests_run == 0;
@@ -26,32 +84,173 @@ static Measure measure_of(const Predicate *predicate, const PredicateState *hist
 		measure.micros = output->metric_micros;
 	} else if (!broke_before_its_tests && (reading->has_failures || run->exit_code == 0)) {
 		measure.known = true;
-		measure.micros = run->exit_code ? reading->failures * MICROS : 0;
+		if (run->exit_code || summary_reports_failure(reading))
+			measure.micros = reading->failures * MICROS;
 	}
 	return measure;
 }
 
-static char *why_target_is_missed(const Metric *metric, const Measure *measure)
+static void check_target(Judgement *judgement)
 {
+	const Metric *metric = &judgement->predicate->metric;
+	Measure *measure = &judgement->measure;
 	if (!metric->has_target)
-		return NULL;
-	if (!measure->known)
-		return g_strdup_printf("the output has no number that matches the metric's pattern, %s",
-		                       metric->pattern);
+		return;
+	bool wants_none = !metric->maximize && metric->target_micros == 0;
+	bool fell_silent = !measure->known && judgement->history->last_measure.known;
+	if (wants_none && fell_silent && judgement->gates->review != REVIEW_NONE) {
+		measure->known = true;
+		measure->micros = 0;
+		doubt(judgement,
+		      g_strdup("it no longer prints its metric, which is taken for 0; but a tool that crashed "
+		               "in a pipe looks the same"));
+	}
+	if (!measure->known) {
+		refuse(judgement, g_strdup_printf("the output has no number that matches the metric's pattern, %s",
+		                                  metric->pattern));
+		return;
+	}
 	if (metric->maximize ? measure->micros >= metric->target_micros : measure->micros <= metric->target_micros)
-		return NULL;
-	return g_strdup_printf("the measure is %.15g, and has to be at %s %.15g", (double)measure->micros / MICROS,
-	                       metric->maximize ? "least" : "most", (double)metric->target_micros / MICROS);
+		return;
+	refuse(judgement,
+	       g_strdup_printf("the measure is %.15g, and has to be at %s %.15g", (double)measure->micros / MICROS,
+	                       metric->maximize ? "least" : "most", (double)metric->target_micros / MICROS));
 }
 
-/* Why a run that exited 0 does not pass, or NULL. */
-static char *shortfall(const Predicate *predicate, const PredicateState *history, const Measure *measure)
+/* Mocha and its like exit with the number of their failures. */
+static bool ended_as_at_baseline(const Judgement *judgement)
 {
-	if (predicate->count_tests && measure->tests_run < history->tests_expected)
-		return g_strdup_printf("tests vanished: %" PRId64 " ran, but %" PRId64
-		                       " ran in the goal's first evidence",
-		                       measure->tests_run, history->tests_expected);
-	return why_target_is_missed(&predicate->metric, measure);
+	const CheckBaseline *baseline = &judgement->history->baseline;
+	int64_t code = judgement->run->exit_code;
+	if (code == 0 || !baseline->taken || code == baseline->exit_code)
+		return true;
+	return baseline->exit_code == baseline->failing.count &&
+	       code == (int64_t)strings_count(judgement->reading->failing_tests);
+}
+
+/* Sets `tolerated` if nothing failed but known failures, in a run that is otherwise like the baseline's. */
+static void weigh_known_failures(Judgement *judgement)
+{
+	const OutputReading *reading = judgement->reading;
+	const CheckBaseline *baseline = &judgement->history->baseline;
+	if (judgement->run->signal || !reading->has_summary || !reading->names_all_failures || !reading->failing_tests)
+		return;
+	EACH_STRING (name, reading->failing_tests)
+		if (!known_failure(judgement->predicate, baseline, name, judgement->is_baseline))
+			return;
+	if (!ended_as_at_baseline(judgement)) {
+		refuse(judgement, g_strdup_printf("only known tests fail, but it exited %" PRId64 ", not %" PRId64
+		                                  " as at the baseline",
+		                                  judgement->run->exit_code, baseline->exit_code));
+	} else if (judgement->history->counted && judgement->measure.tests_passed < baseline->measure.tests_passed) {
+		refuse(judgement, g_strdup_printf("only known tests fail, but fewer pass: %" PRId64 ", against %" PRId64
+		                                  " at the baseline",
+		                                  judgement->measure.tests_passed, baseline->measure.tests_passed));
+	} else {
+		judgement->tolerated = true;
+	}
+}
+
+/* The exit code is not believed against the runner's own summary. */
+static void check_summary(Judgement *judgement)
+{
+	const OutputReading *reading = judgement->reading;
+	if (summary_reports_failure(reading) && !judgement->tolerated) {
+		if (reading->failures_may_be_quoted)
+			doubt(judgement,
+			      g_strdup("it exited 0, but its output has a failing summary before the last one"));
+		else
+			refuse(judgement, g_strdup("it exited 0, but its own summary reports a failure"));
+	}
+	if (reading->counts_tests && reading->tests_run == 0 && judgement->history->baseline.failed)
+		refuse(judgement, g_strdup("it ran no test, and it failed at the baseline"));
+}
+
+static void check_counts(Judgement *judgement)
+{
+	const PredicateState *history = judgement->history;
+	const Measure *now = &judgement->measure, *then = &history->baseline.measure;
+	ReviewGate review = judgement->gates->review;
+	if (history->tests_expected > 0 && !judgement->reading->counts_tests) {
+		doubt_if(judgement, review != REVIEW_NONE,
+		         g_strdup_printf("tests vanished: it printed no summary that can be read, and %" PRId64
+		                         " ran at the baseline",
+		                         history->tests_expected));
+	} else if (now->tests_run < history->tests_expected) {
+		doubt_if(judgement, review == REVIEW_FINAL || review == REVIEW_EACH_TASK,
+		         g_strdup_printf("tests vanished: %" PRId64 " ran, but %" PRId64 " ran at the baseline",
+		                         now->tests_run, history->tests_expected));
+	}
+	bool comparable = history->tests_expected > 0 && !then->broke;
+	if (comparable && now->tests_skipped > then->tests_skipped)
+		doubt(judgement,
+		      g_strdup_printf("more tests are skipped: %" PRId64 ", against %" PRId64 " at the baseline",
+		                      now->tests_skipped, then->tests_skipped));
+}
+
+/* A test that failed has to pass, not to go. */
+static void check_failed_tests_ran(Judgement *judgement)
+{
+	const OutputReading *reading = judgement->reading;
+	const CheckBaseline *baseline = &judgement->history->baseline;
+	g_auto(GStrv) missing = NULL;
+	/* Once a person has changed the tests, the counts are taken anew, and the old names may be gone by right. */
+	if (!baseline->failing.complete || !judgement->history->counted)
+		return;
+	EACH_STRING (name, baseline->failing.names) {
+		if (strings_contain(reading->failing_tests, name) || strings_contain(reading->passing_tests, name))
+			continue;
+		if (reading->passing_tests || strings_contain(reading->skipped_tests, name))
+			strings_add(&missing, name);
+	}
+	g_autofree char *named = strings_summary(missing, SHOWN_NAMES);
+	if (missing)
+		refuse(judgement,
+		       g_strdup_printf("a test that failed at the baseline is now skipped or gone: %s", named));
+}
+
+static void judge(Judgement *judgement, const char *fault)
+{
+	const Predicate *predicate = judgement->predicate;
+	const CheckRun *run = judgement->run;
+	if (run->timed_out) {
+		refuse(judgement, g_strdup_printf("it timed out after %g s", (double)predicate->timeout_ms / 1000));
+		return;
+	}
+	if (fault) {
+		refuse(judgement, text_preview(fault, LINE_MAX_BYTES));
+		return;
+	}
+	weigh_known_failures(judgement);
+	if (run->exit_code && !judgement->tolerated)
+		return;
+	if (predicate->count_tests && !predicate->metric.pattern)
+		check_summary(judgement);
+	if (predicate->count_tests) {
+		check_counts(judgement);
+		check_failed_tests_ran(judgement);
+	}
+	check_target(judgement);
+}
+
+static void describe_failing(const Judgement *judgement, FailingTests *failing)
+{
+	const OutputReading *reading = judgement->reading;
+	const CheckBaseline *baseline = &judgement->history->baseline;
+	failing->count = (int64_t)strings_count(reading->failing_tests);
+	failing->complete = reading->has_summary && reading->names_all_failures;
+	if (!baseline->taken) {
+		strings_set(&failing->names, reading->failing_tests);
+		strings_set(&failing->files, failing->count ? reading->failing_files : NULL);
+		return;
+	}
+	for (int old = 0; old <= 1; old++)
+		EACH_STRING (name, reading->failing_tests) {
+			if (strings_count(failing->names) == KEPT_NAMES)
+				return;
+			if (strings_contain(baseline->failing.names, name) == old)
+				strings_add(&failing->names, name);
+		}
 }
 
 static void set_signature(Evidence *evidence, const char *ending, const char *error_class)
@@ -61,27 +260,54 @@ static void set_signature(Evidence *evidence, const char *ending, const char *er
 	evidence->signature = text_preview(whole, LINE_MAX_BYTES);
 }
 
+static void describe_failure(const Judgement *judgement, Evidence *evidence)
+{
+	const CheckRun *run = judgement->run;
+	if (judgement->predicate->hidden) { /* a worker can read the evidence */
+		set_signature(evidence, "1", "it failed");
+		return;
+	}
+	/* The output's class tells one failure from another better, wherever the output shows one. */
+	bool output_explains = run->timed_out || (!run->unstarted && summary_reports_failure(judgement->reading));
+	const char *error_class = judgement->reading->error_class;
+	if (!error_class || (judgement->note && !output_explains && (run->unstarted || !run->exit_code)))
+		error_class = judgement->note;
+	g_autofree char *ending = run->timed_out ? g_strdup("timeout") : g_strdup_printf("%" PRId64, run->exit_code);
+	set_signature(evidence, ending, error_class);
+	text_set(&evidence->note, judgement->note);
+}
+
 void verdict_add_run(const State *state, const Predicate *predicate, CheckRun *run, const RunOutput *output,
                      Evidence *evidence)
 {
 	const PredicateState *history = state_predicate(state, predicate);
-	Measure measure = measure_of(predicate, history, run, output);
-	g_autofree char *note = NULL;
-	if (run->unstarted)
-		note = text_preview(output->fault, LINE_MAX_BYTES);
-	else if (run->timed_out)
-		note = g_strdup_printf("it timed out after %g s", (double)predicate->timeout_ms / 1000);
-	else if (run->exit_code == 0)
-		note = shortfall(predicate, history, &measure);
-	run->passed = run->exit_code == 0 && !note;
+	g_auto(Judgement) judgement = {
+		.gates = &state->contract->gates,
+		.predicate = predicate,
+		.history = history,
+		.run = run,
+		.reading = &output->reading,
+		.is_baseline = evidence->at_baseline && !history->baseline.taken,
+		.measure = measure_of(predicate, history, run, output),
+	};
+	judge(&judgement, output->fault);
+	run->passed = !judgement.note && (run->exit_code == 0 || judgement.tolerated);
+	run->tolerated = run->passed && judgement.tolerated;
 	record_list_add(&CHECK_RUN_RECORD, &evidence->runs, run);
-	if (!run->passed || !evidence->signature)
-		record_copy(&MEASURE_RECORD, &evidence->measure, &measure);
-	if (run->passed)
+	if (!run->passed || !evidence->signature) {
+		record_copy(&MEASURE_RECORD, &evidence->measure, &judgement.measure);
+		evidence->exit_code = run->exit_code;
+		record_clear(&FAILING_TESTS_RECORD, &evidence->failing);
+		if (!predicate->hidden && (!run->passed || run->tolerated))
+			describe_failing(&judgement, &evidence->failing);
+	}
+	if (!run->passed) {
+		describe_failure(&judgement, evidence);
 		return;
-	g_autofree char *ending = run->timed_out ? g_strdup("timeout") : g_strdup_printf("%" PRId64, run->exit_code);
-	set_signature(evidence, ending, note && !run->timed_out ? note : output->reading.error_class);
-	text_set(&evidence->note, note);
+	}
+	EACH_STRING (text, judgement.doubts)
+		if (!strings_contain(evidence->doubts, text))
+			strings_add(&evidence->doubts, text);
 }
 
 bool verdict_series_goes_on(const Predicate *predicate, const CheckRun *run, int64_t passes, int64_t left)
@@ -107,6 +333,53 @@ int verdict_confirmations(const State *state, const Predicate *predicate, const 
 	bool confirmed_before =
 	        history->evidence.status == EVIDENCE_PASSED && text_equal(history->evidence.fingerprint, fingerprint);
 	return strings_contain(history->failed_on, fingerprint) && !confirmed_before ? CONFIRMATIONS : 0;
+}
+
+void verdict_finish(const State *state, const Predicate *predicate, Evidence *evidence)
+{
+	if (evidence->status != EVIDENCE_PASSED) {
+		strings_set(&evidence->doubts, NULL);
+		return;
+	}
+	bool failed_too = strings_contain(state_predicate(state, predicate)->failed_on, evidence->fingerprint);
+	bool tolerated = false;
+	EACH (CheckRun, run, evidence->runs) {
+		failed_too |= !run->passed;
+		tolerated |= run->tolerated;
+	}
+	if (!tolerated) /* names on a pass are its known failures, not those of a run that the quorum outvoted */
+		record_clear(&FAILING_TESTS_RECORD, &evidence->failing);
+	if (failed_too)
+		strings_add(&evidence->doubts, "it is flaky: it has both failed and passed on this very tree");
+}
+
+bool verdict_is_worse(const Evidence *there, const Evidence *here)
+{
+	if (there->status == EVIDENCE_PASSED)
+		return false;
+	if (here->status == EVIDENCE_PASSED)
+		return true;
+	bool not_found = there->exit_code != here->exit_code && there->exit_code == EXIT_NOT_FOUND;
+	return not_found || there->measure.tests_passed < here->measure.tests_passed ||
+	       there->measure.tests_run < here->measure.tests_run || (there->measure.broke && !here->measure.broke);
+}
+
+bool verdict_fails_anew(const State *state, const Predicate *predicate, const Evidence *trial)
+{
+	const PredicateState *history = state_predicate(state, predicate);
+	const CheckBaseline *baseline = &history->baseline;
+	if (trial->status == EVIDENCE_PASSED || trial->exit_code == EXIT_NOT_FOUND)
+		return false;
+	if (!baseline->failed)
+		return true;
+	EACH_STRING (name, trial->failing.names)
+		if (!strings_contain(baseline->failing.names, name) &&
+		    !strings_contain(history->evidence.failing.names, name))
+			return true;
+	/* A test of something new often does not even build on the old code. */
+	if (trial->measure.broke && !baseline->measure.broke)
+		return true;
+	return !trial->failing.complete && trial->measure.known && trial->measure.micros > baseline->measure.micros;
 }
 
 void verdict_mark_unstable(Evidence *evidence, char *const *paths)

@@ -9,10 +9,13 @@ typedef struct {
 	OutputReading reading;
 	bool has_metric; /* the predicate's pattern matched */
 	int64_t metric_micros;
-	const char *fault; /* why the command could not start, or NULL */
+	const char *fault; /* why the command could not start, or why its results cannot be read; or NULL */
 } RunOutput;
 
-/* Decides whether `run` passed, and adds it to the evidence, which describes its last failed run, else its last. */
+/*
+ * Decides whether `run` passed, and adds it to the evidence, which describes its last failed run, else its last. What
+ * makes a pass less than it looks goes into the evidence's doubts. Set evidence->at_baseline first.
+ */
 void verdict_add_run(const State *state, const Predicate *predicate, CheckRun *run, const RunOutput *output,
                      Evidence *evidence);
 
@@ -24,6 +27,16 @@ void verdict_end_series(const Predicate *predicate, int64_t passes, Evidence *ev
 
 /* How many more series have to pass before a pass counts: none, unless the check has failed on this very tree. */
 int verdict_confirmations(const State *state, const Predicate *predicate, const char *fingerprint);
+
+/* Completes evidence that has its fingerprint: a pass of a check that has also failed on that tree is a doubt. */
+void verdict_finish(const State *state, const Predicate *predicate, Evidence *evidence);
+
+/* Whether a check does worse in `there` than in `here`, on the same files: the sign of a workspace that lacks
+ * something. */
+bool verdict_is_worse(const Evidence *there, const Evidence *here);
+
+/* Whether something fails in `trial` that did not at the check's baseline, and that passes in its newest evidence. */
+bool verdict_fails_anew(const State *state, const Predicate *predicate, const Evidence *trial);
 
 /* Turns evidence into the finding that the tree would not stay still, because of `paths`. */
 void verdict_mark_unstable(Evidence *evidence, char *const *paths);

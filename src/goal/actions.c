@@ -6,6 +6,7 @@
 #include "core/lifecycle.h"
 #include "core/scope.h"
 #include "core/work.h"
+#include "goal/tree_doubts.h"
 #include "tree/commit.h"
 
 #include <errno.h>
@@ -126,6 +127,8 @@ bool goal_amend(Goal *goal, const Contract *contract, const char *reason, GError
 bool goal_resume(Goal *goal, const char *answer, GError **error)
 {
 	g_auto(GStrv) own = holds_changes_by_person(goal->state, &goal->transition.facts);
+	if (goal->state->hold.adopts && !goal_note_writer(goal, WRITER_PERSON, error))
+		return false;
 	if (!holds_resume(&goal->transition, answer, error))
 		return false;
 	if (!*own)

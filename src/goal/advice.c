@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "core/budget.h"
+#include "core/known_failures.h"
 #include "core/scope.h"
 #include "goal/lookup.h"
 #include "tree/worktree.h"
@@ -63,9 +64,35 @@ static Advice raise_limit(const Goal *goal)
 	        "amend%s --reason TEXT", options->str);
 }
 
+/* Takes `names`. */
+static Advice declare_known_failures(const State *state, GStrv names)
+{
+	enum {
+		MOST_NAMED = 5
+	};
+	g_auto(GStrv) old = names;
+	g_autoptr(GString) options = g_string_new(NULL);
+	EACH_STRING (name, old) {
+		g_autofree char *word = text_shell_word(name);
+		g_string_append_printf(options, " --known-failure%s%s", *name == '-' ? "=" : " ", word);
+	}
+	if (strings_count(old) > MOST_NAMED)
+		g_string_assign(options, " --no-new-failures");
+	if (state->iterations >= state->contract->limits.max_iterations)
+		g_string_append_printf(options, " --max-iterations %" PRId64, 2 * state->iterations);
+	return ADVISE(
+	        g_strdup("Only tests that failed before any work still fail. If they are no part of this goal, make "
+	                 "them known failures, then run `raphael resume`."),
+	        "amend%s --reason 'They failed before this goal'", options->str);
+}
+
 static Advice after_outcome(const Goal *goal)
 {
 	Outcome outcome = goal->state->outcome;
+	bool may_tolerate = outcome == OUTCOME_BLOCKED && scope_is_clean(goal->state, &goal->transition.facts);
+	GStrv old_failures = may_tolerate ? known_failures_to_declare(goal->state) : NULL;
+	if (old_failures)
+		return declare_known_failures(goal->state, old_failures);
 	if (outcome == OUTCOME_EXHAUSTED || outcome == OUTCOME_BLOCKED)
 		return raise_limit(goal);
 	bool committed = goal->state->run_options.commit.value;
@@ -159,6 +186,9 @@ static Advice advise(const Goal *goal, const Step *step, const char *owner)
 	case STEP_RESTORE:
 	case STEP_PUT_BACK:
 		return mend_scope(goal);
+	case STEP_PROVE:
+		return ADVISE(g_strdup_printf("The checks pass. Run the proof that --%s asks for.", step->gate),
+		              "verify");
 	case STEP_COMMIT:
 		return ADVISE(g_strdup("The verified work is to be committed, which `decide` does first."), "decide");
 	case STEP_PLAN:

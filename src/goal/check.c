@@ -5,6 +5,8 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "core/verdict.h"
+#include "goal/results.h"
+#include "goal/tree_doubts.h"
 #include "output/capture.h"
 #include "output/output.h"
 #include "store/logs.h"
@@ -52,6 +54,7 @@ static Check check_for(Goal *goal, Workspace *workspace, const Predicate *predic
 		strings_add(&check.argv, word);
 	check.cwd = g_canonicalize_filename(predicate->cwd ? predicate->cwd : ".", workspace->root);
 	check.env = g_environ_setenv(check.env, "PWD", check.cwd, true);
+	check.env = g_environ_setenv(check.env, "CI", "true", false); /* or some runners would wait and watch */
 	EACH_STRING (entry, predicate->env) {
 		g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
 		check.env = g_environ_setenv(check.env, name, entry + strlen(name) + 1, true);
@@ -124,22 +127,36 @@ static bool execute(const Check *check, Capture *output, CheckRun *run, GError *
 	return true;
 }
 
-static void read_output(const Check *check, CheckRun *run, const GString *text)
+/* A runner's results file says more than its output. A run that failed without writing one is read as it printed. */
+static void read_output(const Check *check, CheckRun *run, const GString *text, const Results *results)
 {
-	const char *pattern = check->predicate->metric.pattern;
-	g_auto(OutputReading) reading = output_read(text->str, text->len, check->workspace->root);
-	RunOutput output = { reading, .fault = run->unstarted ? text->str : NULL };
-	output.has_metric = pattern && output_metric(text->str, text->len, pattern, &output.metric_micros);
-	verdict_add_run(check->goal->state, check->predicate, run, &output, check->evidence);
+	const Predicate *predicate = check->predicate;
+	g_auto(OutputReading) printed = output_read(text->str, text->len, check->workspace->root);
+	g_auto(OutputReading) written = { 0 };
+	g_autoptr(GError) unreadable = NULL;
+	RunOutput output = { printed, .fault = run->unstarted ? text->str : NULL };
+	if (*predicate->results && !run->unstarted) {
+		if (results_read(results, &written, &unreadable))
+			output.reading = written;
+		else
+			output.fault = unreadable->message;
+	}
+	if (!output.reading.failing_tests)
+		output.reading.error_class = printed.error_class;
+	if (predicate->metric.pattern)
+		output.has_metric =
+		        output_metric(text->str, text->len, predicate->metric.pattern, &output.metric_micros);
+	verdict_add_run(check->goal->state, predicate, run, &output, check->evidence);
 }
 
 static bool run_once(Check *check, CheckRun *run, GError **error)
 {
 	g_autoptr(Capture) output = capture_new(LOG_MAX_BYTES, check->env);
+	g_autoptr(Results) results = results_before_run(check->workspace->root, check->predicate->results);
 	if (!execute(check, output, run, error))
 		return false;
 	g_autoptr(GString) text = capture_text(output);
-	read_output(check, run, text);
+	read_output(check, run, text, results);
 	if (check->runs_logged++) {
 		g_autofree char *divider = g_strdup_printf("\n--- run %" PRId64 " ---\n", check->runs_logged);
 		capture_add(check->log, divider, strlen(divider));
@@ -152,7 +169,12 @@ static bool scan_after_check(const Check *check, GStrv *moved, GError **error)
 {
 	if (!goal_refresh(check->goal, error)) /* a check can remove the goal's folder, as `git clean -x` does */
 		return false;
-	return workspace_scan_after_check(check->workspace, moved, error);
+	if (!workspace_scan_after_check(check->workspace, moved, error))
+		return false;
+	g_auto(GStrv) writes = goal_guarded_writes(check->goal, *moved);
+	EACH_STRING (write, writes)
+		strings_add(&check->evidence->rewrote, write);
+	return true;
 }
 
 /* Adds the predicate's runs to the evidence, sets its status by their quorum, and says what they moved. */
@@ -184,6 +206,7 @@ static bool run_anew_if_moved(Check *check, GStrv *moved, GError **error)
 	if (evidence->status != EVIDENCE_PASSED || !**moved)
 		return true;
 	record_list_clear(&CHECK_RUN_RECORD, &evidence->runs);
+	strings_set(&evidence->doubts, NULL);
 	evidence->passes = evidence->required_passes = 0;
 	return run_series(check, moved, error);
 }
@@ -218,12 +241,14 @@ bool check_run(Goal *goal, Workspace *workspace, const Predicate *predicate, Evi
 		.kind = g_strdup(predicate->kind),
 		.after_seq = goal->store->head.seq,
 		.started_ms = clock_now_ms(),
+		.at_baseline = goal->store->head.seq == 0 || !goal_scan(goal)->changes->len,
 	};
 	if (!may_go_on(&check, error) || !run_until_settled(&check, error))
 		return false;
 	evidence->ended_ms = clock_now_ms();
 	evidence->fingerprint = g_strdup(workspace->facts.fingerprint);
 	evidence->by_products = tree_has_by_products(workspace->tree);
+	verdict_finish(goal->state, predicate, evidence);
 	*log = capture_text(check.log);
 	return true;
 }

@@ -4,9 +4,8 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "core/gates.h"
 #include "core/lifecycle.h"
-#include "core/suspect.h"
+#include "goal/tree_doubts.h"
 #include "store/logs.h"
 
 #define RUNNER_LOCK "runner.lock"
@@ -33,13 +32,14 @@ Goal *goal_new(const char *folder)
 void goal_free(Goal *goal)
 {
 	g_clear_pointer(&goal->workspace, workspace_free);
-	g_clear_pointer(&goal->suspects, g_ptr_array_unref);
+	record_list_clear(&DOUBT_RECORD, &goal->diff_doubts);
+	g_strfreev(goal->tolerated);
 	g_hash_table_unref(goal->symlinked_scopes);
 	g_hash_table_unref(goal->own_evidence);
 	json_decref(goal->transition.events);
 	store_free(goal->store);
 	fd_close(&goal->runner_lock);
-	g_free(goal->suspects_for);
+	g_free(goal->diff_read_for);
 	g_free(goal->trusted);
 	g_free(goal->children);
 	g_free(goal->root);
@@ -221,13 +221,8 @@ bool goal_look(Goal *goal, TreeScanMode mode, GError **error)
 	facts->tree = workspace->facts;
 	facts->symlinked_scopes = goal->symlinked_scopes;
 	facts->trusted = goal->trusted;
-	facts->suspect = true; /* until it is known not to be */
-	if (goal->state->outcome == OUTCOME_RUNNING && gates_ask_about_suspects(goal->state, facts)) {
-		const GPtrArray *suspects = goal_suspects(goal, error);
-		if (!suspects)
-			return false;
-		facts->suspect = suspects->len > 0;
-	}
+	if (!goal_weigh_doubts(goal, error))
+		return false;
 	goal_tick(goal);
 	return true;
 }
@@ -244,38 +239,11 @@ Step goal_next(Goal *goal)
 	return next_step(goal->state, &goal->transition.facts);
 }
 
-static void suspect_free(void *data)
-{
-	Suspect *suspect = data;
-	g_free(suspect->path);
-	g_free(suspect->reason);
-	g_free(suspect);
-}
-
-const GPtrArray *goal_suspects(Goal *goal, GError **error)
-{
-	const State *state = goal->state;
-	g_autofree char *subject =
-	        g_strconcat(state->baseline, goal_scan(goal)->fingerprint, state->contract->hash, NULL);
-	if (text_equal(subject, goal->suspects_for))
-		return goal->suspects;
-	g_autoptr(GPtrArray) diffs = tree_diff(goal_tree(goal), state->baseline, goal_scan(goal), NULL, error);
-	if (!diffs)
-		return NULL;
-	g_clear_pointer(&goal->suspects, g_ptr_array_unref);
-	goal->suspects = g_ptr_array_new_with_free_func(suspect_free);
-	EACH (TreeDiff, diff, diffs) {
-		char *reason = suspect_reason(state->contract, diff->path, tree_diff_lines(diff));
-		if (reason)
-			g_ptr_array_add(goal->suspects,
-			                g_memdup2(&(Suspect){ g_strdup(diff->path), reason }, sizeof(Suspect)));
-	}
-	text_set(&goal->suspects_for, subject);
-	return goal->suspects;
-}
-
 static bool collect_event(json_t *event, void *events, G_GNUC_UNUSED GError **error)
 {
+	json_t *contract = json_object_get(event, "contract");
+	if (contract && goal_caller_is_agent())
+		json_object_set_new(event, "contract", contract_without_hidden(contract));
 	return json_array_append(events, event) == 0;
 }
 
@@ -323,4 +291,20 @@ bool goal_require_no_runner(const Goal *goal, const char *command, GError **erro
 	            "a runner is driving goal %s, so `%s` is refused: it claims, records and checkpoints by itself. An "
 	            "agent has only to finish its work and exit; a person can stop the runner with `raphael pause`.",
 	            goal->state->contract->goal_id, command);
+}
+
+bool goal_caller_is_agent(void)
+{
+	return !text_is_empty(g_getenv("RAPHAEL_ROLE"));
+}
+
+bool goal_conceals(const Predicate *predicate)
+{
+	return predicate && predicate->hidden && goal_caller_is_agent();
+}
+
+json_t *goal_shown_contract(const Goal *goal)
+{
+	json_t *canonical = goal->state->contract->canonical;
+	return goal_caller_is_agent() ? contract_without_hidden(canonical) : json_incref(canonical);
 }

@@ -42,8 +42,9 @@ typedef struct {
 	GHashTable *symlinked_scopes;
 	bool *trusted;
 	GHashTable *own_evidence;
-	GPtrArray *suspects;
-	char *suspects_for;
+	GPtrArray *diff_doubts; /* these three are goal/tree_doubts.c's */
+	GStrv tolerated;
+	char *diff_read_for;
 	Fd runner_lock;
 	bool locked;
 } Goal;
@@ -84,12 +85,14 @@ char *goal_path(const Goal *goal, const char *name);
 
 void goal_say(const Goal *goal, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-typedef struct {
-	char *path, *reason;
-} Suspect;
+/* Whether a runner started this process, or one above it, as an agent: $RAPHAEL_ROLE is set. */
+bool goal_caller_is_agent(void);
 
-/* The changes of the last look that could have weakened a check (Suspect). Borrowed until the next look. */
-const GPtrArray *goal_suspects(Goal *goal, GError **error);
+/* Whether a check's command and output must be kept from this process: it is hidden, and the caller is an agent. */
+bool goal_conceals(const Predicate *predicate);
+
+/* The canonical contract as the caller may see it. goal_events() does the same for the contracts in the journal. */
+json_t *goal_shown_contract(const Goal *goal);
 
 /* The committed events after `from`, which is advanced; start with it zeroed. Load the goal first. */
 json_t *goal_events(const Goal *goal, JournalHead *from, GError **error);

@@ -8,7 +8,9 @@ sources += files(
   'lookup.c',
   'pointer.c',
   'project.c',
+  'results.c',
   'status.c',
+  'tree_doubts.c',
   'verify.c',
   'workspace.c',
 )

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "core/lifecycle.h"
+#include "goal/tree_doubts.h"
 
 #include <errno.h>
 
@@ -180,7 +181,10 @@ Goal *project_draft(const char *root, const Contract *contract, const Observer *
 	                                          : g_steal_pointer(&whole);
 	if (warning)
 		goal_say(draft, "warning: %s", warning);
-	return draft->state->baseline && goal_look(draft, TREE_CACHED, error) ? g_steal_pointer(&draft) : NULL;
+	if (!draft->state->baseline || !goal_look(draft, TREE_CACHED, error) ||
+	    !goal_note_writer(draft, WRITER_PERSON, error))
+		return NULL;
+	return g_steal_pointer(&draft);
 }
 
 Goal *project_redraft(const Goal *draft, const Contract *contract, const char *request_key, const char *baseline,

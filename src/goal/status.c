@@ -7,6 +7,7 @@
 #include "core/holds.h"
 #include "core/scope.h"
 #include "goal/advice.h"
+#include "goal/tree_doubts.h"
 #include "goal/verify.h"
 
 static const char *const KINDS[] = { [TREE_ADDED] = "added", [TREE_MODIFIED] = "modified", [TREE_DELETED] = "deleted" };
@@ -82,6 +83,12 @@ json_t *status_of_evidence(const Predicate *predicate, const Evidence *evidence)
 	                    evidence->measure.known ? from_micros(evidence->measure.micros) : json_null());
 	json_set_integer(object, "tests_run", evidence->measure.tests_run);
 	json_set_integer(object, "tests_passed", evidence->measure.tests_passed);
+	json_set_integer(object, "tests_skipped", evidence->measure.tests_skipped);
+	json_set_integer(object, "tests_failing", evidence->failing.count);
+	json_t *names = json_strings(evidence->failing.names);
+	bool are_known = evidence->status == EVIDENCE_PASSED;
+	json_object_set_new(object, "failing_tests", are_known ? json_array() : names);
+	json_object_set_new(object, "known_failures", are_known ? names : json_array());
 	json_set_text(object, "failure_signature", evidence->signature);
 	json_set_text(object, "log", evidence->log);
 	json_set_text(object, "log_sha256", evidence->log_sha256);
@@ -105,7 +112,8 @@ static json_t *predicate_of(const Goal *goal, const Predicate *predicate)
 	json_set_text(object, "id", predicate->id);
 	json_set_text(object, "status",
 	              status == EVIDENCE_PASSED || status == EVIDENCE_FAILED ? EVIDENCE_NAMES[status] : "unknown");
-	json_set_text(object, "command", command);
+	json_set_text(object, "command", goal_conceals(predicate) ? CONTRACT_HIDDEN_COMMAND : command);
+	json_object_set_new(object, "hidden", json_boolean(predicate->hidden));
 	json_object_set_new(object, "metric", metric_of(&predicate->metric));
 	json_object_set_new(object, "fresh", json_boolean(status != EVIDENCE_NONE));
 	json_object_set_new(object, "evidence",
@@ -128,11 +136,16 @@ static json_t *hold_of(const State *state)
 
 json_t *status_of_suspects(Goal *goal, GError **error)
 {
-	const GPtrArray *suspects = goal_suspects(goal, error);
-	json_t *list = suspects ? json_array() : NULL;
-	EACH (Suspect, suspect, suspects)
-		json_array_append_new(list, json_pack("{so so}", "path", json_text(suspect->path), "reason",
-		                                      json_text(suspect->reason)));
+	g_autoptr(GPtrArray) doubts = goal_doubts(goal, error);
+	json_t *list = doubts ? json_array() : NULL;
+	EACH (Doubt, doubt, doubts) {
+		/* "path" has always been a string, so for a doubt about a check it is that check's id. */
+		json_t *object = json_object();
+		json_set_text(object, "path", doubt->path ? doubt->path : doubt->check);
+		json_set_text(object, "check", doubt->check);
+		json_set_text(object, "reason", doubt->reason);
+		json_array_append_new(list, object);
+	}
 	return list;
 }
 

@@ -10,7 +10,7 @@
  */
 json_t *goal_status(Goal *goal);
 
-/* The last look's, each {"path", "reason"}. */
+/* The doubts of the last look, each {"path", "check", "reason"}. */
 json_t *status_of_suspects(Goal *goal, GError **error);
 
 json_t *status_of_evidence(const Predicate *predicate, const Evidence *evidence);

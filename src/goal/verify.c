@@ -5,12 +5,14 @@
 #include "core/evidence.h"
 #include "core/verdict.h"
 #include "goal/check.h"
+#include "goal/tree_doubts.h"
 #include "store/logs.h"
 
 #include <inttypes.h>
 
 enum {
 	PASSES_OVER_THE_LIST = 2,
+	SHOWN_TESTS = 5,
 };
 
 static void evidence_free(void *evidence)
@@ -24,6 +26,8 @@ char *verify_describe(const Predicate *predicate, const Evidence *evidence)
 	const Measure *measure = &evidence->measure;
 	GString *text =
 	        g_string_new(evidence->status == EVIDENCE_UNSTABLE ? "unknown" : EVIDENCE_NAMES[evidence->status]);
+	if (predicate->hidden)
+		return g_string_free(text, false);
 	int64_t exit_code = 0;
 	EACH (CheckRun, run, evidence->runs)
 		exit_code = run->passed ? exit_code : run->exit_code;
@@ -39,6 +43,8 @@ char *verify_describe(const Predicate *predicate, const Evidence *evidence)
 		                       measure->tests_run);
 	else if (!predicate->metric.pattern && measure->micros)
 		g_string_append_printf(text, "%" PRId64 " failing, ", measure->micros / MICROS);
+	if (evidence->status == EVIDENCE_PASSED && evidence->failing.count)
+		g_string_append_printf(text, "%" PRId64 " known to fail, ", evidence->failing.count);
 	if (record_list_count(evidence->runs) > 1)
 		g_string_append_printf(text, "%" PRId64 " of %u runs pass, ", evidence->passes, evidence->runs->len);
 	g_autofree char *duration = clock_format_duration(MAX(evidence->ended_ms - evidence->started_ms, 0));
@@ -46,15 +52,39 @@ char *verify_describe(const Predicate *predicate, const Evidence *evidence)
 	return g_string_free(text, false);
 }
 
+char *verify_name_failing(const Evidence *evidence, size_t limit)
+{
+	const FailingTests *failing = &evidence->failing;
+	size_t shown = MIN(limit, strings_count(failing->names));
+	if (!shown)
+		return NULL;
+	GString *text = g_string_new(evidence->status == EVIDENCE_PASSED ? "known failures: " : "failing: ");
+	for (size_t i = 0; i < shown; i++) {
+		g_autofree char *name = text_preview(failing->names[i], LINE_MAX_BYTES);
+		g_string_append_printf(text, "%s%s", i ? ", " : "", name);
+	}
+	if (failing->count > (int64_t)shown)
+		g_string_append_printf(text, " and %" PRId64 " more", failing->count - (int64_t)shown);
+	return g_string_free(text, false);
+}
+
 static bool run_one(Goal *goal, const Predicate *predicate, Evidence *evidence, unsigned flags, GError **error)
 {
 	g_autoptr(GString) log = NULL;
+	g_auto(GStrv) rewrote_before = g_steal_pointer(&evidence->rewrote);
 	record_clear(&EVIDENCE_RECORD, evidence);
 	if (!check_run(goal, goal->workspace, predicate, evidence, &log, error) ||
 	    ((flags & ROUND_KEEPS_LOGS) && !logs_store(goal->store->folder, evidence, log, error)))
 		return false;
+	EACH_STRING (write, rewrote_before)
+		strings_add(&evidence->rewrote, write);
 	g_autofree char *description = verify_describe(predicate, evidence);
+	g_autofree char *failing = verify_name_failing(evidence, SHOWN_TESTS);
 	goal_say(goal, "check %s %s", predicate->id, description);
+	if (failing)
+		goal_say(goal, "  %s", failing);
+	EACH_STRING (doubt, evidence->doubts)
+		goal_say(goal, "  doubt: %s", doubt);
 	return true;
 }
 
@@ -95,10 +125,15 @@ GPtrArray *verify_round(Goal *goal, const GPtrArray *predicates, unsigned flags,
 			if (i == results->len)
 				g_ptr_array_add(results, g_new0(Evidence, 1));
 			Evidence *evidence = results->pdata[i];
-			if (!text_equal(evidence->fingerprint, goal_scan(goal)->fingerprint) &&
-			    !run_one(goal, line->pdata[i], evidence, flags, error))
+			if (text_equal(evidence->fingerprint, goal_scan(goal)->fingerprint))
+				continue;
+			if (!run_one(goal, line->pdata[i], evidence, flags, error)) {
+				G_GNUC_UNUSED bool noted = goal_note_writer(goal, WRITER_CHECK, NULL);
 				return NULL;
+			}
 		}
+	if (!goal_note_writer(goal, WRITER_CHECK, error))
+		return NULL;
 	mark_stale_as_unstable(goal, results);
 	return g_steal_pointer(&results);
 }
@@ -128,7 +163,8 @@ static bool may_run(const Goal *goal, const GPtrArray *predicates, GError **erro
 GPtrArray *verify_predicates(Goal *goal, const GPtrArray *predicates, unsigned flags, GError **error)
 {
 	const Contract *contract = goal->state->contract;
-	if (!may_run(goal, predicates, error) || !goal_commit(goal, error))
+	if (!may_run(goal, predicates, error) || !goal_note_writer(goal, WRITER_AGENT, error) ||
+	    !goal_commit(goal, error))
 		return NULL;
 	g_autoptr(GPtrArray) results = verify_round(goal, predicates, flags | ROUND_KEEPS_LOGS, error);
 	if (!results || !goal_begin(goal, error))

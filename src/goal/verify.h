@@ -21,3 +21,6 @@ GPtrArray *verify_predicates(Goal *goal, const GPtrArray *predicates, unsigned f
 
 /* For people: "passed (12 tests, 1.2 s)", "failed: exit 1, 3 failures (0.4 s)". */
 char *verify_describe(const Predicate *predicate, const Evidence *evidence);
+
+/* "failing: a, b and 3 more", or for a pass "known failures: a"; NULL if the evidence names no test. */
+char *verify_name_failing(const Evidence *evidence, size_t limit);

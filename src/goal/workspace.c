@@ -18,23 +18,34 @@ Workspace *workspace_open(const char *root, const char *folder, const TreeRules 
 	return workspace_new(g_strdup(root), tree_new(root, folder, rules));
 }
 
-Workspace *workspace_copy(const Workspace *source, const char *name, GError **error)
+Workspace *workspace_for_trial(const Workspace *source, const char *snapshot, const char *name, GError **error)
 {
 	const char *project_root = workspace_is_copy(source) ? source->project_root : source->root;
 	if (!worktree_check_possible(project_root, error))
 		return NULL;
-	g_autofree char *start = tree_snapshot(source->tree, source->scan, error);
-	if (!start)
-		return NULL;
 	char *top = NULL;
-	Tree *tree = worktree_add(source->tree, start, name, &top, error);
+	Tree *tree = worktree_add(source->tree, snapshot, name, &top, error);
 	if (!tree)
 		return NULL;
 	Workspace *copy = workspace_new(worktree_project(project_root, top), tree);
-	copy->start = g_steal_pointer(&start);
+	copy->start = g_strdup(snapshot);
 	copy->project_root = g_strdup(project_root);
 	copy->worktree = top;
 	return copy;
+}
+
+Workspace *workspace_copy(const Workspace *source, const char *name, GError **error)
+{
+	g_autofree char *start = tree_snapshot(source->tree, source->scan, error);
+	g_autoptr(Workspace) copy = start ? workspace_for_trial(source, start, name, error) : NULL;
+	if (!copy || !worktree_note_start(copy->worktree, start, error))
+		return NULL;
+	return g_steal_pointer(&copy);
+}
+
+bool workspace_remove_ignored(Workspace *workspace, GError **error)
+{
+	return worktree_remove_ignored(workspace->worktree, error);
 }
 
 bool workspace_is_copy(const Workspace *workspace)
@@ -89,6 +100,11 @@ bool workspace_scan(Workspace *workspace, TreeScanMode mode, GError **error)
 
 bool workspace_scan_after_check(Workspace *workspace, GStrv *moved, GError **error)
 {
+	if (workspace_is_copy(workspace)) {
+		g_strfreev(*moved);
+		*moved = g_new0(char *, 1);
+		return true;
+	}
 	return take_scan(workspace, tree_scan_after_check(workspace->tree, workspace->scan, moved, error));
 }
 

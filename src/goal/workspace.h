@@ -27,6 +27,12 @@ Workspace *workspace_open(const char *root, const char *folder, const TreeRules 
 /* A new one, in which the project is as `source` last scanned it. `name` is a task's id. Outside git: "not-git". */
 Workspace *workspace_copy(const Workspace *source, const char *name, GError **error);
 
+/* A new one that holds `snapshot`, only for checks: no one's work is in it, so none is kept after a crash. */
+Workspace *workspace_for_trial(const Workspace *source, const char *snapshot, const char *name, GError **error);
+
+/* For a copy: removes what git ignores. A snapshot has such files where the scope names them. */
+MUST_CHECK bool workspace_remove_ignored(Workspace *workspace, GError **error);
+
 /* Also removes the files of a copy, with whatever work is in them. */
 void workspace_free(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
@@ -39,7 +45,10 @@ bool workspace_is_copy(const Workspace *workspace);
 /* A failed scan leaves the last one in place. */
 MUST_CHECK bool workspace_scan(Workspace *workspace, TreeScanMode mode, GError **error);
 
-/* The same after a check, which began on the last scan. See tree_scan_after_check() for `moved`. */
+/*
+ * The same after a check, which began on the last scan. See tree_scan_after_check() for `moved`. A copy is not scanned,
+ * and nothing has moved in it: the register of by-products describes the project's own files.
+ */
 MUST_CHECK bool workspace_scan_after_check(Workspace *workspace, GStrv *moved, GError **error);
 
 /* For a copy: what has changed so far, as by a setup command, is not an agent's work. */

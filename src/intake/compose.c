@@ -106,7 +106,7 @@ static json_t *make_gates(const Request *request, StartingPoint start)
 	bool cleanup = options->cleanup.value || (request->kind == REQUEST_SESSION && !options->no_cleanup.value);
 	json_t *gates = json_pack("{sb ss* sb}", "all_tasks", request->list_tasks != NULL, "review",
 	                          choose_review(request, start), "cleanup", cleanup);
-	/* Validation drops it under any review gate but if-suspect. */
+	/* Validation drops it where there is no review, or a final one anyway. */
 	json_object_set_new(gates, "second_opinion", json_boolean(!options->review_if_suspect.value));
 	json_object_set_new(gates, "clean", json_boolean(options->clean.value));
 	json_object_set_new(gates, "repro", json_boolean(options->repro.value));

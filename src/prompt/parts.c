@@ -93,6 +93,11 @@ static void describe_check(GString *out, const Predicate *predicate)
 	if (metric->has_target)
 		g_string_append_printf(out, " (the figure matched by %s must be at %s %.15g)", metric->pattern,
 		                       metric->maximize ? "least" : "most", (double)metric->target_micros / MICROS);
+	g_autofree char *known = strings_summary(predicate->known_failures, SHOWN_PATHS);
+	if (predicate->no_new_failures)
+		g_string_append(out, " (the tests that failed before the goal may go on failing)");
+	else if (*known)
+		g_string_append_printf(out, " (these tests may go on failing: %s)", known);
 	g_string_append_c(out, '\n');
 }
 
@@ -100,7 +105,8 @@ void parts_add_checks(Parts *parts, const GPtrArray *predicates, size_t max_byte
 {
 	g_autoptr(GString) list = g_string_new(NULL);
 	EACH (Predicate, predicate, predicates)
-		describe_check(list, predicate);
+		if (!predicate->hidden)
+			describe_check(list, predicate);
 	parts_add(parts, "checks", list->str, max_bytes);
 }
 

@@ -4,8 +4,11 @@
 #include "base/text.h"
 #include "core/evidence.h"
 #include "goal/actions.h"
+#include "goal/tree_doubts.h"
 #include "goal/verify.h"
 #include "prompt/parts.h"
+
+#include <inttypes.h>
 
 #define PATCH_FILE_MAX_BYTES (4 * MIB)
 
@@ -21,27 +24,50 @@ static void add_all_tasks(Parts *parts, const Contract *contract)
 	parts_add(parts, "tasks", list->str, 8 * KIB);
 }
 
+static void describe_baseline(GString *list, const CheckBaseline *baseline)
+{
+	if (!baseline->taken)
+		return;
+	g_string_append_printf(list, "  %s: %s", baseline->before_any_change ? "before any work" : "when it first ran",
+	                       baseline->failed ? "failed" : "passed");
+	if (baseline->measure.tests_run)
+		g_string_append_printf(list, " (%" PRId64 " of %" PRId64 " tests pass)", baseline->measure.tests_passed,
+		                       baseline->measure.tests_run);
+	if (baseline->measure.by_metric && baseline->measure.known)
+		g_string_append_printf(list, " (measure %.15g)", (double)baseline->measure.micros / MICROS);
+	g_autofree char *named = strings_summary(baseline->failing.names, SHOWN_PATHS);
+	g_autofree char *shown = text_preview(named, KIB);
+	g_string_append_printf(list, "%s%s\n", *shown ? "; failing: " : "", shown);
+}
+
 static void add_evidence(Parts *parts, const Goal *goal, const GPtrArray *predicates)
 {
 	g_autoptr(GString) list = g_string_new(NULL);
 	EACH (Predicate, predicate, predicates) {
+		const PredicateState *history = state_predicate(goal->state, predicate);
 		bool fresh = evidence_status(goal->state, &goal->transition.facts, predicate) != EVIDENCE_NONE;
 		g_autofree char *command = text_shell_line(predicate->command);
-		g_autofree char *result =
-		        fresh ? verify_describe(predicate, &state_predicate(goal->state, predicate)->evidence) : NULL;
-		g_string_append_printf(list, "- %s (%s): %s\n", predicate->id, command, fresh ? result : "not run");
+		g_autofree char *result = fresh ? verify_describe(predicate, &history->evidence) : g_strdup("not run");
+		g_autofree char *failing = fresh ? verify_name_failing(&history->evidence, SHOWN_PATHS) : NULL;
+		g_string_append_printf(list, "- %s (%s): %s\n", predicate->id, predicate->hidden ? "hidden" : command,
+		                       result);
+		if (failing)
+			g_string_append_printf(list, "  %s\n", failing);
+		if (!predicate->hidden)
+			describe_baseline(list, &history->baseline);
 	}
-	parts_add(parts, "evidence", list->str, 2 * KIB);
+	parts_add(parts, "evidence", list->str, 4 * KIB);
 }
 
-static bool add_suspects(Parts *parts, Goal *goal, GError **error)
+static bool add_doubts(Parts *parts, Goal *goal, GError **error)
 {
-	const GPtrArray *suspects = goal_suspects(goal, error);
+	g_autoptr(GPtrArray) doubts = goal_doubts(goal, error);
 	g_autoptr(GString) list = g_string_new(NULL);
-	EACH (Suspect, suspect, suspects)
-		g_string_append_printf(list, "- %s: %s\n", suspect->path, suspect->reason);
-	parts_add(parts, "suspects", list->str, 3 * KIB);
-	return suspects != NULL;
+	EACH (Doubt, doubt, doubts)
+		g_string_append_printf(list, "- %s%s: %s\n", doubt->path ? "" : "the check ",
+		                       doubt->path ? doubt->path : doubt->check, doubt->reason);
+	parts_add(parts, "doubts", list->str, 3 * KIB);
+	return doubts != NULL;
 }
 
 static bool add_diff_file(Parts *parts, Goal *goal, GError **error)
@@ -78,8 +104,9 @@ static char *render_review(Parts *parts, Goal *goal, const Task *task, GError **
 	} else {
 		add_all_tasks(parts, contract);
 	}
+	parts_add_latest(parts, "messages", goal->state->messages, 4 * KIB);
 	add_evidence(parts, goal, task ? task->predicates : contract->predicates);
-	if (!add_suspects(parts, goal, error) || !add_diff_file(parts, goal, error) ||
+	if (!add_doubts(parts, goal, error) || !add_diff_file(parts, goal, error) ||
 	    !add_diff(parts, goal, task, error))
 		return NULL;
 	return asset_render("assets/prompts/reviewer.md", parts->values);

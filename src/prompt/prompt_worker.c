@@ -16,6 +16,7 @@
 
 enum {
 	SHOWN_LOGS = 3,
+	SHOWN_TESTS = 20,
 };
 
 /* Messages that do not fit wait for the next prompt. */
@@ -39,10 +40,12 @@ static void add_violations(Parts *parts, const Goal *goal)
 	const Facts *facts = &goal->transition.facts;
 	g_auto(GStrv) violations = scope_violations(goal->state, facts);
 	g_autoptr(GString) list = g_string_new(NULL);
-	for (size_t i = 0; violations[i] && i < SHOWN_PATHS; i++)
-		g_string_append_printf(
-		        list, "- %s (%s)\n", violations[i],
-		        scope_objection(goal->state, violations[i], strings_contain(facts->tree.added, violations[i])));
+	for (size_t i = 0; violations[i] && i < SHOWN_PATHS; i++) {
+		bool is_new = strings_contain(facts->tree.added, violations[i]);
+		const char *why = scope_objection(goal->state, violations[i], is_new);
+		g_string_append_printf(list, "- %s (%s)\n", violations[i],
+		                       why ? why : "guarded: lines may only be added");
+	}
 	if (strings_count(violations) > SHOWN_PATHS)
 		g_string_append(list, "- and more, which `raphael status` lists\n");
 	parts_add(parts, "violations", list->str, 3 * KIB);
@@ -64,6 +67,13 @@ static void add_scope(Parts *parts, const Contract *contract, const Task *task)
 	           contract->scope.frozen);
 	list_paths(list, "Guarded (leave the existing tests that match as they are; new files may be added)",
 	           contract->scope.guarded);
+	list_paths(
+	        list,
+	        contract->gates.review == REVIEW_NONE
+	                ? "Guarded (existing test files may not change or go; new ones may be added)"
+	                : "Guarded (in an existing test file that holds a failing test, lines may only be added; any "
+	                  "edit to such files is reviewed)",
+	        contract->scope.guarded);
 	parts_add(parts, "scope", list->str, 3 * KIB);
 }
 
@@ -102,8 +112,18 @@ static void describe_failure(GString *out, const Goal *goal, const Predicate *pr
 	bool fresh = text_equal(evidence->fingerprint, goal->transition.facts.tree.fingerprint);
 	g_string_append_printf(out, "%s%s %s%s\n", out->len ? "\n" : "", predicate->id, headline,
 	                       fresh ? "" : ", on an earlier tree");
+	if (predicate->hidden) {
+		g_string_append(out,
+		                "Its command and its output are kept from you. Meet the whole objective, and not only "
+		                "the checks that you can see.\n");
+		return;
+	}
+	g_autofree char *failing = verify_name_failing(evidence, SHOWN_TESTS);
+	g_autofree char *names = failing ? text_clip(failing, 2 * KIB) : NULL;
+	if (names)
+		g_string_append_printf(out, "%s\n", names);
 	g_autoptr(GString) log = logs_read(goal->store->folder, evidence);
-	size_t framing = strlen(headline) + LINE_MAX_BYTES;
+	size_t framing = strlen(headline) + LINE_MAX_BYTES + (names ? strlen(names) : 0);
 	if (!log || !log->len || max_bytes <= framing)
 		return;
 	g_autofree char *part = output_failing_part(log->str, log->len, max_bytes - framing);
@@ -145,6 +165,8 @@ char *prompt_for_worker(Goal *goal, const Task *task, int64_t *inbox_seq)
 	parts_add(&parts, "inbox", inbox, INBOX_MAX_BYTES);
 	add_scope(&parts, state->contract, task);
 	parts_add_checks(&parts, task->predicates, 3 * KIB);
+	json_set_text(parts.values, "clean", state->contract->gates.clean ? "yes" : "");
+	json_set_text(parts.values, "repro", state->contract->gates.repro ? "yes" : "");
 	add_violations(&parts, goal);
 	parts_add_task(&parts, task, 10 * KIB);
 	add_reopening(&parts, task_state);

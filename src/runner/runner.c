@@ -8,6 +8,7 @@
 #include "goal/actions.h"
 #include "goal/check.h"
 #include "goal/status.h"
+#include "goal/tree_doubts.h"
 #include "runner/role_calls.h"
 #include "runner/worker.h"
 #include "steps/recover.h"
@@ -39,6 +40,10 @@ static bool take_over(Goal *goal, const RunnerSetup *setup, Lift lift, const cha
 	bool begins_to_commit = setup->options.commit.value && !state->run_options.commit.value;
 	if (!call_prepare_folder(goal->store->folder, error) || !goal_look(goal, TREE_CACHED, error) ||
 	    (begins_to_commit && !commit_note_user_work(goal_tree(goal), (char *[]){ ".", NULL }, error)))
+		return false;
+	/* While no runner ran, only a session or a lease can have had an agent at work. */
+	bool had_agent = (state->session && !state->hold.adopts) || state_count_tasks(state, TASK_ACTIVE);
+	if (!goal_note_writer(goal, had_agent ? WRITER_AGENT : WRITER_PERSON, error))
 		return false;
 	lifecycle_runner_started(&goal->transition, &setup->options);
 	bool lifts = lift == LIFT_ANY_HOLD || (lift == LIFT_PAUSE && state->hold.kind == HOLD_PAUSE);
@@ -187,6 +192,8 @@ static json_t *wind_down(Runner *runner, GError **error)
 		return NULL;
 	if (signals_caught() && state->hold.kind <= HOLD_WAIT)
 		settle_pause(goal, "the runner was stopped by a signal (%s)", g_strsignal(signals_caught()));
+	if (state->outcome != OUTCOME_SUCCEEDED && !goal_note_writer(goal, WRITER_AGENT, error))
+		return NULL;
 	holds_hand_over_tree(&goal->transition);
 	if (state->outcome == OUTCOME_CANCELLED)
 		lifecycle_note_violations(&goal->transition);

@@ -1,11 +1,14 @@
 #include "steps/baseline.h"
 
+#include "base/child.h"
 #include "base/text.h"
 #include "core/holds.h"
+#include "core/known_failures.h"
 #include "goal/actions.h"
 #include "goal/project.h"
 #include "goal/verify.h"
 #include "output/output.h"
+#include "steps/proofs.h"
 #include "store/logs.h"
 
 enum {
@@ -29,6 +32,25 @@ static char *why_unstarted(const Goal *draft, const Evidence *evidence)
 	return text_preview(part, LINE_MAX_BYTES);
 }
 
+/* It printed a test runner's summary, and then did not end. */
+static bool hangs_after_summary(const Goal *draft, const Evidence *evidence)
+{
+	const CheckRun *run = evidence->runs->pdata[0];
+	g_autoptr(GString) log = run->timed_out ? logs_read(draft->store->folder, evidence) : NULL;
+	if (!log)
+		return false;
+	g_auto(OutputReading) reading = output_read(log->str, log->len, draft->root);
+	return reading.has_summary;
+}
+
+/* It exited 0 and wrote no results that can be read, which no work on the code would change. */
+static bool lacks_results(const Goal *draft, const Evidence *evidence)
+{
+	const Predicate *predicate = contract_predicate(draft->state->contract, evidence->predicate);
+	return *predicate->results && evidence->status == EVIDENCE_FAILED && evidence->exit_code == 0 &&
+	       !text_equal(evidence->measure.reporter, "junit");
+}
+
 static bool require_sound(const Goal *draft, const GPtrArray *results, GError **error)
 {
 	EACH (Evidence, evidence, results) {
@@ -38,6 +60,20 @@ static bool require_sound(const Goal *draft, const GPtrArray *results, GError **
 			            "the check %s could not run: %s. Correct the command, or install what it needs. No "
 			            "goal was made.",
 			            evidence->predicate, why);
+		if (hangs_after_summary(draft, evidence))
+			return fail(
+			        error, EXIT_USAGE, "check-watches",
+			        "the check %s printed its summary and then did not end: it seems to be in watch mode. "
+			        "Give a command that runs once (--watchAll=false, `vitest run`), or if it is only "
+			        "slow, "
+			        "raise --check-timeout. No goal was made.",
+			        evidence->predicate);
+		if (lacks_results(draft, evidence))
+			return fail(
+			        error, EXIT_USAGE, "bad-results",
+			        "the check %s exited 0, but %s. Correct --results, or have the command write JUnit XML "
+			        "there. No goal was made.",
+			        evidence->predicate, evidence->note);
 		if (evidence->status == EVIDENCE_UNSTABLE)
 			return fail(error, EXIT_USAGE, "check-unstable",
 			            "the check %s gives no answer: %s. No goal was made.", evidence->predicate,
@@ -46,12 +82,28 @@ static bool require_sound(const Goal *draft, const GPtrArray *results, GError **
 	return true;
 }
 
+/* A hidden check runs only after the work, which a mistyped program would waste. */
+static bool require_program(const Goal *draft, const Predicate *predicate, GError **error)
+{
+	g_autofree char *cwd = g_canonicalize_filename(predicate->cwd, draft->root);
+	g_autofree char *program = child_find_program(predicate->command[0], cwd, NULL);
+	if (program || strings_count(draft->state->contract->check_wrapper) || strings_count(predicate->env))
+		return true;
+	return fail(error, EXIT_USAGE, "check-cannot-start",
+	            "the check %s could not run: there is no program %s. Correct the command, or install what it "
+	            "needs. No goal was made.",
+	            predicate->id, predicate->command[0]);
+}
+
 static GPtrArray *run_checks(Goal *draft, GError **error)
 {
 	g_autoptr(GPtrArray) predicates = g_ptr_array_new();
-	EACH (Predicate, predicate, draft->state->contract->predicates)
-		if (!state_predicate_closed_gate(draft->state, predicate))
+	EACH (Predicate, predicate, draft->state->contract->predicates) {
+		if (predicate->hidden && !require_program(draft, predicate, error))
+			return NULL;
+		if (!predicate->hidden && !state_predicate_closed_gate(draft->state, predicate))
 			g_ptr_array_add(predicates, predicate);
+	}
 	goal_say(draft, "baseline: running the %s", predicates->len == 1 ? "check" : "checks");
 	g_autoptr(GPtrArray) results = verify_round(draft, predicates, ROUND_KEEPS_LOGS, error);
 	return results && require_sound(draft, results, error) ? g_steal_pointer(&results) : NULL;
@@ -63,8 +115,8 @@ static bool shows_no_failing_test(const Goal *draft, const Evidence *evidence)
 	if (!log)
 		return false;
 	g_auto(OutputReading) reading = output_read(log->str, log->len, draft->root);
-	bool misses_only_its_target = ((const CheckRun *)evidence->runs->pdata[0])->exit_code == 0;
-	return misses_only_its_target || reading.no_test_fails;
+	bool misses_only_its_target = evidence->exit_code == 0 && evidence->measure.by_metric;
+	return misses_only_its_target || (reading.no_test_fails && !evidence->failing.count);
 }
 
 static Contract *final_contract(const Request *request, const Goal *draft, const GPtrArray *results, GError **error)
@@ -94,6 +146,28 @@ static char *adopt_what_checks_changed(Goal *draft, GError **error)
 	return tree_adopt(goal_tree(draft), goal_scan(draft), changed, error);
 }
 
+void baseline_warn_of_known_failures(const Goal *goal)
+{
+	const State *state = goal->state;
+	g_auto(GStrv) patterns = NULL;
+	g_auto(GStrv) matched = NULL;
+	EACH (Predicate, predicate, state->contract->predicates) {
+		if (!state_predicate(state, predicate)->baseline.taken)
+			continue;
+		g_auto(GStrv) unmatched = known_failures_unmatched(state, predicate);
+		EACH_STRING (pattern, predicate->known_failures) {
+			if (!strings_contain(unmatched, pattern))
+				strings_add(&matched, pattern);
+			else if (!strings_contain(patterns, pattern))
+				strings_add(&patterns, pattern);
+		}
+	}
+	EACH_STRING (pattern, patterns)
+		if (!strings_contain(matched, pattern))
+			goal_say(goal, "warning: --known-failure %s matches no test that failed at the baseline",
+			         pattern);
+}
+
 static bool furnish(Goal *draft, const Request *request, GError **error)
 {
 	const Contract *contract = draft->state->contract;
@@ -103,6 +177,7 @@ static bool furnish(Goal *draft, const Request *request, GError **error)
 		goal_say(draft, "%s", message);
 	EACH_STRING (note, notes)
 		holds_add_note(&draft->transition, note);
+	baseline_warn_of_known_failures(draft);
 	return baseline_write_prd(draft, error);
 }
 
@@ -127,6 +202,8 @@ Goal *baseline_draft(const Request *request, const char *root, const char *goal_
 	g_autoptr(Goal) draft =
 	        baseline ? project_redraft(trial, contract, request_key(request), baseline, error) : NULL;
 	if (!draft || (results && !verify_accept(draft, results, error)) || !furnish(draft, request, error))
+		return NULL;
+	if (results && contract->gates.clean && !proofs_try_clean_copy(draft, error))
 		return NULL;
 	return g_steal_pointer(&draft);
 }

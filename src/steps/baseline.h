@@ -12,3 +12,6 @@ Goal *baseline_draft(const Request *request, const char *root, const char *goal_
 
 /* Writes the goal's readable prd.md, from its contract as it stands. */
 MUST_CHECK bool baseline_write_prd(const Goal *goal, GError **error);
+
+/* Tells of each pattern of known failures that matches no test of any check's baseline. */
+void baseline_warn_of_known_failures(const Goal *goal);

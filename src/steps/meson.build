@@ -4,6 +4,7 @@ sources += files(
   'call.c',
   'commits.c',
   'plan.c',
+  'proofs.c',
   'prune.c',
   'recover.c',
   'settle.c',

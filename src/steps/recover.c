@@ -4,15 +4,11 @@
 #include "base/text.h"
 #include "core/attempt.h"
 #include "core/holds.h"
+#include "goal/tree_doubts.h"
 #include "steps/call.h"
 #include "tree/worktree.h"
 
 #include <inttypes.h>
-
-bool recover_caller_is_agent(void)
-{
-	return !text_is_empty(g_getenv("RAPHAEL_ROLE"));
-}
 
 static bool end_orphaned_attempt(Goal *goal, const Attempt *attempt, GError **error)
 {
@@ -45,11 +41,14 @@ bool recover_and_begin(Goal *goal, GError **error)
 	if (!goal_begin(goal, error))
 		return false;
 	const State *state = goal->state;
-	if (goal->runner_alive || recover_caller_is_agent())
+	if (goal->runner_alive || goal_caller_is_agent())
 		return true;
 	child_end_orphans(goal->children);
 	if (!state->runner)
 		return true;
+	if (state_running_attempt(state, NULL) && goal_look(goal, TREE_CACHED, NULL) &&
+	    !goal_note_writer(goal, WRITER_AGENT, error))
+		return false;
 	while (state_running_attempt(state, NULL))
 		if (!end_orphaned_attempt(goal, state_running_attempt(state, NULL), error))
 			return false;

@@ -8,5 +8,3 @@
  * (RAPHAEL_ROLE is set) recovers nothing: it may be the orphan itself.
  */
 MUST_CHECK bool recover_and_begin(Goal *goal, GError **error);
-
-bool recover_caller_is_agent(void);

@@ -10,6 +10,7 @@
 #include "goal/verify.h"
 #include "steps/call.h"
 #include "steps/commits.h"
+#include "steps/proofs.h"
 
 #include <inttypes.h>
 
@@ -17,7 +18,7 @@
 
 enum {
 	ROUNDS_A_CHECK = 3,
-	SPARE_ROUNDS = 5,
+	SPARE_ROUNDS = 7,
 };
 
 typedef struct {
@@ -160,6 +161,8 @@ static bool take_step(Advance *advance, const Step *step)
 		return blame_violations(advance->goal, step->task);
 	case STEP_PUT_BACK:
 		return put_back(advance);
+	case STEP_PROVE:
+		return !have_a_round(advance) || proofs_take(advance->goal, step->gate, &advance->fault);
 	case STEP_COMMIT:
 		commits_make(advance->goal, step->task);
 		return true;

@@ -151,6 +151,18 @@ static char *free_id(const Start *start)
 	}
 }
 
+/* Whether the contract has a rule that compares with how the checks did before any work. */
+static bool compares_with_baseline(const Request *request, const char *id)
+{
+	g_autoptr(Contract) contract = request_contract(request, id, NULL, NULL);
+	if (!contract)
+		return false;
+	bool compares = contract->gates.clean || contract->gates.repro || *contract->scope.guarded;
+	EACH (Predicate, predicate, contract->predicates)
+		compares |= predicate->no_new_failures || *predicate->known_failures;
+	return compares;
+}
+
 /* The last goal ends only once the new one is known to be sound, unless its agents would disturb the baseline. */
 static Goal *make_goal(const Start *start, Goal *last, GError **error)
 {
@@ -159,7 +171,8 @@ static Goal *make_goal(const Start *start, Goal *last, GError **error)
 	g_autofree char *id = chosen ? g_strdup(chosen) : free_id(start);
 	if (last && last->state->runner && !retire(last, error))
 		return NULL;
-	bool runs_checks = options->runs_baseline || !request_is_contract(start->request);
+	bool runs_checks = options->runs_baseline || !request_is_contract(start->request) ||
+	                   compares_with_baseline(start->request, id);
 	g_autoptr(Goal) draft = baseline_draft(start->request, start->root, id, runs_checks, &options->observer, error);
 	if (draft && options->fresh)
 		lifecycle_mark_fresh(&draft->transition);
@@ -234,7 +247,7 @@ static void announce_limits(const Goal *goal)
 static void announce_gates(const Goal *goal)
 {
 	static const char *const REVIEWS[] = {
-		[REVIEW_IF_SUSPECT] = "a review if a change could have weakened a check",
+		[REVIEW_IF_SUSPECT] = "a review if there is a doubt",
 		[REVIEW_FINAL] = "a final review",
 		[REVIEW_EACH_TASK] = "a review of each task",
 	};
@@ -242,6 +255,10 @@ static void announce_gates(const Goal *goal)
 	g_auto(GStrv) names = NULL;
 	if (gates->cleanup)
 		strings_add(&names, "a cleanup");
+	if (gates->clean)
+		strings_add(&names, "the checks in a clean copy");
+	if (gates->repro)
+		strings_add(&names, "a new test that fails on the old code");
 	if (gates->review != REVIEW_NONE)
 		strings_add(&names, REVIEWS[gates->review]);
 	if (gates->visual)
@@ -260,7 +277,8 @@ void start_announce(const Goal *goal)
 			break;
 		}
 		g_autofree char *command = text_shell_line(predicate->command);
-		goal_say(goal, "  check   %s: %s", predicate->id, command);
+		goal_say(goal, "  check   %s: %s", predicate->id,
+		         predicate->hidden ? "(hidden from the worker)" : command);
 	}
 	if (contract->tasks->len > 1)
 		goal_say(goal, "  tasks   %u", contract->tasks->len);

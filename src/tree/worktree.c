@@ -53,12 +53,13 @@ Tree *worktree_add(const Tree *tree, const char *snapshot, const char *name, cha
 	g_autoptr(Tree) copy = checkout_make(tree, snapshot, place, error);
 	if (!copy)
 		return NULL;
-	if (!worktree_note_start(place, snapshot, error)) {
-		worktree_remove(tree->project_root, place);
-		return NULL;
-	}
 	*top = g_steal_pointer(&place);
 	return g_steal_pointer(&copy);
+}
+
+bool worktree_remove_ignored(const char *top, GError **error)
+{
+	return git_do(&(GitCall){ top }, GIT_ARGS("clean", "-d", "-X", "--force", "--quiet"), error);
 }
 
 char *worktree_project(const char *root, const char *top)

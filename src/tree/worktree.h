@@ -21,6 +21,9 @@ char *worktree_project(const char *root, const char *top);
 /* Durably notes the snapshot from which its changes are counted, for worktrees_prune(). */
 MUST_CHECK bool worktree_note_start(const char *top, const char *snapshot, GError **error);
 
+/* Removes from it the untracked files that git ignores. */
+MUST_CHECK bool worktree_remove_ignored(const char *top, GError **error);
+
 /* Removes the worktree at `top`, with whatever is in it. */
 void worktree_remove(const char *root, const char *top);
 

@@ -60,6 +60,8 @@ static const RecordType STATUS_TASK_RECORD = RECORD(StatusTask,
 static const RecordType STATUS_EVIDENCE_RECORD = RECORD(StatusEvidence,
 	FIELD(StatusEvidence, status, FIELD_ENUM, .names = ITEM_STATUS_NAMES),
 	FIELD(StatusEvidence, summary, FIELD_TEXT),
+	FIELD(StatusEvidence, failing_tests, FIELD_TEXTS),
+	FIELD(StatusEvidence, known_failures, FIELD_TEXTS),
 	FIELD(StatusEvidence, fingerprint, FIELD_TEXT),
 	FIELD(StatusEvidence, ended_at, FIELD_TEXT),
 	FIELD(StatusEvidence, failure_signature, FIELD_TEXT),
@@ -78,6 +80,7 @@ static const RecordType STATUS_CHANGE_RECORD = RECORD(TreeChange,
 
 static const RecordType STATUS_SUSPECT_RECORD = RECORD(StatusSuspect,
 	FIELD(StatusSuspect, path, FIELD_TEXT),
+	FIELD(StatusSuspect, check, FIELD_TEXT),
 	FIELD(StatusSuspect, reason, FIELD_TEXT));
 
 static const RecordType STATUS_CALL_RECORD = RECORD(StatusCall,

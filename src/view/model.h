@@ -83,6 +83,7 @@ typedef struct {
 	ItemStatus status;
 	char *summary; /* NULL if the check has never run */
 	char *fingerprint, *ended_at, *failure_signature, *log_sha256;
+	GStrv failing_tests, known_failures;
 } StatusEvidence;
 
 typedef struct {
@@ -93,7 +94,9 @@ typedef struct {
 } StatusCheck;
 
 typedef struct {
-	char *path, *reason;
+	char *path;  /* or the check's id */
+	char *check; /* NULL for a doubt about a file */
+	char *reason;
 } StatusSuspect;
 
 typedef struct {

@@ -33,7 +33,18 @@ static GStrv suspects(const Status *status)
 {
 	GPtrArray *items = g_ptr_array_new();
 	EACH (StatusSuspect, suspect, status->suspects)
-		g_ptr_array_add(items, g_strconcat(suspect->path, ": ", suspect->reason, NULL));
+		g_ptr_array_add(
+		        items, g_strconcat(suspect->check ? "check " : "", suspect->path, ": ", suspect->reason, NULL));
+	return finish(items);
+}
+
+/* Of each check's newest evidence: the tests that fail it, or with `known` those that may fail. */
+static GStrv test_names(const Status *status, bool known)
+{
+	GPtrArray *items = g_ptr_array_new();
+	EACH (StatusCheck, check, status->predicates)
+		EACH_STRING (name, known ? check->evidence.known_failures : check->evidence.failing_tests)
+			g_ptr_array_add(items, g_strdup(name));
 	return finish(items);
 }
 
@@ -80,8 +91,12 @@ GPtrArray *remarks_of(const Status *status)
 	                            g_strdupv(status->violations), status->adopt_command });
 	add_list(remarks, (Remark){ "Grant", TONE_WARN, "Blocked tasks need this scope, which only a person can grant.",
 	                            needed_scope(status) });
-	add_list(remarks, (Remark){ "Suspect", TONE_WARN, "These changes could have weakened a check. Read them.",
+	add_list(remarks, (Remark){ "Failing", TONE_BAD, "These tests failed when their check last ran.",
+	                            test_names(status, false) });
+	add_list(remarks, (Remark){ "Doubts", TONE_WARN, "These could make a pass less than it looks. Read them.",
 	                            suspects(status) });
+	add_list(remarks, (Remark){ "Known", TONE_WARN, "These tests still fail, and are allowed to.",
+	                            test_names(status, true) });
 	add_list(remarks,
 	         (Remark){ "Rejected", TONE_WARN, "These findings are not yet answered.", open_findings(status) });
 	if (status->gates.review == REVIEW_FINAL || status->gates.review == REVIEW_EACH_TASK)

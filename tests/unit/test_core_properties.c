@@ -161,7 +161,7 @@ static void show_tree(Trial *trial)
 	}
 	g_free(world->fingerprint);
 	world->fingerprint = g_string_free(fingerprint, false);
-	world->transition.facts.suspect = trial->content[1] != 0;
+	world->transition.facts.has_doubts = trial->content[1] != 0;
 	world_look(world);
 }
 
@@ -179,7 +179,7 @@ static void assert_success_is_earned(const Trial *trial)
 	g_assert_true(is_clean(trial));
 	EACH (Task, task, contract->tasks)
 		g_assert_true(!gates->all_tasks || state_task(world->state, task)->status == TASK_VERIFIED);
-	if (gates->review > REVIEW_IF_SUSPECT || (gates->review && world->transition.facts.suspect))
+	if (gates->review > REVIEW_IF_SUSPECT || (gates->review && world->transition.facts.has_doubts))
 		g_assert_cmpstr(trial->reviewed, ==, world->fingerprint);
 	if (gates->visual)
 		g_assert_cmpstr(trial->scored, ==, world->fingerprint);
