@@ -58,9 +58,15 @@ class Scripts(ScriptCase):
     def test_the_launcher_finds_raphael_or_says_how_to_get_it(self):
         launcher = SKILL / "scripts/raphael"
         path = f"{launcher.parent}:{self.env['PATH']}"
-        self.assertIn("scripts/build", self.shell(launcher, "--version", PATH=path).expect(127).err)
+        advice = self.shell(launcher, "--version", PATH=path).expect(127).err
+        self.assertIn(f"{launcher.parent}/get-raphael.sh", advice)
+        self.assertIn("scripts/build", advice)
         self.put_on_path()
         self.assertEqual(self.shell(launcher, "--version", PATH=path).expect(0).out, self.cli("--version").out)
+
+    def test_where_npm_cannot_get_the_program_the_other_way_is_named(self):
+        self.script("bin/npm", "exit 1")
+        self.assertIn("scripts/build", self.shell(SKILL / "scripts/get-raphael.sh").expect(1).err)
 
     def test_install_agents_validates_the_skill_then_installs(self):
         self.put_on_path()
