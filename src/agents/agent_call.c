@@ -128,6 +128,7 @@ static Child *spawn(AgentCall *call, const Launch *launch, GError **error)
 	                                 .timeout_ms = spec->timeout_ms,
 	                                 .idle_timeout_ms = spec->idle_timeout_ms,
 	                                 .registry = spec->registry,
+	                                 .leftovers = LEFTOVERS_ENDED,
 	                                 .on_output = read_output,
 	                                 .ask_to_stop = call->acp ? cancel_acp_turn : NULL,
 	                                 .data = call },

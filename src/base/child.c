@@ -18,6 +18,9 @@
 /* Descendants inherit it, so they can be found even if the pid was never noted, or they left the group. */
 #define MARK_VARIABLE "RAPHAEL_CHILD"
 
+/* Added to the name of a child's note when the child has ended and its leftovers live on. */
+#define LEFTOVERS_SUFFIX ".leftovers"
+
 extern char **environ; // NOLINT(readability-redundant-declaration): not every libc declares it
 
 enum {
@@ -44,6 +47,7 @@ struct Child {
 	int64_t signal_at_ms; /* while it is asked to end with no signal yet */
 	int64_t kill_at_ms;   /* set once it was asked to end */
 	bool reaped, done;
+	bool left_nothing; /* no marked process outlived it */
 	ChildResult result;
 };
 
@@ -124,7 +128,9 @@ static int spawn_registered(Child *child, const ChildSpec *spec, const char *pro
 	child->note = g_build_filename(spec->registry, name, NULL);
 	g_auto(GStrv) marked = g_environ_setenv(g_strdupv((GStrv)env), MARK_VARIABLE, name, true);
 	child->note_lock = file_lock(child->note, LOCK_EXCLUSIVE, -1, NULL);
+	platform_mark_children(child->mark);
 	int fault = spawn(child, spec, program, marked);
+	platform_unmark_children();
 	g_autofree char *identity = fault ? NULL : platform_process_identity(child->pid);
 	if (child->note_lock >= 0 && identity)
 		dprintf(child->note_lock, "%d %s", (int)child->pid, identity);
@@ -177,13 +183,16 @@ Child *child_start(const ChildSpec *spec, GError **error)
 }
 
 /* Whether anything was there to get the signal. */
-static bool signal_all(const Child *child, int number)
+static bool signal_all(Child *child, int number)
 {
 	if (child->spec.interactive)
 		return !child->reaped && kill(child->pid, number) == 0;
 	bool found = kill(-child->pid, number) == 0;
-	if (child->mark && child->result.ending != CHILD_ENDED)
-		found |= platform_signal_marked(child->mark, number) > 0;
+	bool ends_marked = child->result.ending != CHILD_ENDED || child->spec.leftovers == LEFTOVERS_ENDED;
+	if (!child->mark || !ends_marked || child->left_nothing)
+		return found;
+	found |= platform_signal_marked(child->mark, number) > 0;
+	child->left_nothing = child->reaped && !found;
 	return found;
 }
 
@@ -370,6 +379,14 @@ static void wait_for_end(Child *child)
 		child_poll(&child, 1, G_MAXINT);
 }
 
+static void remove_note(const Child *child)
+{
+	g_autofree char *kept = g_strconcat(child->note, LEFTOVERS_SUFFIX, NULL);
+	bool keeps = child->spec.leftovers == LEFTOVERS_NOTED && platform_signal_marked(child->mark, 0) > 0;
+	if (!keeps || rename(child->note, kept) != 0)
+		unlink(child->note);
+}
+
 void child_free(Child *child)
 {
 	child->spec.on_output = NULL;
@@ -380,7 +397,7 @@ void child_free(Child *child)
 	for (int which = 0; which < DESCRIPTORS; which++)
 		fd_close(&child->fds[which]);
 	if (child->note)
-		unlink(child->note);
+		remove_note(child);
 	fd_close(&child->note_lock);
 	if (child->input)
 		g_string_free(child->input, true);
@@ -421,20 +438,21 @@ static pid_t noted_leader(const char *note)
 	return identity && text_equal(identity, rest + 1) ? pid : 0;
 }
 
-static bool end_orphan(const char *note, const char *mark)
+/* Waits for what was sent SIGTERM at `asked_ms`, and kills it after the grace period. */
+static void await_orphan(const char *note, const char *mark, pid_t group, int64_t asked_ms)
 {
-	pid_t group = noted_leader(note);
-	int64_t started_ms = clock_monotonic_ms();
-	bool found = platform_signal_marked(mark, SIGTERM) > 0;
-	found |= group && kill(-group, SIGTERM) == 0;
-	for (bool alive = found; alive && clock_monotonic_ms() - started_ms < (int64_t)3 * CHILD_GRACE_MS;) {
+	for (bool alive = true; alive && clock_monotonic_ms() - asked_ms < (int64_t)3 * CHILD_GRACE_MS;) {
 		g_usleep((gulong)RECHECK_MS * 1000);
-		int number = clock_monotonic_ms() - started_ms < CHILD_GRACE_MS ? 0 : SIGKILL;
+		int number = clock_monotonic_ms() - asked_ms < CHILD_GRACE_MS ? 0 : SIGKILL;
 		alive = platform_signal_marked(mark, number) > 0 || noted_leader(note);
 		if (group && (number || !alive))
 			kill(-group, SIGKILL);
 	}
-	return found;
+}
+
+static char *mark_of_note(const char *name)
+{
+	return g_strdup_printf(MARK_VARIABLE "=%.*s", (int)strcspn(name, "."), name);
 }
 
 int child_end_orphans(const char *registry)
@@ -442,13 +460,40 @@ int child_end_orphans(const char *registry)
 	g_auto(GStrv) names = folder_list(registry);
 	int count = 0;
 	EACH_STRING (name, names) {
+		if (g_str_has_suffix(name, LEFTOVERS_SUFFIX))
+			continue;
 		g_autofree char *note = g_build_filename(registry, name, NULL);
-		g_autofree char *mark = g_strconcat(MARK_VARIABLE "=", name, NULL);
 		g_auto(Fd) abandoned = file_lock(note, LOCK_SHARED, 0, NULL);
 		if (abandoned < 0)
 			continue;
-		count += end_orphan(note, mark);
+		g_autofree char *mark = mark_of_note(name);
+		pid_t group = noted_leader(note);
+		bool found = platform_signal_marked(mark, SIGTERM) > 0;
+		found |= group && kill(-group, SIGTERM) == 0;
+		if (found)
+			await_orphan(note, mark, group, clock_monotonic_ms());
+		count += found;
 		unlink(note);
 	}
 	return count;
+}
+
+void child_end_leftovers(const char *registry)
+{
+	g_auto(GStrv) names = folder_list(registry);
+	g_autoptr(GPtrArray) asked = g_ptr_array_new();
+	/* All are asked first, so that they share one grace period. */
+	EACH_STRING (name, names) {
+		if (!g_str_has_suffix(name, LEFTOVERS_SUFFIX))
+			continue;
+		g_autofree char *mark = mark_of_note(name);
+		platform_signal_marked(mark, SIGTERM);
+		g_ptr_array_add(asked, (char *)name);
+	}
+	int64_t asked_ms = clock_monotonic_ms();
+	EACH (char, name, asked) {
+		g_autofree char *note = g_build_filename(registry, name, NULL), *mark = mark_of_note(name);
+		await_orphan(note, mark, 0, asked_ms);
+		unlink(note);
+	}
 }

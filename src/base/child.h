@@ -19,6 +19,13 @@ typedef enum {
 	CHILD_STDERR,
 } ChildStream;
 
+/* What becomes of the descendants that a registered child, ending by itself, leaves outside its process group. */
+typedef enum {
+	LEFTOVERS_IGNORED,
+	LEFTOVERS_ENDED, /* with its group: the child has no result until they are gone */
+	LEFTOVERS_NOTED, /* they live on, until child_end_leftovers() */
+} ChildLeftovers;
+
 typedef struct {
 	const char *const *argv;
 	const char *cwd;        /* NULL: ours */
@@ -32,6 +39,7 @@ typedef struct {
 	int64_t timeout_ms;      /* 0: none */
 	int64_t idle_timeout_ms; /* without output; 0: none */
 	const char *registry;    /* an existing folder that notes the child while it lives, for child_end_orphans() */
+	ChildLeftovers leftovers;
 	void (*on_output)(ChildStream stream, const char *bytes, size_t size, void *data);
 	void (*ask_to_stop)(void *data); /* if given, the child has a grace period after it, before any signal */
 	void *data;
@@ -92,3 +100,6 @@ char *child_find_program(const char *name, const char *cwd, const char *const *e
 
 /* Ends the children that a dead process left in `registry`, waits until they are gone, and counts them. */
 int child_end_orphans(const char *registry);
+
+/* Ends the leftovers that any process has noted in `registry`, and waits until they are gone. */
+void child_end_leftovers(const char *registry);

@@ -69,6 +69,19 @@ static char *read_environment(pid_t pid, size_t *size)
 	return g_steal_pointer(&answer);
 }
 
+void platform_mark_children(G_GNUC_UNUSED const char *entry)
+{
+}
+
+void platform_unmark_children(void)
+{
+}
+
+static bool has_inherited_mark(G_GNUC_UNUSED pid_t pid, G_GNUC_UNUSED const char *entry)
+{
+	return false;
+}
+
 int platform_exit_descriptor(G_GNUC_UNUSED pid_t pid)
 {
 	return -1;
@@ -90,6 +103,7 @@ bool platform_sync_file_system(int fd)
 
 #else /* Linux */
 
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 /* The fields of /proc/PID/stat, counted from the name. */
@@ -148,6 +162,38 @@ static char *read_environment(pid_t pid, size_t *size)
 	return g_file_get_contents(path, &environment, size, NULL) ? environment : NULL;
 }
 
+/* The mark is the limit on file locks: the kernel has long ignored it, and every descendant inherits it. */
+static struct rlimit own_limit;
+
+static rlim_t limit_for(const char *entry)
+{
+	uint64_t hash = UINT64_C(14695981039346656037); /* FNV-1a */
+	for (const char *at = entry; *at; at++)
+		hash = (hash ^ (guchar)*at) * UINT64_C(1099511628211);
+	return (rlim_t)(hash >> 1);
+}
+
+void platform_mark_children(const char *entry)
+{
+	getrlimit(RLIMIT_LOCKS, &own_limit);
+	setrlimit(RLIMIT_LOCKS, &(struct rlimit){ limit_for(entry), own_limit.rlim_max });
+}
+
+void platform_unmark_children(void)
+{
+	setrlimit(RLIMIT_LOCKS, &own_limit);
+}
+
+static bool has_inherited_mark(pid_t pid, const char *entry)
+{
+	struct rlimit limit;
+	if (prlimit(pid, RLIMIT_LOCKS, NULL, &limit) != 0 || limit.rlim_cur != limit_for(entry))
+		return false;
+	/* A process that has ended keeps its limits until it is reaped. */
+	ProcessFacts process;
+	return read_process(pid, &process);
+}
+
 int platform_exit_descriptor(G_GNUC_UNUSED pid_t pid)
 {
 #ifdef SYS_pidfd_open
@@ -200,17 +246,22 @@ GStrv platform_foreground_programs(pid_t pid)
 	return programs;
 }
 
+static bool is_marked(pid_t pid, const char *entry)
+{
+	if (has_inherited_mark(pid, entry))
+		return true;
+	size_t size = 0;
+	g_autofree char *environment = read_environment(pid, &size);
+	return environment && memmem(environment, size, entry, strlen(entry) + 1);
+}
+
 int platform_signal_marked(const char *entry, int number)
 {
 	g_autoptr(GArray) pids = list_pids();
 	int count = 0;
 	for (guint i = 0; i < pids->len; i++) {
 		pid_t pid = g_array_index(pids, pid_t, i);
-		if (pid <= 1 || pid == getpid())
-			continue;
-		size_t size = 0;
-		g_autofree char *environment = read_environment(pid, &size);
-		if (environment && memmem(environment, size, entry, strlen(entry) + 1))
+		if (pid > 1 && pid != getpid() && is_marked(pid, entry))
 			count += kill(pid, number) == 0;
 	}
 	return count;

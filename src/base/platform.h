@@ -16,6 +16,13 @@ char *platform_process_identity(pid_t pid);
 /* The names of the programs in the foreground of the terminal that `pid` has. */
 GStrv platform_foreground_programs(pid_t pid);
 
+/*
+ * Children that are started from now until platform_unmark_children(), and their descendants, count as having
+ * "NAME=value" in their environment even if they clear it, or overwrite it as Redis and nginx do. Only on Linux.
+ */
+void platform_mark_children(const char *entry);
+void platform_unmark_children(void);
+
 /* Signals each other process whose environment holds "NAME=value", and counts them. */
 int platform_signal_marked(const char *entry, int number);
 
