@@ -2,6 +2,7 @@ sources += files(
   'assets.c',
   'child.c',
   'clock.c',
+  'dotenv.c',
   'error.c',
   'file.c',
   'hash.c',

@@ -10,6 +10,18 @@ static bool ends_at_its_time(const State *state)
 	       hold->until_ms - hold->since_ms < MAX_WAITED_MS - state->waited_ms;
 }
 
+static int64_t suspended_between(const Facts *facts, int64_t from_ms, int64_t to_ms)
+{
+	int64_t total_ms = 0;
+	for (guint i = 0; facts->suspensions && i < facts->suspensions->len; i++) {
+		const Suspension *suspension = &g_array_index(facts->suspensions, Suspension, i);
+		int64_t begins_ms = MAX(suspension->from_ms, from_ms), ends_ms = MIN(suspension->to_ms, to_ms);
+		if (ends_ms > begins_ms)
+			total_ms += ends_ms - begins_ms;
+	}
+	return MIN(total_ms, to_ms - from_ms);
+}
+
 int64_t budget_elapsed_ms(const State *state, const Facts *facts)
 {
 	int64_t from_ms = state->at_ms, to_ms = facts->now_ms;
@@ -21,7 +33,7 @@ int64_t budget_elapsed_ms(const State *state, const Facts *facts)
 		return state->elapsed_ms;
 	if (state->outcome != OUTCOME_RUNNING || to_ms <= from_ms || state_awaited_gate(state))
 		return state->elapsed_ms;
-	return state->elapsed_ms + (to_ms - from_ms);
+	return state->elapsed_ms + (to_ms - from_ms) - suspended_between(facts, from_ms, to_ms);
 }
 
 int64_t budget_time_left_ms(const State *state, const Facts *facts)

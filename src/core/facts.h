@@ -11,9 +11,16 @@ typedef struct {
 	char *const *added, *const *altered; /* against the workspace's start; altered includes deleted */
 } TreeFacts;
 
+/* A time for which the runner and its agents were suspended. */
+typedef struct {
+	int64_t from_ms, to_ms;
+} Suspension;
+
 typedef struct {
 	int64_t now_ms;
-	int64_t runner_died_ms; /* the last sign of life of a runner that died, else 0 */
+	int64_t runner_died_ms;    /* the last sign of life of a runner that died, else 0 */
+	const GArray *suspensions; /* of the present runner, or NULL */
+	const GPtrArray *secrets;  /* to be masked in the text of events (output/secrets.h), or NULL */
 	bool awaited_file_exists;
 
 	/* The rest is known only if the project's tree was scanned. */

@@ -1,6 +1,34 @@
 #include "core/transition.h"
 
 #include "core/budget.h"
+#include "output/secrets.h"
+
+/* Masks a string that `object` holds under `key`, or each in a list. */
+static void mask_member(const GPtrArray *secrets, json_t *object, const char *key)
+{
+	json_t *member = json_object_get(object, key);
+	size_t count = json_is_array(member) ? json_array_size(member) : 1;
+	for (size_t i = 0; i < count; i++) {
+		json_t *string = json_is_array(member) ? json_array_get(member, i) : member;
+		g_autofree char *masked = secrets_mask(secrets, json_string_value(string));
+		if (masked)
+			json_string_set(string, masked);
+	}
+}
+
+/* Whatever an agent wrote reaches the journal, the views and later prompts through one of these fields. */
+static void mask_secrets(const GPtrArray *secrets, EventType type, json_t *event)
+{
+	bool text_is_a_name = type == EVENT_CREATED || type == EVENT_RESTORED || type == EVENT_SESSION_STARTED;
+	if (!text_is_a_name)
+		mask_member(secrets, event, "text");
+	if (type != EVENT_PROGRESSED) /* whose items are the ids of tasks */
+		mask_member(secrets, event, "items");
+	mask_member(secrets, event, "signature");
+	mask_member(secrets, json_object_get(event, "hold"), "reason");
+	mask_member(secrets, json_object_get(event, "evidence"), "note");
+	mask_member(secrets, json_object_get(event, "evidence"), "signature");
+}
 
 void transition_emit(Transition *transition, const Event *event)
 {
@@ -14,6 +42,7 @@ void transition_emit(Transition *transition, const Event *event)
 
 	/* What is applied is what a replay will read; it also cannot point into the state that it changes. */
 	json_t *object = event_to_json(&stamped);
+	mask_secrets(transition->facts.secrets, event->type, object);
 	g_auto(Event) stored = { 0 };
 	if (!event_from_json(&stored, object) || !event_apply(state, &stored))
 		g_error("a %s event does not fit the state", EVENT_NAMES[event->type]);

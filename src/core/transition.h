@@ -20,7 +20,7 @@ typedef struct {
 	json_t *events;
 } Transition;
 
-/* Gives the event its number and its times, applies it, and adds it to the list. */
+/* Gives the event its number and its times, masks its secrets, applies it, and adds it to the list. */
 void transition_emit(Transition *transition, const Event *event);
 #define EMIT(transition, ...) transition_emit(transition, &(Event){ .type = __VA_ARGS__ })
 

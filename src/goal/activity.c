@@ -27,7 +27,8 @@ json_t *activity_read(const Goal *goal)
 void activity_note(const Goal *goal, const char *text, const json_t *quota)
 {
 	json_auto_t *before = quota ? NULL : activity_read(goal);
-	g_autofree char *preview = text_preview(text, LINE_MAX_BYTES);
+	g_autofree char *masked = goal_mask(goal, text);
+	g_autofree char *preview = text_preview(masked, LINE_MAX_BYTES);
 	json_auto_t *activity = json_pack("{sI ss so*}", "at_ms", (json_int_t)clock_now_ms(), "text", preview, "quota",
 	                                  json_deep_copy(quota ? quota : json_object_get(before, "quota")));
 	g_autofree char *line = json_line(activity);

@@ -2,6 +2,7 @@
 
 #include "base/child.h"
 #include "base/clock.h"
+#include "base/dotenv.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "core/verdict.h"
@@ -151,7 +152,8 @@ static void read_output(const Check *check, CheckRun *run, const GString *text, 
 
 static bool run_once(Check *check, CheckRun *run, GError **error)
 {
-	g_autoptr(Capture) output = capture_new(LOG_MAX_BYTES, check->env);
+	g_auto(GStrv) masked = dotenv_extend(check->env, check->goal->root);
+	g_autoptr(Capture) output = capture_new(LOG_MAX_BYTES, masked);
 	g_autoptr(Results) results = results_before_run(check->workspace->root, check->predicate->results);
 	if (!execute(check, output, run, error))
 		return false;

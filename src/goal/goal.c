@@ -1,11 +1,15 @@
 #include "goal/goal.h"
 
 #include "base/clock.h"
+#include "base/dotenv.h"
 #include "base/path.h"
 #include "base/pattern.h"
+#include "base/suspend.h"
 #include "base/text.h"
 #include "core/lifecycle.h"
+#include "goal/suspensions.h"
 #include "goal/tree_doubts.h"
+#include "output/secrets.h"
 #include "store/logs.h"
 
 #define RUNNER_LOCK "runner.lock"
@@ -13,6 +17,11 @@
 enum {
 	RUNNER_LOCK_PATIENCE_MS = 300, /* outlasts another process that only tests the lock */
 };
+
+static Facts first_facts(const Goal *goal)
+{
+	return (Facts){ .suspensions = goal->suspensions, .secrets = goal->secrets };
+}
 
 Goal *goal_new(const char *folder)
 {
@@ -22,7 +31,10 @@ Goal *goal_new(const char *folder)
 	goal->store = store_new(folder);
 	goal->children = goal_path(goal, "children");
 	goal->state = goal->store->state;
-	goal->transition = (Transition){ goal->state, { 0 }, json_array() };
+	g_auto(GStrv) env = dotenv_extend(NULL, goal->root);
+	goal->secrets = secrets_in(env);
+	goal->suspensions = g_array_new(false, false, sizeof(Suspension));
+	goal->transition = (Transition){ goal->state, first_facts(goal), json_array() };
 	goal->symlinked_scopes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	goal->own_evidence = g_hash_table_new(NULL, NULL);
 	goal->runner_lock = -1;
@@ -38,6 +50,9 @@ void goal_free(Goal *goal)
 	g_hash_table_unref(goal->own_evidence);
 	json_decref(goal->transition.events);
 	store_free(goal->store);
+	suspend_stop_listening(goal);
+	g_array_unref(goal->suspensions);
+	g_ptr_array_unref(goal->secrets);
 	fd_close(&goal->runner_lock);
 	g_free(goal->diff_read_for);
 	g_free(goal->trusted);
@@ -51,6 +66,11 @@ char *goal_path(const Goal *goal, const char *name)
 	return g_build_filename(goal->store->folder, name, NULL);
 }
 
+char *goal_mask(const Goal *goal, const char *text)
+{
+	return secrets_mask(goal->secrets, text);
+}
+
 void goal_say(const Goal *goal, const char *format, ...)
 {
 	if (!goal->observer.say)
@@ -59,7 +79,8 @@ void goal_say(const Goal *goal, const char *format, ...)
 	va_start(arguments, format);
 	g_autofree char *line = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	goal->observer.say(line, goal->observer.data);
+	g_autofree char *masked = goal_mask(goal, line);
+	goal->observer.say(masked, goal->observer.data);
 }
 
 static void find_runner(Goal *goal)
@@ -69,6 +90,7 @@ static void find_runner(Goal *goal)
 	if (goal->runner_alive || !goal->state->runner)
 		return;
 	g_autofree char *path = goal_path(goal, RUNNER_LOCK);
+	suspensions_read(goal->suspensions, path);
 	g_autoptr(GError) held = NULL;
 	g_auto(Fd) probe = file_lock(path, LOCK_SHARED, 0, &held);
 	goal->runner_alive = probe < 0 && error_status(held) == EXIT_REFUSED;
@@ -89,7 +111,7 @@ void goal_tick(Goal *goal)
 static bool load(Goal *goal, LockKind kind, GError **error)
 {
 	json_array_clear(goal->transition.events);
-	goal->transition.facts = (Facts){ 0 };
+	goal->transition.facts = first_facts(goal);
 	bool loaded = store_lock(goal->store, kind, error) && store_load(goal->store, error);
 	if (loaded)
 		find_runner(goal); /* under the lock, so that a runner which stops in order is not taken for dead */
@@ -255,6 +277,12 @@ json_t *goal_events(const Goal *goal, JournalHead *from, GError **error)
 	               : NULL;
 }
 
+static void note_suspension(bool suspended, void *data)
+{
+	Goal *goal = data;
+	suspensions_note(goal->suspensions, goal->runner_lock, suspended);
+}
+
 bool goal_become_runner(Goal *goal, GError **error)
 {
 	g_autofree char *path = goal_path(goal, RUNNER_LOCK);
@@ -273,6 +301,8 @@ bool goal_become_runner(Goal *goal, GError **error)
 		            goal->state->contract->goal_id);
 	lifecycle_runner_stopped(&goal->transition, true);
 	goal->transition.facts.runner_died_ms = 0;
+	suspensions_clear(goal->suspensions, goal->runner_lock);
+	suspend_listen(note_suspension, goal);
 	goal->runner_alive = goal->own_evidence_only = true;
 	goal->workspace_contract = NULL; /* so that the tree is opened anew, and watched */
 	return true;

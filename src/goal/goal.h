@@ -45,11 +45,13 @@ typedef struct {
 	GPtrArray *diff_doubts; /* these three are goal/tree_doubts.c's */
 	GStrv tolerated;
 	char *diff_read_for;
+	GPtrArray *secrets;
+	GArray *suspensions;
 	Fd runner_lock;
 	bool locked;
 } Goal;
 
-/* Does no I/O. `folder` is the goal's own, absolute and resolved. */
+/* `folder` is the goal's own, absolute and resolved. */
 Goal *goal_new(const char *folder);
 void goal_free(Goal *goal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Goal, goal_free)
@@ -83,6 +85,10 @@ const TreeScan *goal_scan(const Goal *goal);
 /* A file in the goal's folder. */
 char *goal_path(const Goal *goal, const char *name);
 
+/* A copy of `text` (or NULL) without the secrets of our environment and of the project's .env files. */
+char *goal_mask(const Goal *goal, const char *text);
+
+/* Tells the observer, with secrets masked. */
 void goal_say(const Goal *goal, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Whether a runner started this process, or one above it, as an agent: $RAPHAEL_ROLE is set. */

@@ -10,6 +10,7 @@ sources += files(
   'project.c',
   'results.c',
   'status.c',
+  'suspensions.c',
   'tree_doubts.c',
   'verify.c',
   'workspace.c',

@@ -42,14 +42,25 @@ static const char *excuse_for_guarded(const Goal *goal, const TreeDiff *diff)
 		return NULL;
 	g_autoptr(GString) content = read_file(goal, diff->path);
 	g_autofree char *sha256 = hash_bytes(content->str, content->len);
-	GuardedChange change = { diff->path, diff->patch ? diff->patch : "", content->str, sha256 };
+	GuardedChange change = { diff->path, diff->whole_patch ? diff->whole_patch : diff->patch, content->str,
+		                 sha256 };
 	return doubts_about_guarded(goal->state, &change);
+}
+
+/* A reason quotes its line, so a line that is not shown gets a plain one. */
+static char *why_suspect(const Contract *contract, const TreeDiff *diff)
+{
+	char *reason = suspect_reason(contract, diff->path, diff->patch);
+	if (reason || !diff->whole_patch)
+		return reason;
+	g_autofree char *unshown = suspect_reason(contract, diff->path, diff->whole_patch);
+	return unshown ? g_strdup("a line that is not shown could have weakened a check") : NULL;
 }
 
 static void read_diff(Goal *goal, const TreeDiff *diff)
 {
 	const char *excuse = excuse_for_guarded(goal, diff);
-	g_autofree char *suspicion = suspect_reason(goal->state->contract, diff->path, diff->patch ? diff->patch : "");
+	g_autofree char *suspicion = why_suspect(goal->state->contract, diff);
 	g_autofree char *both = excuse && suspicion ? g_strjoin("; ", excuse, suspicion, NULL) : NULL;
 	Doubt doubt = { diff->path, .reason = both };
 	if (!both)

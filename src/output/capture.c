@@ -7,8 +7,6 @@ enum {
 	PIECE_BYTES = 64 * 1024,
 };
 
-static const char MASK[] = "[masked]";
-
 struct Capture {
 	size_t max_bytes;
 	GPtrArray *secrets;
@@ -49,7 +47,7 @@ static size_t append_masked(const Capture *capture, GString *out, size_t end)
 	while (at < end) {
 		size_t length = capture->begins_secret[(guchar)text[at]] ? secret_length_at(capture, text + at) : 0;
 		if (length > 0) {
-			g_string_append(g_string_append_len(out, text + copied, (gssize)(at - copied)), MASK);
+			g_string_append(g_string_append_len(out, text + copied, (gssize)(at - copied)), SECRET_MASK);
 			copied = at + length;
 		}
 		at += MAX(length, 1);

@@ -22,8 +22,8 @@ static const char *const HARMLESS_LAST_WORDS[] = {
 	"header", "prefix", "ttl",    "timeout",  "limit",  NULL,
 };
 static const char *const PLAIN_VALUES[] = {
-	"default", "enabled",  "disabled", "password",  "secret", "testing",
-	"example", "required", "optional", "undefined", NULL,
+	"default", "enabled",  "disabled", "password",  "secret",   "testing",
+	"example", "required", "optional", "undefined", "postgres", NULL,
 };
 
 static bool is_secret_word(const char *word)
@@ -90,4 +90,33 @@ GPtrArray *secrets_in(char *const *env)
 	}
 	g_ptr_array_sort(secrets, longest_first);
 	return secrets;
+}
+
+/* How many bytes at `text` are the secret, whole or cut short; else 0. */
+static size_t length_of_match(const char *secret, const char *text)
+{
+	size_t length = 0;
+	while (secret[length] && secret[length] == text[length])
+		length++;
+	if (!secret[length])
+		return length;
+	return length >= SHORTEST_SECRET && g_str_has_prefix(text + length, "...") ? length : 0;
+}
+
+char *secrets_mask(const GPtrArray *secrets, const char *text)
+{
+	if (!text || !secrets || !secrets->len)
+		return g_strdup(text);
+	GString *masked = g_string_sized_new(strlen(text));
+	while (*text) {
+		size_t length = 0;
+		for (guint i = 0; i < secrets->len && !length; i++)
+			length = length_of_match(secrets->pdata[i], text);
+		if (length)
+			g_string_append(masked, SECRET_MASK);
+		else
+			g_string_append_c(masked, *text);
+		text += MAX(length, 1);
+	}
+	return g_string_free(masked, false);
 }

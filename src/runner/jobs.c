@@ -43,7 +43,9 @@ static void enforce_budget(Jobs *jobs)
 		tokens += (double)usage.tokens;
 		cost += (double)usage.cost_micros;
 	}
-	if ((limits->max_tokens && tokens > (double)limits->max_tokens) ||
+	/* A call's own timeout does not count the time for which the runner was suspended, or the machine slept. */
+	bool past_deadline = limits->deadline_ms && clock_now_ms() > limits->deadline_ms + AGENT_TICK_MS;
+	if (past_deadline || (limits->max_tokens && tokens > (double)limits->max_tokens) ||
 	    (limits->max_cost_micros && cost > (double)limits->max_cost_micros))
 		EACH (Job, job, jobs->list)
 			stop(job, &job->over_budget);

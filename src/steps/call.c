@@ -1,10 +1,13 @@
 #include "steps/call.h"
 
 #include "base/clock.h"
+#include "base/dotenv.h"
 #include "base/file.h"
 #include "base/platform.h"
 #include "base/text.h"
+#include "output/secrets.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -18,6 +21,9 @@ enum {
 
 struct LiveCall {
 	AgentCall *agent_call;
+	GPtrArray *secrets;
+	AgentResult result; /* the agent call's, but for the masked `message` */
+	char *message;
 	Capture *transcript;
 	char *transcript_file, *usage_file;
 	bool unsaved;
@@ -71,20 +77,10 @@ static void keep_output(const char *bytes, size_t size, void *data)
 	call->unsaved = true;
 }
 
-/* At most a line of an agent's text, without the secrets of our environment. */
-static char *masked_preview(const char *text)
-{
-	g_auto(GStrv) env = g_get_environ();
-	g_autoptr(Capture) capture = capture_new(LINE_MAX_BYTES, env);
-	capture_add(capture, text, strlen(text));
-	g_autoptr(GString) masked = capture_text(capture);
-	return text_preview(masked->str, LINE_MAX_BYTES);
-}
-
 static void relay_activity(const char *line, void *data)
 {
 	const LiveCall *call = data;
-	g_autofree char *masked = masked_preview(line);
+	g_autofree char *masked = secrets_mask(call->secrets, line);
 	call->on_activity(masked, call->data);
 }
 
@@ -97,8 +93,10 @@ static char *relay_edit(const char *path, void *data)
 LiveCall *call_start(const CallSpec *spec, GError **error)
 {
 	g_auto(GStrv) env = environment_for(spec);
+	g_auto(GStrv) masked = dotenv_extend(env, spec->cwd);
 	g_autoptr(LiveCall) call = g_new(LiveCall, 1);
-	*call = (LiveCall){ .transcript = capture_new(TRANSCRIPT_MAX_BYTES, env),
+	*call = (LiveCall){ .secrets = secrets_in(masked),
+		            .transcript = capture_new(TRANSCRIPT_MAX_BYTES, masked),
 		            .transcript_file = call_file(spec->folder, spec->number, "transcript.log"),
 		            .usage_file = call_file(spec->folder, spec->number, "usage.json"),
 		            .object_to_edit = spec->object_to_edit,
@@ -149,7 +147,9 @@ static void save_transcript(LiveCall *call)
 	if (!call->unsaved)
 		return;
 	g_autoptr(GString) text = capture_text(call->transcript);
-	call->unsaved = !file_write(call->transcript_file, text->str, text->len, NULL);
+	/* For its owner alone: it holds whatever files the agent read. */
+	g_auto(Fd) fd = open(call->transcript_file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	call->unsaved = fd < 0 || !fd_write_all(fd, text->str, text->len);
 	call->saved_ms = clock_monotonic_ms();
 }
 
@@ -164,18 +164,24 @@ AgentUsage call_tick(LiveCall *call)
 const AgentResult *call_finish(LiveCall *call)
 {
 	save_transcript(call);
-	return agent_call_finish(call->agent_call);
+	call->result = *agent_call_finish(call->agent_call);
+	g_free(call->message);
+	call->message = secrets_mask(call->secrets, call->result.message);
+	call->result.message = call->message;
+	return &call->result;
 }
 
 char *call_summary(const AgentResult *result)
 {
-	return *result->message ? masked_preview(result->message) : NULL;
+	return *result->message ? text_preview(result->message, LINE_MAX_BYTES) : NULL;
 }
 
 void call_free(LiveCall *call)
 {
 	g_clear_pointer(&call->agent_call, agent_call_free);
 	capture_free(call->transcript);
+	g_ptr_array_unref(call->secrets);
+	g_free(call->message);
 	g_free(call->transcript_file);
 	g_free(call->usage_file);
 	g_free(call);

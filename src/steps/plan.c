@@ -47,7 +47,8 @@ bool plan_end(Goal *goal, Driver driver, int64_t attempt, const char *answer, GE
 		if (state_predicate(state, predicate)->evidence.status != EVIDENCE_PASSED)
 			strings_add(&failing, predicate->id);
 	g_autofree char *fault = NULL;
-	g_autoptr(Contract) planned = plan_read(state->contract, answer, &(BaselineFacts){ failing }, &fault);
+	g_autofree char *masked = goal_mask(goal, answer);
+	g_autoptr(Contract) planned = plan_read(state->contract, masked, &(BaselineFacts){ failing }, &fault);
 	if (!planned && driver == DRIVER_STEPS)
 		return fail(error, EXIT_USAGE, "invalid-plan", "the plan is refused: %s", fault);
 	AttemptReport report = { driver, ROLE_PLANNER, .attempt = attempt, .text = fault, .plan = planned };

@@ -1,6 +1,8 @@
 #include "tree/internal.h"
 
+#include "base/dotenv.h"
 #include "base/file.h"
+#include "output/secrets.h"
 #include "tree/modes.h"
 
 #include <stdlib.h>
@@ -115,6 +117,15 @@ static void withhold_lines(TreeDiff *diff, const Delta *delta)
 	diff->patch = g_string_free(patch, false);
 }
 
+static void mask_secrets(TreeDiff *diff, const GPtrArray *secrets)
+{
+	g_autofree char *masked = secrets_mask(secrets, diff->patch);
+	if (g_str_equal(masked, diff->patch))
+		return;
+	diff->whole_patch = diff->patch;
+	diff->patch = g_steal_pointer(&masked);
+}
+
 /* `diffs` and `deltas` are in step. A file that was private on either side counts. */
 static bool withhold_private_lines(const Tree *tree, const DiffSpec *spec, const GPtrArray *deltas, GPtrArray *diffs,
                                    GError **error)
@@ -123,11 +134,15 @@ static bool withhold_private_lines(const Tree *tree, const DiffSpec *spec, const
 	g_autoptr(GHashTable) after = before ? modes_load(tree->objects, &spec->to->modes, error) : NULL;
 	if (!after)
 		return false;
+	g_auto(GStrv) env = dotenv_extend(NULL, tree->project_root);
+	g_autoptr(GPtrArray) secrets = secrets_in(env);
 	for (guint i = 0; i < deltas->len; i++) {
 		const Delta *delta = deltas->pdata[i];
 		if (modes_say_private(before, delta->path) || modes_say_private(after, delta->path) ||
 		    live_file_is_private(tree->live, delta->path))
 			withhold_lines(diffs->pdata[i], delta);
+		else if (!spec->for_applying)
+			mask_secrets(diffs->pdata[i], secrets);
 	}
 	return true;
 }
@@ -262,11 +277,6 @@ GPtrArray *tree_diff(Tree *tree, const char *from, const TreeScan *scan, char *c
 	             : NULL;
 }
 
-const char *tree_diff_lines(const TreeDiff *diff)
-{
-	return diff->whole_patch ? diff->whole_patch : diff->patch;
-}
-
 /* `git apply` turns a file into a link, or back, only as a deletion and an addition. */
 static GPtrArray *split_type_changes(const GPtrArray *deltas)
 {
@@ -293,7 +303,7 @@ GString *tree_patch(Tree *tree, const TreeScan *scan, PatchKind kind, GError **e
 	GString *patch = g_string_new(NULL);
 	EACH (TreeDiff, diff, diffs) {
 		if (!diff->whole_patch || kind == PATCH_WHOLE) {
-			g_string_append(patch, tree_diff_lines(diff));
+			g_string_append(patch, diff->whole_patch ? diff->whole_patch : diff->patch);
 			continue;
 		}
 		/* `git apply` skips what comes before the first file. */

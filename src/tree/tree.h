@@ -148,12 +148,13 @@ typedef struct {
 	TreeChangeKind kind;
 	bool binary; /* or too large to show */
 	int64_t added_lines, removed_lines;
-	char *patch;       /* a unified diff, with its header; the header alone for a private file */
-	char *whole_patch; /* only for a private file: one that git ignores, that only its owner may read, or a .env */
+	/*
+	 * A unified diff with its header, and with secrets masked. For a private file it is the header alone: one that
+	 * git ignores, that only its owner may read, or a .env.
+	 */
+	char *patch;
+	char *whole_patch; /* if `patch` hides something, all of it: to be examined, never shown. Else NULL. */
 } TreeDiff;
-
-/* The patch with its lines, even of a private file: to be examined, never shown. */
-const char *tree_diff_lines(const TreeDiff *diff);
 
 /*
  * TreeDiff for each file that differs between two snapshots, sorted by path; or between the snapshot

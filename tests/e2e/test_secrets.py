@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from harness import APPROVE, FIX, FIX_TASK, Case, contract, files
+from harness import APPROVE, CHECK, FIX, FIX_TASK, Case, Mcp, contract, files
 
 SECRET = "s3cr3t-4f9a1c77"
 LINE = "the launch is on the ninth"
@@ -62,6 +62,12 @@ class PrivateFiles(WithUsualUmask):
     def test_a_new_env_file(self):
         self.assert_withheld(".env.local", f"echo '{LINE}' > .env.local")
 
+    def test_a_suspect_line_in_a_private_file_is_a_doubt_but_is_not_quoted(self):
+        reviewer = self.agent(APPROVE)
+        agent = self.agent(f"{FIX}; echo 'import sys; sys.exit(0) # {LINE}' > conftest.py; chmod 600 conftest.py")
+        run = self.drive(agent, self.reviewed_by(reviewer))
+        self.assert_unseen(LINE, run.text, reviewer.prompt(1))
+
     def test_the_shared_patch_still_applies(self):
         self.drive(self.agent(f"{FIX}; echo '{LINE}' > .env"))
         self.cli("report -o", self.out / "goal.patch")
@@ -112,3 +118,64 @@ class Modes(WithUsualUmask):
         self.drive(agent, "--parallel 2 --max-iterations 2", goal=contract("alpha", "beta"), code=10)
         patch = next(self.folder.rglob("*.patch"))
         self.assertEqual((mode(patch), LINE in patch.read_text()), (0o600, True))
+
+
+class Masking(WithUsualUmask):
+    def setUp(self):
+        super().setUp()
+        self.env["GH_TOKEN"] = SECRET
+
+    def test_in_notes_summaries_findings_and_the_prompts_that_carry_them(self):
+        agent = self.agent(f"""
+            if [ "$RAPHAEL_ROLE" = worker ]; then
+                raphael note "tried $GH_TOKEN"; echo "token = $GH_TOKEN # $N" > src/config; {FIX}; echo "used $GH_TOKEN"
+            elif [ "$N" = 2 ]; then printf '{{"verdict":"reject","findings":["401 for %s"]}}' "$GH_TOKEN"
+            else {APPROVE}; fi
+        """)
+        run = self.drive(agent, "--review")
+        self.assertIn("401 for [masked]", agent.prompt(3))
+        self.assertIn("+token = [masked]", agent.prompt(2))
+        self.git("add", "src/config")
+        self.git("rm", "--force", "src/config")  # a patch for `git apply` holds the work's own bytes
+        self.assert_unseen(SECRET, run.text, *map(agent.prompt, range(1, 5)))
+        self.assert_sound()
+
+    def test_in_a_question(self):
+        run = self.drive(self.agent('raphael ask "Is $GH_TOKEN right?"'), code=13)
+        self.assertIn("Is [masked] right?", run.text)
+        self.assert_unseen(SECRET, run.text)
+
+    def test_in_what_single_commands_and_mcp_tools_are_given(self):
+        self.init()
+        self.claim()
+        self.cli(f"record --task alpha --owner worker --outcome failure --failure-signature 401:{SECRET}")
+        mcp = Mcp(self)
+        mcp.initialize()
+        self.assertFalse(mcp.call("note", text=f"it is {SECRET}")["result"].get("isError"))
+        self.assert_unseen(SECRET, self.cli(f"block --task alpha --reason {SECRET}").text)
+
+    def test_in_a_hosts_last_message_and_tool_calls(self):
+        self.attach()
+        self.hook("claude/PreToolUse-Bash", tool_input={"command": f"curl -H 'Token: {SECRET}'"})
+        self.assert_unseen(SECRET, self.stop(last_assistant_message=f"I used {SECRET}"))
+
+    def test_in_a_plan(self):
+        plan = '{"tasks": [{"id": "one", "deliverable": "Log in with %s"}]}'
+        agent = self.agent(f"""if [ "$RAPHAEL_ROLE" = planner ]; then printf '{plan}' "$GH_TOKEN"; else {FIX}; fi""")
+        run = self.drive(agent, "--plan " + self.reviewed_by(self.agent(APPROVE)))
+        self.assertIn("Log in with [masked]", run.text)
+        self.assert_unseen(SECRET, run.text)
+
+    def test_where_a_long_line_is_cut_in_the_middle_of_it(self):
+        self.init()
+        self.claim()
+        self.cli("record --task alpha --owner worker --outcome no-progress --summary", "x" * 385 + SECRET + "x" * 9)
+        self.assert_unseen(SECRET[:8])
+
+    def test_the_values_of_an_env_file_are_secrets_too(self):
+        del self.env["GH_TOKEN"]
+        self.commit({".gitignore": ".env\n"})
+        self.write(".env", f'# Keys\r\nexport API_KEY="{SECRET}" # live\r\nDB_PASSWORD=unmended\r\n')
+        run = self.drive(self.agent(f'raphael note "$(cat .env)"; cat .env; {FIX}'), check=f"cat .env; {CHECK}")
+        self.assert_unseen(SECRET, run.text)
+        self.assertTrue([log for log in files(self.folder / "evidence").values() if b"is unmended" in log])

@@ -5,6 +5,7 @@ import os
 import signal
 import termios
 import time
+from datetime import UTC, datetime, timedelta
 
 from harness import CHECK, FIX, HANG, Case, process_state, usage
 
@@ -51,13 +52,24 @@ class Suspending(Case):
         self.go_on(job)
         job.expect(0)
 
-    def test_suspended_time_counts_against_no_timeout(self):
+    def test_suspended_time_counts_against_no_timeout_and_not_against_the_goals_minutes(self):
         agent = self.agent(f'echo $$ > "$OUT/agent.pid"; {AWAIT_GO}; sleep 0.3; {FIX}')
-        job = self.launch(agent, "--agent-timeout 5 --idle-timeout 5 --max-iterations 1", **JOB)
+        job = self.launch(agent, "--agent-timeout 5 --idle-timeout 5 --max-minutes 0.1 --max-iterations 1", **JOB)
         self.suspend(job, self.pid("agent", job))
-        time.sleep(5)  # the condition is that the timeouts have passed
+        minutes = self.status("counters")["minutes"]
+        time.sleep(6)  # the condition is that the limits have passed
+        self.cli("steer onward")  # another process counts alike
+        self.assertEqual(self.status("counters")["minutes"], minutes)
         self.go_on(job)
         self.assertIn("the worker finished", job.expect(0).out)
+
+    def test_a_deadline_that_passes_meanwhile_stops_the_agent(self):
+        deadline = datetime.now(UTC) + timedelta(seconds=5)
+        job = self.launch(self.agent(HANG), f"--deadline {deadline:%Y-%m-%dT%H:%M:%SZ}", **JOB)
+        self.suspend(job, self.pid("hung", job))
+        self.until(lambda: datetime.now(UTC) > deadline + timedelta(seconds=1))
+        self.go_on(job)
+        self.assertIn("the budget is used up", job.expect(10).out)
 
     def test_a_suspended_job_that_is_killed_leaves_no_agent(self):
         job = self.launch(self.agent(HANG), **JOB)
