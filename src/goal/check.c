@@ -103,6 +103,7 @@ static bool execute(const Check *check, Capture *output, CheckRun *run, GError *
 		.merge_stderr = true,
 		.timeout_ms = check->predicate->timeout_ms,
 		.registry = check->goal->children,
+		.leftovers = LEFTOVERS_NOTED,
 		.on_output = keep_output,
 		.data = output,
 	};

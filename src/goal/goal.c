@@ -1,5 +1,6 @@
 #include "goal/goal.h"
 
+#include "base/child.h"
 #include "base/clock.h"
 #include "base/dotenv.h"
 #include "base/path.h"
@@ -144,11 +145,13 @@ bool goal_refresh(Goal *goal, GError **error)
 
 bool goal_commit(Goal *goal, GError **error)
 {
-	bool stored = !goal->locked || json_array_size(goal->transition.events) == 0 ||
-	              store_commit(goal->store, goal->transition.events, error);
+	bool has_events = goal->locked && json_array_size(goal->transition.events) > 0;
+	bool stored = !has_events || store_commit(goal->store, goal->transition.events, error);
 	json_array_clear(goal->transition.events);
 	store_unlock(goal->store);
 	goal->locked = false;
+	if (has_events && stored && goal->state->outcome != OUTCOME_RUNNING)
+		child_end_leftovers(goal->children);
 	return stored;
 }
 

@@ -165,6 +165,7 @@ void project_discard_draft(const char *root)
 	g_autofree char *folder = project_goal_folder(root, PROJECT_DRAFT_FOLDER);
 	g_autoptr(Goal) draft = goal_new(folder);
 	child_end_orphans(draft->children);
+	child_end_leftovers(draft->children);
 	folder_remove(folder);
 }
 

@@ -1,5 +1,6 @@
 #include "runner/runner.h"
 
+#include "base/child.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "core/budget.h"
@@ -214,6 +215,7 @@ json_t *runner_run(Goal *goal, const RunnerSetup *setup, Lift lift, const char *
 	bool driven = drive(&runner, &fault);
 	json_auto_t *status =
 	        driven || error_status(fault) != EXIT_STATE ? wind_down(&runner, driven ? &fault : NULL) : NULL;
+	child_end_leftovers(goal->children);
 	if (!fault)
 		return json_incref(status);
 	g_propagate_error(error, g_steal_pointer(&fault));
