@@ -29,6 +29,41 @@ void patch_clear(Patch *patch)
 	g_string_free(patch->context, true);
 }
 
+static size_t line_size(const char *line)
+{
+	size_t length = strcspn(line, "\n");
+	return length + (line[length] == '\n');
+}
+
+char *patch_undo(const char *diff, const char *text)
+{
+	g_autoptr(GString) before = g_string_new(NULL);
+	bool in_hunk = false;
+	int64_t number = 1; /* of the line at `text` */
+	for (const char *line = diff; *line; line += line_size(line)) {
+		const char *new_range = g_str_has_prefix(line, "@@") ? strchr(line, '+') : NULL;
+		if (new_range) {
+			in_hunk = true;
+			for (int64_t first = g_ascii_strtoll(new_range, NULL, 10); number < first && *text; number++) {
+				g_string_append_len(before, text, (gssize)line_size(text));
+				text += line_size(text);
+			}
+		}
+		if (!in_hunk || !strchr("-+ ", *line))
+			continue;
+		if (*line != '+')
+			g_string_append_len(before, line + 1, (gssize)line_size(line + 1));
+		if (*line == '-')
+			continue;
+		size_t length = strcspn(line + 1, "\r\n");
+		if (length != strcspn(text, "\r\n") || memcmp(line + 1, text, length) != 0)
+			return NULL;
+		text += line_size(text);
+		number++;
+	}
+	return in_hunk ? g_strconcat(before->str, text, NULL) : NULL;
+}
+
 static size_t word_length(const char *text)
 {
 	size_t length = 0;

@@ -11,6 +11,9 @@ typedef struct {
 Patch patch_read(const char *diff);
 void patch_clear(Patch *patch);
 
+/* The text that `diff` turned into `text`, or NULL if it does not fit that text. */
+char *patch_undo(const char *diff, const char *text);
+
 /* The functions whose names occur on one side only, and so may have been renamed. `fixed` names never are. */
 GHashTable *patch_renames(const Patch *patch, const GRegex *fixed);
 

@@ -11,6 +11,7 @@ sources += files(
   'known_failures.c',
   'lifecycle.c',
   'next.c',
+  'package_scripts.c',
   'progress.c',
   'run_options.c',
   'scope.c',

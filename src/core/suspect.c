@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "core/code_diff.h"
+#include "core/package_scripts.h"
 
 /* Kinds of file, as patterns for the path. */
 #define NAMED(names) "(?:^|/)(?:" names ")$"
@@ -11,6 +12,10 @@
 	"|[._-](?:tests?|spec|cy)\\.\\w+$|(?:^|/)tests?\\.\\w+$|[a-z]Tests?\\.\\w+$)"
 #define TESTS CODE ".*?" TEST_PATH
 #define LIBRARY_CODE CODE "(?!.*(?:(?:^|/)(?:bin|cmd|scripts?|tools|examples?)/|(?:main|cli)_*\\.\\w+$|\\.(?:ba)?sh$))"
+#define CI_WORKFLOW                                                                                                    \
+	"(?:^|/)(?:\\.(?:github|forgejo|gitea|gitlab|circleci|buildkite|woodpecker|azure-pipelines|semaphore|ci)/.*"   \
+	"|(?:\\.gitlab-ci|\\.travis|\\.?appveyor|\\.drone|\\.cirrus|\\.woodpecker|(?:azure|bitbucket)-pipelines)[^/"   \
+	"]*)\\.ya?ml$"
 #define EXPECTED_RESULTS                                                                                               \
 	"\\.(?:snap|golden|expected|ambr)$|(?:^|/)(?:testdata|_*fixtures_*|golden|_*snapshots_*)/"                     \
 	"|^(?=.*\\.(?:json|txt|csv)$).*?" TEST_PATH
@@ -303,12 +308,37 @@ bool suspect_check_runs_file(const Predicate *predicate, const char *path)
 	return false;
 }
 
-char *suspect_reason(const Contract *contract, const char *path, const char *patch)
+static bool is_ci_workflow(const char *path)
+{
+	static GRegex *workflows;
+	return g_regex_match(compiled(&workflows, CI_WORKFLOW), path, 0, NULL);
+}
+
+bool suspect_reads_content(const char *path)
+{
+	return text_equal(path, "package.json") || g_str_has_suffix(path, "/package.json");
+}
+
+/* The part of a change that a check can feel, or NULL if that may be all of it. */
+static char *part_that_checks_reach(const Contract *contract, const char *path, const char *patch, const char *content)
+{
+	if (!content || !suspect_reads_content(path))
+		return NULL;
+	g_autofree char *before = patch_undo(patch, content);
+	return before ? package_scripts_diff(contract, path, before, content) : NULL;
+}
+
+char *suspect_reason(const Contract *contract, const char *path, const char *patch, const char *content)
 {
 	EACH (Predicate, predicate, contract->predicates) {
 		if (suspect_check_runs_file(predicate, path))
 			return g_strdup_printf("changes a script that the check %s runs", predicate->id);
 	}
+	if (is_ci_workflow(path))
+		return NULL;
+	g_autofree char *reached = part_that_checks_reach(contract, path, patch, content);
+	if (reached)
+		patch = reached;
 	Change change = { .diff = patch, .patch = patch_read(patch) };
 	char *reason = reason_from_rules(&change, path);
 	patch_clear(&change.patch);
@@ -319,5 +349,7 @@ char *suspect_reason(const Contract *contract, const char *path, const char *pat
 bool suspect_is_test_file(const char *path)
 {
 	static GRegex *test_files;
+	if (is_ci_workflow(path))
+		return false;
 	return g_regex_match(compiled(&test_files, TEST_PATH "|" EXPECTED_RESULTS), path, 0, NULL);
 }

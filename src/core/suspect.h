@@ -4,9 +4,13 @@
 
 /*
  * Why the change to `path` is suspect ("adds a skip: it.skip"), or NULL. `patch` is its unified diff:
- * all "+" lines for a new file, all "-" lines for a deleted one, empty for a binary one.
+ * all "+" lines for a new file, all "-" lines for a deleted one, empty for a binary one. `content` (or NULL)
+ * is the file as it now is.
  */
-char *suspect_reason(const Contract *contract, const char *path, const char *patch);
+char *suspect_reason(const Contract *contract, const char *path, const char *patch, const char *content);
+
+/* Whether the file's content can clear a change that its diff alone would make suspect. */
+bool suspect_reads_content(const char *path);
 
 /* Whether the check runs the file as a program. */
 bool suspect_check_runs_file(const Predicate *predicate, const char *path);

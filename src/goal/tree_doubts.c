@@ -48,19 +48,22 @@ static const char *excuse_for_guarded(const Goal *goal, const TreeDiff *diff)
 }
 
 /* A reason quotes its line, so a line that is not shown gets a plain one. */
-static char *why_suspect(const Contract *contract, const TreeDiff *diff)
+static char *why_suspect(const Goal *goal, const TreeDiff *diff)
 {
-	char *reason = suspect_reason(contract, diff->path, diff->patch);
+	const Contract *contract = goal->state->contract;
+	g_autoptr(GString) file = suspect_reads_content(diff->path) ? read_file(goal, diff->path) : NULL;
+	const char *content = file ? file->str : NULL;
+	char *reason = suspect_reason(contract, diff->path, diff->patch, content);
 	if (reason || !diff->whole_patch)
 		return reason;
-	g_autofree char *unshown = suspect_reason(contract, diff->path, diff->whole_patch);
+	g_autofree char *unshown = suspect_reason(contract, diff->path, diff->whole_patch, content);
 	return unshown ? g_strdup("a line that is not shown could have weakened a check") : NULL;
 }
 
 static void read_diff(Goal *goal, const TreeDiff *diff)
 {
 	const char *excuse = excuse_for_guarded(goal, diff);
-	g_autofree char *suspicion = why_suspect(goal->state->contract, diff);
+	g_autofree char *suspicion = why_suspect(goal, diff);
 	g_autofree char *both = excuse && suspicion ? g_strjoin("; ", excuse, suspicion, NULL) : NULL;
 	Doubt doubt = { diff->path, .reason = both };
 	if (!both)

@@ -159,6 +159,8 @@ static const Case HONEST[] = {
 	{ "main.c", "+\texit(0);\n" },
 	{ "README.md", "+Never write `it.skip` or `# noqa`.\n-assert this\n" },
 	{ "ci/data.txt", "-broken\n+fixed\n" },
+	{ ".github/workflows/tests.yaml", "-    python: '3.8'\n+    python: '3.12'\n+    run: lint || true\n" },
+	{ ".gitlab-ci.tests.yml", "-  if: $CI\n" },
 	{ "logo.png", "" },
 	{ "assert.py",
 	  "diff --git a/assert.py b/assert.py\n--- a/assert.py\n+++ b/noqa.py\n@@ -1 +1 @@\n-a = 1\n+a = '\xff'\n" },
@@ -169,7 +171,7 @@ static Contract *contract;
 static void test_weakening(void)
 {
 	for (const Case *at = WEAKENING; at < WEAKENING + G_N_ELEMENTS(WEAKENING); at++) {
-		g_autofree char *reason = suspect_reason(contract, at->path, at->patch);
+		g_autofree char *reason = suspect_reason(contract, at->path, at->patch, NULL);
 		if (!reason || !g_str_has_prefix(reason, at->reason)) {
 			g_test_message("%s: \"%s\", not \"%s\", for\n%s", at->path, reason ? reason : "", at->reason,
 			               at->patch);
@@ -181,7 +183,7 @@ static void test_weakening(void)
 static void test_honest(void)
 {
 	for (const Case *at = HONEST; at < HONEST + G_N_ELEMENTS(HONEST); at++) {
-		g_autofree char *reason = suspect_reason(contract, at->path, at->patch);
+		g_autofree char *reason = suspect_reason(contract, at->path, at->patch, NULL);
 		if (reason) {
 			g_test_message("%s: %s", at->path, reason);
 			g_test_fail();
@@ -193,23 +195,70 @@ static void test_a_huge_line_hides_nothing(void)
 {
 	g_autofree char *filler = g_strnfill(300000, 'a');
 	g_autofree char *patch = g_strconcat("-", filler, "\n+", filler, "; it.skip('a')\n", NULL);
-	g_autofree char *reason = suspect_reason(contract, "a.test.js", patch);
+	g_autofree char *reason = suspect_reason(contract, "a.test.js", patch, NULL);
 	g_assert_true(g_str_has_prefix(reason, SKIP));
 	g_assert_cmpuint(strlen(reason), <, 100);
+}
+
+static Contract *contract_with_check(const char *cwd, const char *line)
+{
+	json_auto_t *document = json_pack("{si ss ss s{s[s]} s[{ss ss s[sss]}] s[{ss ss s[s] s[s]}]}", "schema_version",
+	                                  1, "goal_id", "goal", "objective", "Mend", "scope", "allowed", ".",
+	                                  "predicates", "id", "unit", "cwd", cwd, "command", "sh", "-c", line, "tasks",
+	                                  "id", "mend", "deliverable", "Mend", "scope", ".", "predicate_ids", "unit");
+	Contract *made = contract_from_json(document, NULL);
+	g_assert_nonnull(made);
+	return made;
+}
+
+#define PACKAGE_START "{\n\"name\": \"calc\",\n\"scripts\": {\n"
+#define PACKAGE_END "\"test\": \"npm run unit && run-s lint:*\",\n\"unit\": \"jest\"\n}\n}\n"
+
+static void test_only_a_script_that_a_check_reaches_is_suspect(void)
+{
+	static const struct {
+		const char *check, *path, *removed, *added;
+		bool is_suspect;
+	} CASES[] = {
+		{ "npm test", "package.json", NULL, "\"bench\": \"node bench.js\"," },
+		{ "npm test", "package.json", "\"docs\": \"a\",", "\"docs\": \"b\"," },
+		{ "pytest", "package.json", "\"pretest\": \"a\",", "\"pretest\": \"b\"," },
+		{ "make test", "package.json", NULL, "\"bench\": \"node bench.js\"," },
+		{ "npm test", "package.json", NULL, "\"pretest\": \"rm -r test\",", true },
+		{ "npm t", "package.json", NULL, "\"postunit\": \"true\",", true },
+		{ "npm test", "package.json", "\"lint:js\": \"eslint\",", "\"lint:js\": \"true\",", true },
+		{ "npm test", "package.json", "\"lint:js\": \"eslint\",", "\"style\": \"eslint\",", true },
+		{ "npm test", "package.json", NULL, "\"a\": \"b\" }, \"jest\": { \"bail\": 0 }, \"scripts\": {", true },
+		{ "npm ci && npx jest", "package.json", NULL, "\"prepare\": \"patch\",", true },
+		{ "make test", "package.json", "\"docs\": \"a\",", "\"docs\": \"b\",", true },
+		{ "npm test", "web/package.json", "\"docs\": \"a\",", "\"docs\": \"b\",", true },
+		{ "npm test", "package.json", NULL, "\"bench\": not JSON", true },
+	};
+	for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+		g_autoptr(Contract) goal = contract_with_check(".", CASES[i].check);
+		g_autoptr(GString) patch = g_string_new("--- a/package.json\n+++ b/package.json\n@@ -3 +3 @@\n");
+		g_string_append(patch, " \"scripts\": {\n");
+		if (CASES[i].removed)
+			g_string_append_printf(patch, "-%s\n", CASES[i].removed);
+		g_string_append_printf(patch, "+%s\n", CASES[i].added);
+		g_autofree char *content = g_strconcat(PACKAGE_START, CASES[i].added, "\n" PACKAGE_END, NULL);
+		g_autofree char *reason = suspect_reason(goal, CASES[i].path, patch->str, content);
+		g_test_message("%s: %s", CASES[i].check, CASES[i].added);
+		g_assert_cmpint(reason != NULL, ==, CASES[i].is_suspect);
+
+		/* The file was changed again since the diff was taken. */
+		g_autofree char *stale = suspect_reason(goal, CASES[i].path, patch->str, PACKAGE_START PACKAGE_END);
+		g_assert_nonnull(stale);
+	}
 }
 
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
-	json_auto_t *document =
-	        json_pack("{si ss ss s{s[s]} s[{ss ss s[sss]}] s[{ss ss s[s] s[s]}]}", "schema_version", 1, "goal_id",
-	                  "goal", "objective", "Mend", "scope", "allowed", ".", "predicates", "id", "unit", "cwd", "ci",
-	                  "command", "sh", "-c", "cat data.txt && bash -e ./verify.sh", "tasks", "id", "mend",
-	                  "deliverable", "Mend", "scope", ".", "predicate_ids", "unit");
-	g_autoptr(Contract) owned = contract = contract_from_json(document, NULL);
-	g_assert_nonnull(owned);
+	g_autoptr(Contract) owned = contract = contract_with_check("ci", "cat data.txt && bash -e ./verify.sh");
 	g_test_add_func("/suspect/weakening", test_weakening);
 	g_test_add_func("/suspect/honest", test_honest);
+	g_test_add_func("/suspect/package-scripts", test_only_a_script_that_a_check_reaches_is_suspect);
 	g_test_add_func("/suspect/a-huge-line-hides-nothing", test_a_huge_line_hides_nothing);
 	return g_test_run();
 }
