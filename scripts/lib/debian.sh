@@ -45,6 +45,7 @@ debian_sysroot() {
 		(cd "$folder/downloads" && debian_apt download "${packages[@]}" >&2) || exit
 		for file in "$folder"/downloads/*.deb; do
 			dpkg-deb --extract "$file" "$folder" || exit
+			# shellcheck disable=SC2016 # dpkg expands these
 			dpkg-deb --show --showformat '${Package} ${source:Package}=${source:Version}\n' "$file"
 		done >"$folder/downloads/sources"
 		mv "$folder/downloads/sources" "$folder"

@@ -74,11 +74,6 @@ static const FaultSign PHRASES[] = {
 	{ "hit your", AGENT_FAULT_RATE_LIMITED },
 	{ "exhausted your", AGENT_FAULT_RATE_LIMITED },
 	{ "too many requests", AGENT_FAULT_RATE_LIMITED },
-	{ "api key", AGENT_FAULT_NEEDS_PERSON },
-	{ "api-key", AGENT_FAULT_NEEDS_PERSON },
-	{ "authenticat", AGENT_FAULT_NEEDS_PERSON },
-	{ "unauthorized", AGENT_FAULT_NEEDS_PERSON },
-	{ "not logged in", AGENT_FAULT_NEEDS_PERSON },
 	{ "overloaded", AGENT_FAULT_OUTAGE },
 	{ "service unavailable", AGENT_FAULT_OUTAGE },
 	{ "fetch failed", AGENT_FAULT_OUTAGE },
@@ -86,6 +81,13 @@ static const FaultSign PHRASES[] = {
 	{ "cannot connect", AGENT_FAULT_OUTAGE },
 	{ "econnre", AGENT_FAULT_OUTAGE },
 	{ 0 },
+};
+
+/* A message about a rate limit may name the key too, so these count only where the code does not say so. */
+static const FaultSign LOGIN_PHRASES[] = {
+	{ "api key", AGENT_FAULT_NEEDS_PERSON },       { "api-key", AGENT_FAULT_NEEDS_PERSON },
+	{ "authenticat", AGENT_FAULT_NEEDS_PERSON },   { "unauthorized", AGENT_FAULT_NEEDS_PERSON },
+	{ "not logged in", AGENT_FAULT_NEEDS_PERSON }, { 0 },
 };
 
 /* Sending */
@@ -393,7 +395,10 @@ static void read_error(AcpClient *client, const json_t *error)
 	g_autofree char *cause = g_strdup_printf("%.*s %.*s", ERROR_MAX_BYTES, message ? message : "an unnamed error",
 	                                         ERROR_MAX_BYTES, details ? details : "");
 	g_autofree char *words = g_ascii_strdown(cause, -1);
-	AgentFault fault = fault_of_signs(PHRASES, words, fault_of_code(json_get_number(error, "code"), words));
+	AgentFault fault = fault_of_code(json_get_number(error, "code"), words);
+	if (fault != AGENT_FAULT_RATE_LIMITED)
+		fault = fault_of_signs(LOGIN_PHRASES, words, fault);
+	fault = fault_of_signs(PHRASES, words, fault);
 	bool speaks_our_protocol = client->stage != STAGE_INITIALIZE;
 	end_message(client);
 	client->stage = STAGE_OVER;

@@ -112,6 +112,10 @@ static bool plan_host(HostInstallation *host, const InstallRequest *request, GEr
 	g_autofree char *on_path = child_find_program("raphael", NULL, NULL);
 	if (!on_path && request->mode == INSTALL_ADD)
 		install_plan_say(&plan->notes, "raphael is not on PATH. Put it there, so that the agent can run it.");
+	else if (request->mode == INSTALL_ADD && strstr(on_path, "/_npx/"))
+		install_plan_say(&plan->notes,
+		                 "raphael is on PATH only while npx runs. The hooks and the skill work without it. To "
+		                 "have it in a shell too: npm install --global raphael-loop");
 	host->manifest = manifest_plan(plan);
 	return !plan->removing || refuse_modified(plan, error);
 }

@@ -69,7 +69,10 @@ class AcpCase(Case):
         return AcpAgent(self.out, {"session/prompt": steps, **others})
 
     def run_acp(self, agent, options="", *more):
-        return self.start(f"run {options} --check", CHECK, OBJECTIVE, "--agent-acp", agent, *more, env={"TZ": "UTC"})
+        review = "" if "--review" in options else "--review-if-suspect"
+        return self.start(
+            f"run {review} {options} --check", CHECK, OBJECTIVE, "--agent-acp", agent, *more, env={"TZ": "UTC"}
+        )
 
     def another_project(self):
         self.new_project(f"project{len(list(self.tmp.glob('project*')))}")
@@ -211,9 +214,9 @@ class Permissions(AcpCase):
         self.assertEqual(reviewer.decisions, ["reject_once"] * 6 + ["allow_once"] * 2)
         self.assertIn("+fixed", reviewer.prompts[0])
 
-    def test_the_worker_reviews_too_unless_another_is_named(self):
+    def test_it_reviews_by_default_as_the_known_programs_do(self):
         agent = self.acp(edit(VALUE), APPROVAL)
-        self.assertIn("review: approved", self.run_acp(agent, "--review").expect(0).text)
+        self.assertIn("review: approved", self.cli("run --check", CHECK, OBJECTIVE, "--agent-acp", agent).text)
         self.assertEqual(agent.decisions, ["allow_once", "reject_once"])
 
     def test_a_planner_may_only_read(self):
@@ -293,7 +296,7 @@ class Failures(AcpCase):
 
     def test_a_rate_limit_or_an_outage_is_waited_out_at_no_charge(self):
         for error, reason in [
-            ({"code": 429, "message": "No"}, "a rate limit"),
+            ({"code": 429, "message": "Slow down, for this API key"}, "a rate limit"),
             ({"code": -32003, "message": "Quota"}, "a rate limit"),
             ({"code": -32603, "message": "Internal error: Overloaded"}, "an outage"),
             ({"code": -32603, "message": "Internal error", "data": {"statusCode": 502}}, "an outage"),

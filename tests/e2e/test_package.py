@@ -192,7 +192,7 @@ class OtherSystems(Packaged):
         self.new_project("a third")
         self.drive(self.agent(FIX))
 
-        self.cli("install --harness claude --hooks")
+        self.assertIn("only while npx runs", self.cli("install --harness claude --hooks").text)
         shutil.rmtree(self.home / ".npm")
         self.script("bin/node.new", "exit 127")
         (self.out / "bin/node.new").replace(self.out / "bin/node")

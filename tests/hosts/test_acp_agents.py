@@ -20,7 +20,8 @@ class AnyAcpAgent:
         self.use(self.name)
 
     def run_goal(self, options=""):
-        return self.start("run", OBJECTIVE, "--check", CHECK, "--agent-acp", self.command, *options.split())
+        review = "" if "--review" in options else "--review-if-suspect"
+        return self.start(f"run {review} {options} --check", CHECK, OBJECTIVE, "--agent-acp", self.command)
 
     def edit(self, path):
         return {"write": str(self.project / path), "content": "fixed\n"}
