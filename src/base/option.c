@@ -1,5 +1,10 @@
 #include "base/option.h"
 
+bool origin_is_file(Origin origin)
+{
+	return origin == ORIGIN_USER_FILE || origin == ORIGIN_PROJECT_FILE;
+}
+
 bool options_merge(const RecordType *type, void *options, const json_t *values, Origin origin)
 {
 	for (const Field *field = type->fields; field->name; field++) {
@@ -12,4 +17,9 @@ bool options_merge(const RecordType *type, void *options, const json_t *values, 
 		*present = origin;
 	}
 	return true;
+}
+
+Origin option_origin(const Field *field, const void *options)
+{
+	return *(const Origin *)((const char *)options + field->origin_offset);
 }

@@ -10,10 +10,15 @@
 
 /* A later source overrides an earlier one. */
 typedef enum {
-	ORIGIN_NONE,   /* not given: the value is zero, and the reader applies its default */
-	ORIGIN_STORED, /* by an earlier run of the goal */
-	ORIGIN_TYPED,  /* on the command line, or in an MCP call */
+	ORIGIN_NONE,         /* not given: the value is zero, and the reader applies its default */
+	ORIGIN_USER_FILE,    /* in the user's config.yaml */
+	ORIGIN_PROJECT_FILE, /* in the project's raphael.yaml */
+	ORIGIN_STORED,       /* by an earlier run of the goal */
+	ORIGIN_TYPED,        /* on the command line, or in an MCP call */
 } Origin;
+
+/* Whether it is one of the two settings files. */
+bool origin_is_file(Origin origin);
 
 typedef struct {
 	bool value;
@@ -53,3 +58,6 @@ typedef struct {
  * replaced whole. Other keys are ignored, and `values` may be NULL. False if a value has the wrong type.
  */
 bool options_merge(const RecordType *type, void *options, const json_t *values, Origin origin);
+
+/* Where the option that `field` describes came from. */
+Origin option_origin(const Field *field, const void *options);

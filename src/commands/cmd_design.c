@@ -1,5 +1,4 @@
 /* Contracts before there is a goal. Nothing here writes a file or runs a check. */
-#include "base/assets.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "commands/open.h"
@@ -49,12 +48,6 @@ static json_t *validate_run(Invocation *invocation, GError **error)
 	                 json_object_get(contract->canonical, "limits"), "warnings", json_strings(warnings));
 }
 
-static json_t *schema_run(G_GNUC_UNUSED Invocation *invocation, GError **error)
-{
-	const char *path = "assets/contract.schema.json", *text = asset_text(path);
-	return json_parse(text, strlen(text), path, error);
-}
-
 static void append_count(GString *out, int64_t count, const char *noun, const char *after)
 {
 	g_string_append_printf(out, "%" G_GINT64_FORMAT " %s%s%s", count, noun, count == 1 ? "" : "s", after);
@@ -71,6 +64,13 @@ static void validate_render(G_GNUC_UNUSED const Invocation *invocation, const js
 		g_string_append_printf(out, "warning: %s\n", warning);
 }
 
+/* front/settings.c does the saving. */
+static const Param SAVE_PARAMS[] = {
+	{ "save", PARAM_FLAG, PARAM_FOR_PEOPLE | PARAM_COMMON, NULL,
+	  "Keep the typed options in the project's raphael.yaml, for later goals" },
+	{ 0 },
+};
+
 static const Param VALIDATE_PARAMS[] = {
 	{ "contract", PARAM_PATH, PARAM_REQUIRED, "FILE", "The contract (- is stdin)" },
 	{ 0 },
@@ -83,9 +83,10 @@ const Command DESIGN_COMMANDS[] = {
 	        .flags = COMMAND_READ_ONLY | COMMAND_PRINTS_JSON,
 	        .summary = "Print the contract that these goal options make",
 	        .description =
-	                "It writes nothing and runs no check, so it assumes that the tests fail, unless --feature "
-	                "or --from is given. Save the contract, edit it, and pass it to `raphael run --contract`.",
-	        .params = { REQUEST_PARAMS, LIMIT_PARAMS, AGENT_PARAMS },
+	                "It runs no check, so it assumes that the tests fail, unless --feature "
+	                "or --from is given. Save the contract, edit it, and pass it to `raphael run --contract`. "
+	                "It writes nothing, but for raphael.yaml under --save.",
+	        .params = { REQUEST_PARAMS, LIMIT_PARAMS, AGENT_PARAMS, RUNNER_PARAMS, RUN_PARAMS, SAVE_PARAMS },
 	        .run = design_run,
 	},
 	{
@@ -97,15 +98,6 @@ const Command DESIGN_COMMANDS[] = {
 	        .params = { VALIDATE_PARAMS },
 	        .run = validate_run,
 	        .render = validate_render,
-	},
-	{
-	        .name = "schema",
-	        .section = SECTION_ABOUT,
-	        .flags = COMMAND_READ_ONLY | COMMAND_PRINTS_JSON,
-	        .summary = "Print the JSON Schema of a contract, for editors",
-	        .description = "Save it, and name the file in a contract's \"$schema\". It checks the shape alone: "
-	                       "`raphael validate` also checks ids, scopes and cycles.",
-	        .run = schema_run,
 	},
 	{ 0 },
 };

@@ -6,8 +6,7 @@
 
 static json_t *init_run(Invocation *invocation, GError **error)
 {
-	const json_t *args = invocation->args;
-	if (json_get_bool(args, "plan")) {
+	if (params_origin(invocation, "plan") == ORIGIN_TYPED) {
 		error_set(error, EXIT_USAGE, "conflicting-options",
 		          "`init` calls no agent, so it cannot plan. Use `raphael run --plan`, or save what `raphael "
 		          "design --plan` prints and pass it as --contract.");

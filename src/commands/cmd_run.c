@@ -88,6 +88,15 @@ static json_t *run_run(Invocation *invocation, GError **error)
 		               "`raphael amend` changes them; --fresh starts anew with them.");
 	if (goal->state->outcome != OUTCOME_RUNNING)
 		return command_repeat_outcome(invocation, goal, error);
+	/* The goal's agent may have edited raphael.yaml since the start, and must not choose its own reviewer. */
+	if (goal->state->was_run && json_object_size(invocation->origins) > 0) {
+		goal_say(goal,
+		         "Settings are for a new goal. This one keeps its stored options, but for those typed now.");
+		runner_setup_free(setup);
+		setup = command_runner_setup(invocation, &goal->state->run_options, goal->root, error);
+		if (!setup)
+			return NULL;
+	}
 	if (!goal->runner_alive)
 		announce(goal, setup, resumed);
 	return run_goal(invocation, g_steal_pointer(&goal), setup, goal_caller_is_agent() ? LIFT_NOTHING : LIFT_PAUSE,
@@ -134,24 +143,26 @@ static void run_render(const Invocation *invocation, const json_t *status, GStri
 		command_render_summary(invocation, status, out);
 }
 
-static const Param RUNNER[] = {
-	{ "review-agent", PARAM_TEXT, 0, "NAME", "The agent that reviews (default: the worker's)", AGENT_NAMES },
+const Param RUNNER_PARAMS[] = {
+	{ "review-agent", PARAM_TEXT, 0, "NAME", "The agent that reviews (default: the worker's)", AGENT_NAMES,
+	  .topic = TOPIC_AGENT },
 	{ "review-agent-acp", PARAM_TEXT, 0, "CMD", "A reviewer that speaks the Agent Client Protocol" },
 	{ "review-agent-cmd", PARAM_TEXT, 0, "CMD", "Any other program that reviews" },
 	{ "review-model", PARAM_TEXT, 0, "MODEL", "The model that reviews" },
 	{ "price", PARAM_TEXT, 0, "IN,OUT", "The prices of a million tokens, for an agent that reports no cost" },
 	{ "on-violation", PARAM_TEXT, 0, "ACTION", "Ask the agent for the files back (the default), or restore them",
-	  (const char *const[]){ "ask", "restore", NULL } },
+	  (const char *const[]){ "ask", "restore", NULL }, .topic = TOPIC_RUNNING },
 	{ "parallel", PARAM_COUNT, 0, "N", "Run up to N tasks with disjoint scopes at once, each in a git worktree" },
-	{ "commit", PARAM_FLAG, 0, NULL, "Commit each checkpoint; nothing is pushed" },
+	{ "commit", PARAM_FLAG, PARAM_COMMON, NULL, "Commit each checkpoint; nothing is pushed" },
 	{ "notify", PARAM_TEXT, 0, "CMD",
 	  "A shell line to run at an outcome, or when a person is needed; the status JSON is on its stdin" },
 	{ "quiet", PARAM_FLAG, 0, NULL, "Do not show what the agent is doing", .letter = 'q' },
 	{ 0 },
 };
 
-static const Param RUN[] = {
-	{ "worktree", PARAM_FLAG, 0, NULL, "Work in a new git worktree and branch, and leave this checkout alone" },
+const Param RUN_PARAMS[] = {
+	{ "worktree", PARAM_FLAG, PARAM_COMMON, NULL,
+	  "Work in a new git worktree and branch, and leave this checkout alone", .topic = TOPIC_RUNNING },
 	{ 0 },
 };
 
@@ -169,7 +180,7 @@ const Command RUN_COMMANDS[] = {
 	  "Drive an agent until the checks pass, or the goal stops for a stated reason",
 	  "The same command again resumes its open goal. Exit 0 only if the goal succeeded; 10 exhausted, 11 blocked, "
 	  "12 cancelled, 13 a person is needed.",
-	  { REQUEST_PARAMS, LIMIT_PARAMS, START_PARAMS, RUN, RUNNER, AGENT_PARAMS },
+	  { REQUEST_PARAMS, LIMIT_PARAMS, START_PARAMS, AGENT_PARAMS, RUN_PARAMS, RUNNER_PARAMS },
 	  run_run,
 	  run_render },
 	{ "resume",
@@ -178,7 +189,7 @@ const Command RUN_COMMANDS[] = {
 	  "Lift any hold, and go on with the stored options",
 	  "An option given here replaces the stored one. What you changed during a pause is adopted as your own. "
 	  "It exits as `run` does; where it only lifts the hold (--no-run, a goal never run, a live runner), with 1.",
-	  { RESUME, RUNNER, AGENT_PARAMS },
+	  { RESUME, RUNNER_PARAMS, AGENT_PARAMS },
 	  resume_run,
 	  run_render },
 	{ 0 },

@@ -17,18 +17,10 @@ enum {
 
 static const Param TIMING[] = {
 	{ "stale-seconds", PARAM_AMOUNT, PARAM_MAY_BE_ZERO, "N",
-	  "How long the session may be silent before a nudge (default: 60)" },
+	  "How long the session may be silent before a nudge (default: 60)", .topic = TOPIC_RUNNING },
 	{ "cooldown-seconds", PARAM_AMOUNT, PARAM_MAY_BE_ZERO, "N", "The least time between nudges (default: 60)" },
 	{ 0 },
 };
-
-static char *project_of(const json_t *args)
-{
-	g_autofree char *typed_in = g_get_current_dir();
-	g_autofree char *here = path_resolve(typed_in, "/");
-	const char *project = json_get_string(args, "project");
-	return project ? path_resolve(project, here) : tree_find_root(here);
-}
 
 /* The latest goal, if there may be more to do for it. Whatever is wrong with one is for start_goal() to say. */
 static Goal *unfinished_goal(Invocation *invocation, const char *folder)
@@ -40,33 +32,31 @@ static Goal *unfinished_goal(Invocation *invocation, const char *folder)
 	return g_steal_pointer(&goal);
 }
 
-/* Whether the options describe no goal, so that they mean the one that is there. */
-static bool means_latest(const json_t *args, const Goal *latest)
+/* Whether the typed options describe no goal, so that they mean the one that is there. */
+static bool means_latest(const Invocation *invocation, const Goal *latest)
 {
 	const Param *const groups[] = { REQUEST_PARAMS, LIMIT_PARAMS, START_PARAMS };
-	const char *id = json_get_string(args, "goal");
+	const char *id = json_get_string(invocation->args, "goal");
 	for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
 		for (const Param *param = groups[i]; param->name; param++)
-			if (json_object_get(args, param->name) &&
-			    !strings_contain((char *[]){ "project", "goal", "plan", NULL }, param->name))
+			if (params_origin(invocation, param->name) == ORIGIN_TYPED &&
+			    !strings_contain((char *[]){ "project", "goal", "plan", "no-settings", NULL }, param->name))
 				return false;
 	return latest && (!id || text_equal(id, latest->state->contract->goal_id));
 }
 
 static Goal *open_goal(Invocation *invocation, bool *resumed, GError **error)
 {
-	json_t *args = invocation->args;
 	StartOptions start = command_start_options(invocation);
-	g_autofree char *root = project_of(args);
+	g_autofree char *root = params_project_root(invocation);
 	g_autofree char *folder = project_latest_folder(root);
 	if (folder && !host_session_require_none(folder, error))
 		return NULL;
 	g_autoptr(Goal) latest = unfinished_goal(invocation, folder);
-	if ((*resumed = means_latest(args, latest)))
+	if ((*resumed = means_latest(invocation, latest)))
 		return g_steal_pointer(&latest);
-	json_object_set_new(args, OMX_LIST_IS_SPENT,
-	                    json_boolean(omx_list_is_spent(root, start.replace ? NULL : latest)));
-	g_autoptr(Request) request = params_request(invocation, REQUEST_SESSION, error);
+	bool list_is_spent = omx_list_is_spent(root, start.replace ? NULL : latest);
+	g_autoptr(Request) request = params_session_request(invocation, list_is_spent, error);
 	start.runs_baseline = true;
 	signals_catch();
 	g_autoptr(Goal) goal = request ? start_goal(request, &start, resumed, error) : NULL;
@@ -160,9 +150,9 @@ static json_t *watch_run(Invocation *invocation, GError **error)
 }
 
 static const Param SESSION[] = {
-	{ "agent", PARAM_TEXT, 0, "NAME", "The host (default: $RAPHAEL_AGENT, else the first on PATH)",
-	  AGENT_NAMES_INTERACTIVE },
-	{ "model", PARAM_TEXT, 0, "MODEL", "The host's model" },
+	{ "agent", PARAM_TEXT, PARAM_COMMON, "NAME", "The host (default: $RAPHAEL_AGENT, else the first on PATH)",
+	  AGENT_NAMES_INTERACTIVE, .topic = TOPIC_AGENT },
+	{ "model", PARAM_TEXT, PARAM_COMMON, "MODEL", "The host's model" },
 	{ "prd", PARAM_FLAG, 0, NULL, "Have the host interview you briefly, and write the stories and their criteria" },
 	{ "notify", PARAM_TEXT, 0, "CMD",
 	  "A shell line to run at the start and the end; the status JSON is on its stdin" },

@@ -24,7 +24,21 @@ typedef enum {
 	PARAM_AFTER_DASHES = 1 << 3, /* all that follows "--", as an array */
 	PARAM_MAY_BE_ZERO = 1 << 4,  /* for a count or an amount */
 	PARAM_FOR_PEOPLE = 1 << 5,   /* as COMMAND_FOR_PEOPLE, for this option alone */
+	PARAM_COMMON = 1 << 6,       /* one of the ten that most people need: a long help opens with them */
 } ParamFlags;
+
+/* The headings of a long help, in their order. */
+typedef enum {
+	TOPIC_UNSTATED, /* that of the row above; in a table's first row, "Other options" */
+	TOPIC_GOAL,
+	TOPIC_CHECKS,
+	TOPIC_SCOPE,
+	TOPIC_GATES,
+	TOPIC_LIMITS,
+	TOPIC_AGENT,
+	TOPIC_RUNNING,
+	TOPIC_OTHER,
+} ParamTopic;
 
 typedef struct {
 	const char *name; /* "lease-minutes": the option, and the key in Invocation.args */
@@ -34,6 +48,7 @@ typedef struct {
 	const char *help;
 	const char *const *choices; /* NULL-terminated, or NULL */
 	char letter;                /* a short option, or 0 */
+	ParamTopic topic;
 } Param;
 
 typedef enum {
@@ -55,10 +70,11 @@ typedef enum {
 
 typedef struct Invocation Invocation;
 struct Invocation {
-	json_t *args; /* by parameter name; what was not given is absent */
-	bool json;    /* the result is wanted as JSON */
-	bool colour;  /* stdout is a terminal, and NO_COLOR is not set */
-	int columns;  /* of that terminal, else 0 */
+	json_t *args;    /* by parameter name; what was not given is absent */
+	json_t *origins; /* the Origin of each argument that a settings file gave; may be NULL (commands/params.h) */
+	bool json;       /* the result is wanted as JSON */
+	bool colour;     /* stdout is a terminal, and NO_COLOR is not set */
+	int columns;     /* of that terminal, else 0 */
 	/* Tells of a step as it happens, a line or more without the last newline. The front end makes it printable. */
 	void (*say)(Invocation *invocation, const char *text);
 	/* Writes to stdout at once and as it is, for a command that streams (a live view, a hook's answer). */

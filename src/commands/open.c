@@ -96,9 +96,12 @@ RunnerSetup *command_runner_setup(const Invocation *invocation, const RunOptions
                                   GError **error)
 {
 	g_auto(RunOptions) options = { 0 };
-	params_fill(invocation, &RUN_OPTIONS_RECORD, &options);
-	if (earlier)
+	if (earlier) {
+		params_fill_from(invocation, ORIGIN_TYPED, &RUN_OPTIONS_RECORD, &options);
 		run_options_inherit(&options, earlier);
+	} else {
+		params_fill(invocation, &RUN_OPTIONS_RECORD, &options);
+	}
 	RunnerSetup *setup = runner_setup_new(&options, root, error);
 	if (setup)
 		setup->quiet = json_get_bool(invocation->args, "quiet");

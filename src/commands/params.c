@@ -1,7 +1,9 @@
 #include "commands/params.h"
 
 #include "agents/agent.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "tree/tree.h"
 
 /* clang-format off */
 #define KNOWN_FAILURE_ROWS \
@@ -12,15 +14,19 @@
 const Param KNOWN_FAILURE_PARAMS[] = { KNOWN_FAILURE_ROWS, { 0 } };
 
 const Param REQUEST_PARAMS[] = {
-	{ "objective", PARAM_TEXT, PARAM_POSITIONAL, "OBJECTIVE", "What is to be done, in your own words" },
+	{ "objective", PARAM_TEXT, PARAM_POSITIONAL, "OBJECTIVE", "What is to be done, in your own words",
+	  .topic = TOPIC_GOAL },
 	{ "objective-file", PARAM_PATH, 0, "FILE", "Read the objective from a file (- is stdin)" },
-	{ "from", PARAM_PATH, 0, "FILE",
+	{ "from", PARAM_PATH, PARAM_COMMON, "FILE",
 	  "Take the tasks from a list: prd.json, a Markdown checklist or plan, or YAML" },
 	{ "include-done", PARAM_FLAG, 0, NULL, "Take the list's entries that are marked done, too" },
 	{ "contract", PARAM_PATH, 0, "FILE", "A whole contract (- is stdin); only limits can be given beside it" },
 	{ "project", PARAM_PATH, 0, "DIR", "The project (default: the top of the git work tree, else this folder)" },
 	{ "goal", PARAM_TEXT, 0, "ID", "The goal's id (default: made from the objective)" },
-	{ "check", PARAM_TEXT, PARAM_REPEATED, "CMD", "A command that must pass (default: the project's tests)" },
+	{ "plan", PARAM_FLAG, 0, NULL, "Have the agent split the goal into tasks first" },
+	{ "no-settings", PARAM_FLAG, 0, NULL, "Read neither raphael.yaml nor ~/.config/raphael/config.yaml" },
+	{ "check", PARAM_TEXT, PARAM_REPEATED | PARAM_COMMON, "CMD",
+	  "A command that must pass (default: the project's tests)", .topic = TOPIC_CHECKS },
 	{ "hidden-check", PARAM_TEXT, PARAM_REPEATED, "CMD",
 	  "A check that runs last; the agent learns only whether it failed" },
 	{ "results", PARAM_PATH, PARAM_REPEATED, "GLOB", "JUnit XML files that the last check writes" },
@@ -33,15 +39,16 @@ const Param REQUEST_PARAMS[] = {
 	{ "check-timeout", PARAM_AMOUNT, 0, "SECONDS", "How long one run of a check may take (default: 600)" },
 	{ "check-wrapper", PARAM_TEXT, 0, "CMD", "A prefix for every check, such as a bubblewrap line" },
 	{ "setup", PARAM_TEXT, 0, "CMD", "A shell line that prepares each new worktree, and the copy of --clean" },
-	{ "allow", PARAM_PATH, PARAM_REPEATED, "PATH", "What the agent may change (default: the whole project)" },
+	{ "allow", PARAM_PATH, PARAM_REPEATED | PARAM_COMMON, "PATH",
+	  "What the agent may change (default: the whole project)", .topic = TOPIC_SCOPE },
 	{ "prohibit", PARAM_PATH, PARAM_REPEATED, "PATH", "What it may not change, or add to" },
 	{ "freeze", PARAM_PATH, PARAM_REPEATED, "GLOB", "Existing files that may not change; new ones may be added" },
 	{ "unfreeze", PARAM_PATH, PARAM_REPEATED, "GLOB",
 	  "Test files, or a check's script, that may change after all" },
 	{ "ignore", PARAM_PATH, PARAM_REPEATED, "GLOB", "Untracked files to leave out of the fingerprint" },
-	{ "feature", PARAM_FLAG, 0, NULL, "The checks cannot tell when this is done: completion rests on a review" },
+	{ "feature", PARAM_FLAG, 0, NULL, "The checks cannot tell when this is done: completion rests on a review",
+	  .topic = TOPIC_GATES },
 	{ "if-failing", PARAM_FLAG, 0, NULL, "If the checks pass already, succeed with no agent call" },
-	{ "plan", PARAM_FLAG, 0, NULL, "Have the agent split the goal into tasks first" },
 	{ "review", PARAM_FLAG, 0, NULL, "Require a final review, even if no change is suspect" },
 	{ "review-if-suspect", PARAM_FLAG, 0, NULL, "Review only if there is a doubt, and not by default" },
 	{ "no-review", PARAM_FLAG, 0, NULL, "Require no review; only for checks that fail at the start" },
@@ -55,10 +62,11 @@ const Param REQUEST_PARAMS[] = {
 };
 
 const Param LIMIT_PARAMS[] = {
-	{ "max-iterations", PARAM_COUNT, 0, "N", "Attempts in all (default: 10; for a list, 3 a task)" },
-	{ "max-minutes", PARAM_AMOUNT, 0, "MINUTES", "Time in all, not counting holds" },
+	{ "max-iterations", PARAM_COUNT, PARAM_COMMON, "N", "Attempts in all (default: 10; for a list, 3 a task)",
+	  .topic = TOPIC_LIMITS },
+	{ "max-minutes", PARAM_AMOUNT, PARAM_COMMON, "MINUTES", "Time in all, not counting holds" },
 	{ "max-tokens", PARAM_COUNT, 0, "N", "Tokens in all: input, output and cache writes" },
-	{ "max-cost", PARAM_AMOUNT, 0, "AMOUNT", "Cost in all, in the currency that the agent reports" },
+	{ "max-cost", PARAM_AMOUNT, PARAM_COMMON, "AMOUNT", "Cost in all, in the currency that the agent reports" },
 	{ "deadline", PARAM_TEXT, 0, "TIME", "When to stop, in ISO 8601; local time unless it has a zone" },
 	{ "max-recoveries", PARAM_COUNT, 0, "N", "Retries after a failure, in all" },
 	{ "max-stalls", PARAM_COUNT, 0, "N", "Attempts in a row without progress (default: 3; for a list, 9)" },
@@ -71,18 +79,20 @@ const Param LIMIT_PARAMS[] = {
 };
 
 const Param START_PARAMS[] = {
-	{ "replace", PARAM_FLAG, PARAM_FOR_PEOPLE, NULL, "Cancel the work tree's open goal, if it is another" },
+	{ "replace", PARAM_FLAG, PARAM_FOR_PEOPLE, NULL, "Cancel the work tree's open goal, if it is another",
+	  .topic = TOPIC_RUNNING },
 	{ "fresh", PARAM_FLAG, PARAM_FOR_PEOPLE, NULL,
 	  "Start anew, with a new budget and the tree as it is for the baseline" },
 	{ 0 },
 };
 
 const Param AGENT_PARAMS[] = {
-	{ "agent", PARAM_TEXT, 0, "NAME", "The agent (default: $RAPHAEL_AGENT, else the first on PATH)", AGENT_NAMES },
+	{ "agent", PARAM_TEXT, PARAM_COMMON, "NAME", "The agent (default: $RAPHAEL_AGENT, else the first on PATH)",
+	  AGENT_NAMES, .topic = TOPIC_AGENT },
 	{ "agent-acp", PARAM_TEXT, 0, "CMD", "An agent that speaks the Agent Client Protocol, such as 'opencode acp'" },
 	{ "agent-cmd", PARAM_TEXT, 0, "CMD",
 	  "Any other program; the prompt is on stdin, or replaces {prompt} or {prompt_file}" },
-	{ "model", PARAM_TEXT, 0, "MODEL", "The agent's model" },
+	{ "model", PARAM_TEXT, PARAM_COMMON, "MODEL", "The agent's model" },
 	{ "agent-timeout", PARAM_AMOUNT, 0, "SECONDS", "How long one attempt may take (default: 3600)" },
 	{ "idle-timeout", PARAM_AMOUNT, 0, "SECONDS", "How long an agent may be silent (default: 900)" },
 	{ "agent-args", PARAM_TEXT, PARAM_AFTER_DASHES, "ARGS", "Further arguments for the agent" },
@@ -149,7 +159,7 @@ static const RecordType AMEND_OPTIONS = RECORD(AmendOptions,
 /* clang-format on */
 
 /* Those of REQUEST_PARAMS that can go with --contract. The file says the rest for itself. */
-static char *const BESIDE_CONTRACT[] = { "contract", "project", "goal", "setup", "plan", NULL };
+static char *const BESIDE_CONTRACT[] = { "contract", "project", "goal", "setup", "plan", "no-settings", NULL };
 
 static const struct {
 	const char *one, *other, *why;
@@ -173,10 +183,29 @@ static const struct {
 	{ "include-done", "from", "prd.json" },
 };
 
+static bool is_in_contract(const char *name)
+{
+	for (const Param *param = REQUEST_PARAMS; param->name; param++)
+		if (g_str_equal(param->name, name))
+			return !strings_contain(BESIDE_CONTRACT, name);
+	return false;
+}
+
+bool params_conflict(const char *name, const char *other)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(CONFLICTS); i++) {
+		if (g_str_equal(CONFLICTS[i].one, name) && g_str_equal(CONFLICTS[i].other, other))
+			return true;
+		if (g_str_equal(CONFLICTS[i].one, other) && g_str_equal(CONFLICTS[i].other, name))
+			return true;
+	}
+	return g_str_equal(other, "contract") && is_in_contract(name);
+}
+
 static bool check_beside_contract(const json_t *args, GError **error)
 {
 	for (const Param *param = REQUEST_PARAMS; param->name; param++)
-		if (json_object_get(args, param->name) && !strings_contain(BESIDE_CONTRACT, param->name))
+		if (json_object_get(args, param->name) && is_in_contract(param->name))
 			return fail(
 			        error, EXIT_USAGE, "conflicting-options",
 			        "%s%s cannot go with --contract: only the limits can be overridden. Put it into the "
@@ -201,10 +230,39 @@ static bool check_combination(const json_t *args, GError **error)
 	return true;
 }
 
+Origin params_origin(const Invocation *invocation, const char *name)
+{
+	if (!json_object_get(invocation->args, name))
+		return ORIGIN_NONE;
+	const json_t *file = json_object_get(invocation->origins, name);
+	return file ? (Origin)json_integer_value(file) : ORIGIN_TYPED;
+}
+
+void params_fill_from(const Invocation *invocation, Origin origin, const RecordType *type, void *options)
+{
+	json_auto_t *values = json_object();
+	const char *name = NULL;
+	json_t *value = NULL;
+	json_object_foreach (invocation->args, name, value)
+		if (params_origin(invocation, name) == origin)
+			json_object_set(values, name, value);
+	bool types_agree = options_merge(type, options, values, origin);
+	g_assert(types_agree); /* the front end has checked each value against its Param */
+}
+
 void params_fill(const Invocation *invocation, const RecordType *type, void *options)
 {
-	bool types_agree = options_merge(type, options, invocation->args, ORIGIN_TYPED);
-	g_assert(types_agree); /* the front end has checked each value against its Param */
+	params_fill_from(invocation, ORIGIN_USER_FILE, type, options);
+	params_fill_from(invocation, ORIGIN_PROJECT_FILE, type, options);
+	params_fill_from(invocation, ORIGIN_TYPED, type, options);
+}
+
+char *params_project_root(const Invocation *invocation)
+{
+	g_autofree char *typed_in = g_get_current_dir();
+	g_autofree char *here = path_resolve(typed_in, "/");
+	const char *project = json_get_string(invocation->args, "project");
+	return project ? path_resolve(project, here) : tree_find_root(here);
 }
 
 static void request_options_free(void *data)
@@ -216,7 +274,7 @@ static void request_options_free(void *data)
 	g_free(options);
 }
 
-Request *params_request(const Invocation *invocation, RequestKind kind, GError **error)
+static Request *read_request(const Invocation *invocation, RequestKind kind, bool omx_list_is_spent, GError **error)
 {
 	if (!check_combination(invocation->args, error))
 		return NULL;
@@ -224,8 +282,18 @@ Request *params_request(const Invocation *invocation, RequestKind kind, GError *
 	params_fill(invocation, &REQUEST_OPTIONS, options);
 	params_fill(invocation, &LIMIT_OPTIONS, &options->limits);
 	params_fill(invocation, &KNOWN_FAILURE_OPTIONS, &options->known_failures);
-	options->omx_list_is_spent = json_get_bool(invocation->args, OMX_LIST_IS_SPENT);
+	options->omx_list_is_spent = omx_list_is_spent;
 	return request_new(options, request_options_free, kind, error);
+}
+
+Request *params_request(const Invocation *invocation, RequestKind kind, GError **error)
+{
+	return read_request(invocation, kind, false, error);
+}
+
+Request *params_session_request(const Invocation *invocation, bool omx_list_is_spent, GError **error)
+{
+	return read_request(invocation, REQUEST_SESSION, omx_list_is_spent, error);
 }
 
 Contract *params_amended_contract(const Invocation *invocation, const Contract *contract, const char *root,

@@ -1,10 +1,20 @@
 #include "front/catalog.h"
 
+#include "base/assets.h"
 #include "base/text.h"
 #include "front/completion.h"
 #include "front/help.h"
 #include "front/manual.h"
 #include "front/mcp.h"
+#include "front/settings_file.h"
+
+static json_t *schema_run(Invocation *invocation, GError **error)
+{
+	if (json_get_bool(invocation->args, "settings"))
+		return settings_schema();
+	const char *path = "assets/contract.schema.json", *text = asset_text(path);
+	return json_parse(text, strlen(text), path, error);
+}
 
 static const Command FRONT_COMMANDS[] = {
 	{
@@ -13,6 +23,19 @@ static const Command FRONT_COMMANDS[] = {
 	        .summary = "Serve the single steps as MCP tools, on stdin and stdout",
 	        .description = "A host starts it, in the project. `raphael install --mcp` registers it.",
 	        .run = mcp_run,
+	},
+	{
+	        .name = "schema",
+	        .section = SECTION_ABOUT,
+	        .flags = COMMAND_READ_ONLY | COMMAND_PRINTS_JSON,
+	        .summary = "Print the JSON Schema of a contract or of settings, for editors",
+	        .description = "Save it, and name the file in a contract's \"$schema\". It checks the shape alone: "
+	                       "`raphael validate` also checks ids, scopes and cycles.",
+	        .params = { (const Param[]){
+	                { "settings", PARAM_FLAG, 0, NULL, "Print that of raphael.yaml and config.yaml" },
+	                { 0 },
+	        } },
+	        .run = schema_run,
 	},
 	{
 	        .name = "help",
@@ -133,6 +156,20 @@ GPtrArray *catalog_options(const Command *command)
 	GPtrArray *params = catalog_params(command);
 	add_params(params, COMMON_OPTIONS);
 	return params;
+}
+
+ParamTopic catalog_topic(const Command *command, const Param *wanted)
+{
+	for (size_t group = 0; group < COMMAND_MAX_PARAM_GROUPS; group++) {
+		ParamTopic topic = TOPIC_OTHER;
+		for (const Param *param = command->params[group]; param && param->name; param++) {
+			if (param->topic != TOPIC_UNSTATED)
+				topic = param->topic;
+			if (param == wanted)
+				return topic;
+		}
+	}
+	return TOPIC_OTHER;
 }
 
 const Param *params_find(const GPtrArray *params, const char *name)

@@ -16,6 +16,9 @@ GPtrArray *catalog_params(const Command *command);
 /* What its command line takes: those, then --json and --help. */
 GPtrArray *catalog_options(const Command *command);
 
+/* The heading under which one of those stands. Never TOPIC_UNSTATED. */
+ParamTopic catalog_topic(const Command *command, const Param *wanted);
+
 const Param *params_find(const GPtrArray *params, const char *name);
 
 /* Whether it is given as --name. */

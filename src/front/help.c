@@ -9,6 +9,7 @@ enum {
 	HELP_WIDTH = 80,
 	COMMAND_COLUMN = 18,
 	OPTION_COLUMN = 28,
+	MAX_UNGROUPED_OPTIONS = 30,
 };
 
 static size_t column_of(const GString *out)
@@ -86,6 +87,47 @@ char *help_synopsis(const Command *command)
 	return g_strchomp(g_string_free(out, false));
 }
 
+static void append_options(GString *out, const GPtrArray *params)
+{
+	EACH (const Param, param, params) {
+		g_autofree char *spelling = help_spelling(param);
+		g_autofree char *explanation = help_explanation(param);
+		append_entry(out, spelling, explanation, OPTION_COLUMN);
+	}
+}
+
+static bool is_common(const Param *param)
+{
+	return param->flags & (PARAM_COMMON | PARAM_POSITIONAL);
+}
+
+/* What most people need comes first, and is not repeated under its topic. */
+static void append_by_topic(GString *out, const Command *command, const GPtrArray *params)
+{
+	static const char *const headings[] = {
+		[TOPIC_GOAL] = "The goal",         [TOPIC_CHECKS] = "Checks",
+		[TOPIC_SCOPE] = "What may change", [TOPIC_GATES] = "Reviews and further proof",
+		[TOPIC_LIMITS] = "Limits",         [TOPIC_AGENT] = "Agents",
+		[TOPIC_RUNNING] = "Running it",    [TOPIC_OTHER] = "Other options",
+	};
+	g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+	EACH (const Param, param, params)
+		if (is_common(param))
+			g_ptr_array_add(chosen, (void *)param);
+	g_string_append(out, "What most people need:\n");
+	append_options(out, chosen);
+
+	for (ParamTopic topic = TOPIC_GOAL; topic <= TOPIC_OTHER; topic++) {
+		g_ptr_array_set_size(chosen, 0);
+		EACH (const Param, param, params)
+			if (!is_common(param) && catalog_topic(command, param) == topic)
+				g_ptr_array_add(chosen, (void *)param);
+		if (chosen->len > 0)
+			g_string_append_printf(out, "\n%s:\n", headings[topic]);
+		append_options(out, chosen);
+	}
+}
+
 static char *explain_command(const Command *command)
 {
 	GString *out = g_string_new(NULL);
@@ -99,11 +141,10 @@ static char *explain_command(const Command *command)
 		g_string_append_c(out, '\n');
 	}
 	g_autoptr(GPtrArray) params = catalog_options(command);
-	EACH (const Param, param, params) {
-		g_autofree char *spelling = help_spelling(param);
-		g_autofree char *explanation = help_explanation(param);
-		append_entry(out, spelling, explanation, OPTION_COLUMN);
-	}
+	if (params->len <= MAX_UNGROUPED_OPTIONS)
+		append_options(out, params);
+	else
+		append_by_topic(out, command, params);
 	return g_string_free(out, false);
 }
 

@@ -20,6 +20,7 @@
 #include "front/catalog.h"
 #include "front/console.h"
 #include "front/options.h"
+#include "front/settings.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -75,7 +76,7 @@ static json_t *run_words(Console *console, char *const *words, GError **error)
 	} else if (!sound) {
 		return NULL;
 	}
-	return command_run(console->command, invocation, error);
+	return settings_run_command(console->command, invocation, error);
 }
 
 int main(int argc, char **argv)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "front/catalog.h"
 #include "front/reply.h"
+#include "front/settings.h"
 #include "front/value.h"
 
 /* The names under which skills written for oh-my-codex call these two. */
@@ -141,8 +142,9 @@ json_t *mcp_tool_call(const Command *command, json_t *arguments, Invocation *inv
 	g_autoptr(GError) error = NULL;
 	json_auto_t *args = json_object();
 	invocation->args = args;
-	json_auto_t *result =
-	        read_arguments(command, arguments, args, &error) ? command_run(command, invocation, &error) : NULL;
+	json_auto_t *result = NULL;
+	if (read_arguments(command, arguments, args, &error))
+		result = settings_run_command(command, invocation, &error);
 	if (!result) {
 		json_auto_t *refusal = reply_error(error);
 		return tool_result(error->message, refusal, true);

@@ -9,6 +9,8 @@ sources += files(
   'mcp_tools.c',
   'options.c',
   'reply.c',
+  'settings.c',
+  'settings_file.c',
   'spool.c',
   'value.c',
 )

@@ -167,7 +167,11 @@ static void open_workspace(Goal *goal)
 {
 	const Contract *contract = goal->state->contract;
 	g_auto(GStrv) covered = g_strdupv(contract->scope.prohibited);
+	strings_add(&covered, SETTINGS_FILE);
 	EACH_STRING (entry, contract->scope.frozen)
+		if (pattern_is_path(entry))
+			strings_add(&covered, entry);
+	EACH_STRING (entry, contract->scope.guarded)
 		if (pattern_is_path(entry))
 			strings_add(&covered, entry);
 	g_clear_pointer(&goal->workspace, workspace_free);

@@ -24,6 +24,13 @@ static const struct {
 	{ "", "command", "custom" },
 };
 
+char *check_strict_command(const char *text)
+{
+	g_autofree char *script = g_strstrip(g_strdup(text));
+	bool has_lines = g_regex_match_simple("(?<!\\\\)\\n", script, 0, 0);
+	return g_strconcat(has_lines ? "set -e\n" : "", script, NULL);
+}
+
 CheckSet *check_set_new(Request *request)
 {
 	request->predicates = json_array();
@@ -84,10 +91,18 @@ const char *check_set_add(CheckSet *set, const char *text, const char *cwd, GErr
 	return json_get_string(predicate, "id");
 }
 
+/* In a settings file, as in a CI file, a check of several lines fails if any line does. */
+static char *option_command(const ListOption *option, const char *text)
+{
+	return origin_is_file(option->origin) ? check_strict_command(text) : g_strdup(text);
+}
+
 bool check_set_add_hidden_checks(CheckSet *set, GError **error)
 {
-	EACH_STRING (text, set->request->options->hidden_checks.value) {
-		json_t *predicate = find_or_add(set, text, set->request->folder, error);
+	const ListOption *option = &set->request->options->hidden_checks;
+	EACH_STRING (text, option->value) {
+		g_autofree char *line = option_command(option, text);
+		json_t *predicate = find_or_add(set, line, request_folder_for(set->request, option->origin), error);
 		if (!predicate)
 			return false;
 		if (json_get_bool(predicate, "hidden"))
@@ -183,10 +198,13 @@ static void add_outputs(Request *request, json_t *predicate)
 bool check_set_add_goal_checks(CheckSet *set, char *const *declared, GError **error)
 {
 	Request *request = set->request;
-	bool given = strings_count(request->options->checks.value) > 0;
-	EACH_STRING (text, request->options->checks.value)
-		if (!add_goal_check(set, text, request->folder, error))
+	const ListOption *option = &request->options->checks;
+	bool given = strings_count(option->value) > 0;
+	EACH_STRING (text, option->value) {
+		g_autofree char *line = option_command(option, text);
+		if (!add_goal_check(set, line, request_folder_for(request, option->origin), error))
 			return false;
+	}
 	if (given)
 		add_outputs(request, json_array_get(request->predicates, json_array_size(request->predicates) - 1));
 	EACH_STRING (text, declared)

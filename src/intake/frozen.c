@@ -82,8 +82,10 @@ bool frozen_find(Request *request, GError **error)
 		if (!json_get_bool(predicate, "hidden"))
 			json_array_append(commands, (json_t *)predicate);
 	if (request->check_wrapper)
-		json_array_append_new(commands, json_pack("{so so}", "command", json_strings(request->check_wrapper),
-		                                          "cwd", json_text(request->folder)));
+		json_array_append_new(
+		        commands,
+		        json_pack("{so so}", "command", json_strings(request->check_wrapper), "cwd",
+		                  json_text(request_folder_for(request, request->options->check_wrapper.origin))));
 	request->scripts = scripts_named(commands, request->root, files);
 	return true;
 }

@@ -31,6 +31,19 @@ void override_known_failures(json_t *predicates, const KnownFailureOptions *opti
 	}
 }
 
+/* A settings file gives only the limits that a contract leaves out, under either of their names. */
+static void keep_written_limits(json_t *limits, const json_t *before, const json_t *written,
+                                const LimitOptions *options)
+{
+	for (const Field *field = LIMIT_KEYS.fields; field->name; field++) {
+		const char *key = field->name;
+		const char *short_key = g_str_has_prefix(key, "max_") ? key + strlen("max_") : key;
+		bool is_written = json_object_get(written, key) || json_object_get(written, short_key);
+		if (is_written && origin_is_file(option_origin(field, options)))
+			json_object_set(limits, key, json_object_get(before, key));
+	}
+}
+
 Contract *override_contract(const json_t *document, const LimitOptions *limits,
                             const KnownFailureOptions *known_failures, GError **error)
 {
@@ -41,6 +54,8 @@ Contract *override_contract(const json_t *document, const LimitOptions *limits,
 	EACH_STRING (key, ((const char *[]){ "limits", "predicates", NULL }))
 		json_object_set_new(changed, key, json_deep_copy(json_object_get(changed, key)));
 	override_limits(json_object_get(changed, "limits"), limits);
+	keep_written_limits(json_object_get(changed, "limits"), json_object_get(written->canonical, "limits"),
+	                    json_object_get(document, "limits"), limits);
 	override_known_failures(json_object_get(changed, "predicates"), known_failures);
 	if (json_equal(changed, written->canonical))
 		return g_steal_pointer(&written);

@@ -9,6 +9,7 @@ void override_limits(json_t *limits, const LimitOptions *options);
 /* Adds the known failures that `options` give to each of a contract document's `predicates`. */
 void override_known_failures(json_t *predicates, const KnownFailureOptions *options);
 
-/* Validates `document`, and applies both to it. `document` stays as it is. */
+/* Validates `document`, and applies both to it. A limit from a settings file yields to one in `document`, which stays
+ * as it is. */
 Contract *override_contract(const json_t *document, const LimitOptions *limits,
                             const KnownFailureOptions *known_failures, GError **error);

@@ -20,10 +20,10 @@ char *paths_find_in_project(const char *path, const char *root)
 	return relative && !path_is_reserved(relative) ? g_steal_pointer(&relative) : NULL;
 }
 
-/* From where the command was typed, as a shell would complete it; from the root if only that exists. */
-static char *locate(const Request *request, const char *typed)
+/* From the folder `start`, as a shell would complete it; from the root if only that exists. */
+static char *locate(const Request *request, const char *start, const char *typed)
 {
-	g_autofree char *folder = g_canonicalize_filename(request->folder, request->root);
+	g_autofree char *folder = g_canonicalize_filename(start, request->root);
 	g_autofree char *near = g_canonicalize_filename(typed, folder);
 	g_autofree char *far = g_canonicalize_filename(typed, request->root);
 	bool only_far = !g_file_test(near, G_FILE_TEST_EXISTS) && g_file_test(far, G_FILE_TEST_EXISTS);
@@ -37,13 +37,13 @@ static char *locate(const Request *request, const char *typed)
 
 static char *read_path(const Request *request, const PathOption *option, const char *typed, GError **error)
 {
+	const char *start = request_folder_for(request, option->given->origin);
 	bool is_glob = option->takes_globs && !pattern_is_path(typed);
 	const char *slash = strchr(typed, '/');
 	bool matches_at_any_depth = !slash || !slash[1] || *typed == '!' || g_str_has_prefix(typed, "**/");
-	if (is_glob && !option->anchored &&
-	    (matches_at_any_depth || (*typed != '/' && g_str_equal(request->folder, "."))))
+	if (is_glob && !option->anchored && (matches_at_any_depth || (*typed != '/' && g_str_equal(start, "."))))
 		return g_strdup(typed);
-	g_autofree char *path = locate(request, typed);
+	g_autofree char *path = locate(request, start, typed);
 	if (path && !path_is_reserved(path))
 		return g_steal_pointer(&path);
 	error_set(error, EXIT_USAGE, "bad-path", "--%s %s is %s. Name a path in %s.", option->name, typed,

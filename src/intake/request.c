@@ -11,6 +11,11 @@ void request_tell(Request *request, const char *format, ...)
 	strings_add(&request->messages, message);
 }
 
+const char *request_folder_for(const Request *request, Origin origin)
+{
+	return origin_is_file(origin) ? "." : request->folder;
+}
+
 void request_free(Request *request)
 {
 	if (!request)

@@ -37,5 +37,8 @@ struct Request {
 	json_t *list_tasks; /* its tasks, as in a contract; NULL for a sentence */
 };
 
+/* Where the paths and commands of an option start: the root for a setting, else `folder`. */
+const char *request_folder_for(const Request *request, Origin origin);
+
 /* Adds to the messages. */
 void request_tell(Request *request, const char *format, ...) G_GNUC_PRINTF(2, 3);
