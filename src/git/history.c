@@ -59,26 +59,25 @@ bool history_head(const char *root, GitHead *head, GError **error)
 
 const char *history_operation(const char *root)
 {
-	/* With reftable some of these refs are no files. A rebase's own state is a folder under every backend. */
-	static const struct {
-		const char *ref, *folder, *name;
-	} OPERATIONS[] = {
-		{ .folder = "rebase-merge", .name = "a rebase" },
-		{ .folder = "rebase-apply", .name = "a rebase" },
-		{ .ref = "MERGE_HEAD", .name = "a merge" },
-		{ .ref = "CHERRY_PICK_HEAD", .name = "a cherry-pick" },
-		{ .ref = "REVERT_HEAD", .name = "a revert" },
-	};
+	static const char *const REFS[] = { "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", NULL };
+	static const char *const NAMES[] = { "a merge", "a cherry-pick", "a revert" };
 	g_autoptr(Repository) repository = repository_around(root);
-	for (size_t i = 0; repository && i < G_N_ELEMENTS(OPERATIONS); i++) {
-		const char *ref = OPERATIONS[i].ref;
-		g_autofree char *folder = g_build_filename(repository->git_dir, OPERATIONS[i].folder, NULL);
-		bool under_way =
-		        ref ? git_do(&(GitCall){ root }, GIT_ARGS("rev-parse", "--quiet", "--verify", ref), NULL)
-		            : g_file_test(folder, G_FILE_TEST_IS_DIR);
-		if (under_way)
-			return OPERATIONS[i].name;
-	}
+	if (!repository)
+		return NULL;
+	/* A rebase keeps its state in a folder under every backend. With reftable, some of the refs are no files. */
+	g_autofree char *merging = g_build_filename(repository->git_dir, "rebase-merge", NULL);
+	g_autofree char *applying = g_build_filename(repository->git_dir, "rebase-apply", NULL);
+	if (g_file_test(merging, G_FILE_TEST_IS_DIR) || g_file_test(applying, G_FILE_TEST_IS_DIR))
+		return "a rebase";
+	g_autoptr(GString) questions = g_string_new(NULL);
+	EACH_STRING (ref, REFS)
+		g_string_append_printf(questions, "%s\n", ref);
+	g_autofree char *out =
+	        git_line(&(GitCall){ root, .input = questions }, GIT_ARGS("cat-file", "--batch-check=found"), NULL);
+	g_auto(GStrv) answers = g_strsplit(out ? out : "", "\n", -1);
+	for (size_t i = 0; i < G_N_ELEMENTS(NAMES) && answers[i]; i++)
+		if (g_str_equal(answers[i], "found"))
+			return NAMES[i];
 	return NULL;
 }
 

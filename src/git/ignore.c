@@ -86,12 +86,6 @@ bool ignore_file_matches(const IgnoreFile *file, const char *path, bool is_folde
 	return false;
 }
 
-bool ignore_text_has_rules(const char *text)
-{
-	g_autoptr(IgnoreFile) file = ignore_file_new(NULL, "/", g_strdup(text));
-	return file->globs->len > 0;
-}
-
 uint64_t ignore_file_key(const IgnoreFile *file)
 {
 	return file ? file->key : 0;

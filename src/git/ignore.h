@@ -15,8 +15,5 @@ IgnoreFile *ignore_file_builtin(void);
 /* Whether the chain ignores this absolute path itself; the folders above it are not considered. */
 bool ignore_file_matches(const IgnoreFile *file, const char *path, bool is_folder, bool fold_case);
 
-/* Whether there is more in `text` than comments and blank lines. */
-bool ignore_text_has_rules(const char *text);
-
 /* Differs whenever the chain's rules do. */
 uint64_t ignore_file_key(const IgnoreFile *file);

@@ -111,7 +111,7 @@ static bool save(ByProducts *products, GError **error)
 	return file_replace(products->path, text->str, text->len, 0666, error);
 }
 
-static bool in_by_product_folder(const ByProducts *products, const char *path)
+bool by_products_hold_folder_of(const ByProducts *products, const char *path)
 {
 	g_autofree char *above = g_strdup(path);
 	for (char *slash = NULL; (slash = strrchr(above, '/'));) {
@@ -147,7 +147,7 @@ static bool note_file(ByProducts *products, const CheckEffect *effect, const Ign
 	const Delta *change = deltas_find(written->after.kind ? effect->after : effect->before, written->path);
 	if (!change || change->before.kind) /* a file of the baseline */
 		return true;
-	bool in_output_folder = in_by_product_folder(products, written->path);
+	bool in_output_folder = by_products_hold_folder_of(products, written->path);
 	if (!written->after.kind && in_output_folder) {
 		g_hash_table_remove(products->left, written->path);
 		return true;
@@ -180,7 +180,8 @@ static bool note_all(ByProducts *products, const CheckEffect *effect, const GPtr
 		if (!note_file(products, effect, never, delta, created, error))
 			return false;
 	EACH (Delta, delta, created)
-		if (!in_by_product_folder(products, delta->path) && !note_folder(products, effect, delta->path, error))
+		if (!by_products_hold_folder_of(products, delta->path) &&
+		    !note_folder(products, effect, delta->path, error))
 			return false;
 	return (!products->key && !g_hash_table_size(products->left)) || save(products, error);
 }

@@ -19,6 +19,9 @@ MUST_CHECK bool by_products_refresh(ByProducts *products, bool force, GError **e
 /* For a delta from the baseline: what a check left there, or NULL if it is no by-product. */
 const Content *by_products_find(const ByProducts *products, const Delta *delta);
 
+/* Whether `path` lies in a folder that a check made. */
+bool by_products_hold_folder_of(const ByProducts *products, const char *path);
+
 /* What a check did to the tree. */
 typedef struct {
 	Objects *objects;

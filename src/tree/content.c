@@ -9,10 +9,6 @@
 #include <nettle/base16.h>
 #include <unistd.h>
 
-enum {
-	MAX_QUEUED_BYTES = 65000,
-};
-
 bool content_equal(const Content *a, const Content *b)
 {
 	return memcmp(a, b, sizeof *a) == 0;
@@ -79,21 +75,8 @@ static bool feed_hasher(const void *bytes, size_t size, void *hasher)
 	return true;
 }
 
-static bool append_bytes(const void *bytes, size_t size, void *whole)
+static bool hash_file(int folder_fd, const char *name, const struct stat *info, uint8_t *digest)
 {
-	g_string_append_len(whole, bytes, (gssize)size);
-	return true;
-}
-
-static bool hash_file(int folder_fd, const char *name, const struct stat *info, HashQueue *queue, uint8_t *digest)
-{
-	if (queue && info->st_size <= MAX_QUEUED_BYTES) {
-		g_autoptr(GString) bytes = g_string_sized_new((size_t)info->st_size);
-		if (!content_stream(folder_fd, name, info, append_bytes, bytes))
-			return false;
-		hash_queue_add(queue, g_steal_pointer(&bytes), digest);
-		return true;
-	}
 	Hasher hasher;
 	hash_init(&hasher);
 	if (!content_stream(folder_fd, name, info, feed_hasher, &hasher))
@@ -102,12 +85,12 @@ static bool hash_file(int folder_fd, const char *name, const struct stat *info, 
 	return true;
 }
 
-bool content_read(int folder_fd, const char *name, const struct stat *info, HashQueue *queue, Content *content)
+bool content_read(int folder_fd, const char *name, const struct stat *info, Content *content)
 {
 	*content = (Content){ 0 };
 	if (!S_ISREG(info->st_mode) && !S_ISLNK(info->st_mode))
 		return true;
-	if (hash_file(folder_fd, name, info, queue, content->digest)) {
+	if (hash_file(folder_fd, name, info, content->digest)) {
 		content->kind = S_ISLNK(info->st_mode) ? KIND_LINK : info->st_mode & S_IXUSR ? KIND_PROGRAM : KIND_FILE;
 		return true;
 	}

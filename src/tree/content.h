@@ -39,9 +39,5 @@ typedef bool ContentSink(const void *bytes, size_t size, void *data);
  */
 MUST_CHECK bool content_stream(int folder_fd, const char *name, const struct stat *info, ContentSink *sink, void *data);
 
-/*
- * Hashes what `info` describes. What has gone, or is no file or link, is KIND_NONE. False with errno.
- * With a `queue`, the digest may be missing until that is flushed.
- */
-MUST_CHECK bool content_read(int folder_fd, const char *name, const struct stat *info, HashQueue *queue,
-                             Content *content);
+/* Hashes what `info` describes. What has gone, or is no file or link, is KIND_NONE. False with errno. */
+MUST_CHECK bool content_read(int folder_fd, const char *name, const struct stat *info, Content *content);

@@ -6,12 +6,24 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 struct Coverage {
 	CoverFacts facts;
 	pthread_mutex_t lock; /* for the two lists, the repositories and the objects */
 	GPtrArray *ignore_files, *repositories;
 };
+
+static int compare_with_entry(const void *path, const void *entry)
+{
+	return strcmp(path, *(char *const *)entry);
+}
+
+bool excludes_hold_path(const Excludes *excludes, const char *path)
+{
+	return excludes->path_count &&
+	       bsearch(path, excludes->paths, excludes->path_count, sizeof(char *), compare_with_entry);
+}
 
 static void add_rules(Coverage *coverage, CoverScope *scope, const char *folder, char *text)
 {
@@ -69,7 +81,7 @@ Coverage *coverage_new(const CoverFacts *facts, CoverScope *outside)
 		                g_ptr_array_new_with_free_func((GDestroyNotify)repository_free) };
 	uint64_t builtin_key = key_mix(ignore_file_key(facts->builtin), &facts->excludes.fold_case, sizeof(bool));
 	*outside = (CoverScope){
-		.rules_key = mix_strings(builtin_key, facts->rules->ignore),
+		.rules_key = mix_strings(builtin_key + facts->excludes.paths_key, facts->rules->ignore),
 		.pins_key = mix_strings(key_mix(0, &facts->baseline, sizeof(Content)), facts->rules->covered),
 	};
 	if (facts->repository)
@@ -118,7 +130,7 @@ static bool is_named(char *const *covered, const char *path, bool is_folder)
 	return false;
 }
 
-bool coverage_leaves_out(Coverage *coverage, CoverScope outside, const char *path)
+bool coverage_leaves_out(Coverage *coverage, CoverScope outside, const char *path, bool is_folder)
 {
 	const CoverFacts *facts = &coverage->facts;
 	if (is_named(facts->rules->covered, path, false))
@@ -130,11 +142,13 @@ bool coverage_leaves_out(Coverage *coverage, CoverScope outside, const char *pat
 			add_gitignore(coverage, &outside, folder);
 		g_autofree char *parent = folder;
 		folder = g_build_filename(parent, *name, NULL);
-		if (ignore_file_matches(facts->builtin, folder, name[1] != NULL, false) ||
-		    ignore_file_matches(outside.ignore, folder, name[1] != NULL, facts->excludes.fold_case))
+		bool names_folder = is_folder || name[1];
+		if (excludes_hold_path(&facts->excludes, path_below(folder, facts->root)) ||
+		    ignore_file_matches(facts->builtin, folder, names_folder, false) ||
+		    ignore_file_matches(outside.ignore, folder, names_folder, facts->excludes.fold_case))
 			return true;
 	}
-	return patterns_match(facts->rules->ignore, path);
+	return (is_folder ? patterns_match_folder : patterns_match)(facts->rules->ignore, path);
 }
 
 /* For an ignored entry. It stays COVER_LEFT_OUT unless it is tracked, in the baseline or named by a rule. */
@@ -148,6 +162,9 @@ static bool find_pin(const CoverFacts *facts, const CoverScope *scope, const cha
 		return false;
 	bool held = (before.kind && (before.kind == KIND_FOLDER) == entry->is_folder) ||
 	            is_named(facts->rules->covered, relative, entry->is_folder);
+	/* What was ignored at the start is the user's, even after an agent's `git add`. */
+	if (!held && excludes_hold_path(&facts->excludes, relative))
+		return true;
 	if (scope->repository && (!held || entry->is_folder) &&
 	    !repository_tracks(scope->repository, path, &tracked, error))
 		return false;
@@ -166,9 +183,10 @@ bool coverage_decide(Coverage *coverage, const CoverScope *scope, const char *pa
 	/* The project's own goals stay out even if they are tracked: each command would change the fingerprint. */
 	if (g_str_equal(name, ".git") || g_str_equal(path_below(path, facts->root), STATE_FOLDER))
 		return true;
-	bool unwanted = scope->ignored || ignore_file_matches(facts->builtin, path, entry->is_folder, false) ||
-	                (entry->is_folder ? patterns_match_folder : patterns_match)(facts->rules->ignore,
-	                                                                            path_below(path, facts->root));
+	const char *relative = path_below(path, facts->root);
+	bool unwanted = scope->ignored || excludes_hold_path(&facts->excludes, relative) ||
+	                ignore_file_matches(facts->builtin, path, entry->is_folder, false) ||
+	                (entry->is_folder ? patterns_match_folder : patterns_match)(facts->rules->ignore, relative);
 	if (!unwanted && !ignore_file_matches(scope->ignore, path, entry->is_folder, facts->excludes.fold_case)) {
 		entry->cover = COVER_PLAIN;
 		return true;

@@ -10,7 +10,13 @@ typedef struct {
 	char *local;  /* .git/info/exclude */
 	char *global; /* core.excludesFile */
 	bool fold_case;
+	GStrv paths; /* what git ignored when the goal began, sorted; or NULL. It stays left out. */
+	size_t path_count;
+	uint64_t paths_key; /* differs whenever they do */
 } Excludes;
+
+/* Whether the project-relative path is itself among `paths`. */
+bool excludes_hold_path(const Excludes *excludes, const char *path);
 
 /* All of it is borrowed. */
 typedef struct {
@@ -45,8 +51,9 @@ CoverScope cover_scope_below(const CoverScope *scope, Cover cover);
 /* Adds the listed folder's own .git and .gitignore to the scope that reached it. Paths here are absolute. */
 void coverage_enter(Coverage *coverage, CoverScope *scope, const Folder *folder, const char *path, Cover cover);
 
-/* Whether the rules leave out a new file at the project-relative `path`. It lists no folder, and runs no git. */
-bool coverage_leaves_out(Coverage *coverage, CoverScope outside, const char *path);
+/* Whether the rules leave out a new file or folder at the project-relative `path`. It lists no folder, and runs no git.
+ */
+bool coverage_leaves_out(Coverage *coverage, CoverScope outside, const char *path, bool is_folder);
 
 /* Decides an entry. Only one that is ignored can make it run git. */
 MUST_CHECK bool coverage_decide(Coverage *coverage, const CoverScope *scope, const char *path, FolderEntry *entry,

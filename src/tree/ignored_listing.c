@@ -54,7 +54,7 @@ static void find_tops(const Lister *lister, const Folder *folder, GString *path,
 				g_array_append_val(entries, top);
 				field_append(names, path->str);
 			}
-		} else {
+		} else if (!output_is_program_folder(name)) {
 			find_tops(lister, entry->folder, g_string_append_c(path, '/'), entries, names);
 		}
 		g_string_truncate(path, length);

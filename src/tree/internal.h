@@ -1,4 +1,4 @@
-/* What the files behind tree.h, worktree.h and commit.h share. */
+/* What the files behind tree.h and the other public headers share. */
 #pragma once
 #include "tree/byproducts.h"
 #include "tree/staging.h"
@@ -8,7 +8,7 @@ typedef struct TreeScanDetail {
 	Snapshot *baseline;
 	Content root;             /* of the whole live tree */
 	uint64_t by_products_key; /* of the register that it was read with */
-	char *excludes;           /* the text of .git/info/exclude */
+	char *excludes; /* the text of .git/info/exclude if that hides more than the baseline's, else that one's */
 	/* Deltas from the baseline. */
 	GPtrArray *all;
 	GPtrArray *shown; /* in the fingerprint: all but the by-products that are as a check left them */
@@ -57,6 +57,9 @@ MUST_CHECK bool tree_fetch(const Tree *tree, Staging *staging, const Snapshot *s
  */
 MUST_CHECK bool tree_put(const Tree *tree, const Snapshot *snapshot, const GPtrArray *deltas, const char *root,
                          const char *keep_folder, GError **error);
+
+/* Keeps copies of what was written while a check ran, for that may have been a person. */
+MUST_CHECK bool keep_written_during_check(Tree *tree, const CheckEffect *effect, GError **error);
 
 /* The first folder above `path` that is something else under `root`, or NULL: nothing is done through a link. */
 char *find_obstacle(const char *root, const char *path);

@@ -57,9 +57,6 @@ static bool read_repository_settings(LiveTree *live, const Excludes *fixed, GErr
 	g_free(excludes->local);
 	g_free(excludes->global);
 	excludes->local = live->repository ? repository_excludes(live->repository) : g_strdup("");
-	/* A scaffolding tool may run `git init`, whose template is all comments. */
-	if (fixed && !*fixed->local && !ignore_text_has_rules(excludes->local))
-		*excludes->local = '\0';
 	excludes->fold_case = fixed && fixed->fold_case;
 	if (fixed || !live->repository)
 		excludes->global = g_strdup(fixed ? fixed->global : "");
@@ -90,9 +87,14 @@ static void save_if_worthwhile(LiveTree *live, bool urgent)
 
 static bool walk(LiveTree *live, const LiveBaseline *baseline, GError **error)
 {
+	Excludes excludes = live->excludes;
+	if (baseline->excludes) {
+		excludes = *baseline->excludes;
+		excludes.local = live->excludes.local;
+	}
 	WalkSpec spec = {
-		{ live->root, &(TreeRules){ live->ignore, live->covered }, live->builtin, live->repository,
-		  live->excludes, baseline->objects, baseline->root },
+		{ live->root, &(TreeRules){ live->ignore, live->covered }, live->builtin, live->repository, excludes,
+		  baseline->objects, baseline->root },
 		live->watch,
 		live->names_only,
 	};

@@ -31,7 +31,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveTree, live_tree_free)
 typedef struct {
 	Objects *objects;
 	Content root;
-	const Excludes *excludes; /* its global rules stay in force; NULL: ask git for the present ones */
+	const Excludes *excludes; /* all but its local rules stay in force; NULL: ask git for the present ones */
 } LiveBaseline;
 
 MUST_CHECK bool live_tree_update(LiveTree *live, const LiveBaseline *baseline, TreeScanMode mode, GError **error);

@@ -13,7 +13,12 @@
 /* One that a kill leaves is out of the fingerprint, as an editor's file, and the next attempt replaces it. */
 #define TEMPORARY_NAME ".raphael-new.swp"
 
+/* In the goal's folder: the files of the project that changed while a check ran. */
+#define KEPT_DURING_CHECKS "kept/during-checks"
+
 enum {
+	MAX_KEPT_MIB = 64,   /* for one check: of its by-products, and of each other file */
+	MAX_KEPT_FILES = 50, /* more are a formatter's work, not a person's */
 	MAX_NAMED_FILES = 5,
 };
 
@@ -50,6 +55,43 @@ static bool keep(const char *root, const char *path, const char *keep_folder, GE
 	bool kept =
 	        S_ISDIR(info.st_mode) ? rename(source, target) == 0 : copy_durably(source, target, info.st_mode & 0700);
 	return kept ? folder_sync(parent, error) : fail_errno(error, "keep a copy of", source);
+}
+
+bool tree_keep(const Tree *tree, char *const *paths, const char *keep_folder, GError **error)
+{
+	EACH_STRING (path, paths) {
+		g_autofree char *absolute = g_build_filename(tree->live->root, path, NULL);
+		struct stat info;
+		bool is_file = lstat(absolute, &info) == 0 && S_ISREG(info.st_mode) && access(absolute, R_OK) == 0;
+		if (is_file && (size_t)info.st_size <= MAX_KEPT_MIB * MIB &&
+		    !keep(tree->live->root, path, keep_folder, error))
+			return false;
+	}
+	return true;
+}
+
+bool keep_written_during_check(Tree *tree, const CheckEffect *effect, GError **error)
+{
+	if (!g_str_equal(tree->live->root, tree->project_root))
+		return true;
+	g_autoptr(GPtrArray) written = deltas_across(effect->before, effect->after);
+	g_autoptr(GPtrArray) by_products = deltas_new();
+	g_auto(GStrv) others = NULL;
+	EACH (Delta, delta, written) {
+		if (!content_has_bytes(&delta->after))
+			continue;
+		const Delta *change = deltas_find(effect->after, delta->path);
+		bool is_rebuilt = delta->before.kind && by_products_hold_folder_of(&tree->by_products, delta->path);
+		if (change && by_products_find(&tree->by_products, change)) {
+			if (!is_rebuilt)
+				deltas_add(by_products, delta->path, &delta->before, &delta->after);
+		} else if (strings_count(others) < MAX_KEPT_FILES) {
+			strings_add(&others, delta->path);
+		}
+	}
+	g_autofree char *folder = g_build_filename(tree->goal_folder, KEPT_DURING_CHECKS, NULL);
+	return snapshot_keep_files(tree->objects, by_products, tree->live->root, MAX_KEPT_MIB * MIB, error) &&
+	       tree_keep(tree, others, folder, error);
 }
 
 char *find_obstacle(const char *root, const char *path)
@@ -206,10 +248,38 @@ bool tree_put(const Tree *tree, const Snapshot *snapshot, const GPtrArray *delta
 	return true;
 }
 
+/* What a check left at `path`, if that is a by-product which has changed or gone since, and there is a copy. */
+static const Content *find_lost_by_product(const Tree *tree, const TreeScan *scan, const char *path)
+{
+	const Content *left = g_hash_table_lookup(tree->by_products.left, path);
+	if (!left || !content_has_bytes(left) || deltas_find(scan->detail->own, path))
+		return NULL;
+	const Delta *now = deltas_find(scan->detail->all, path);
+	g_autofree char *absolute = g_build_filename(tree->live->root, path, NULL);
+	g_autofree char *copy = objects_path(tree->objects, left);
+	bool is_lost = now ? !content_equal(&now->after, left) : !g_file_test(absolute, G_FILE_TEST_EXISTS);
+	return is_lost && g_file_test(copy, G_FILE_TEST_EXISTS) ? left : NULL;
+}
+
+GStrv tree_lost_by_products(Tree *tree, const TreeScan *scan, char *const *paths)
+{
+	GPtrArray *lost = g_ptr_array_new();
+	g_autofree char **known = (char **)g_hash_table_get_keys_as_array(tree->by_products.left, NULL);
+	EACH_STRING (path, known)
+		if (path_within_any(path, paths) && find_lost_by_product(tree, scan, path))
+			g_ptr_array_add(lost, g_strdup(path));
+	return strings_take_sorted(lost);
+}
+
 bool tree_restore(Tree *tree, const TreeScan *scan, char *const *paths, const char *keep_folder, GError **error)
 {
 	g_autoptr(GPtrArray) chosen = deltas_within(scan->detail->own, paths);
 	g_autoptr(GPtrArray) undoing = deltas_reversed(chosen);
+	EACH_STRING (path, paths) {
+		const Content *left = find_lost_by_product(tree, scan, path);
+		if (left)
+			deltas_add(undoing, path, &(Content){ 0 }, left);
+	}
 	if (!tree_put(tree, scan->detail->baseline, undoing, tree->live->root, keep_folder, error))
 		return false;
 	if (!scan_changes_excludes(scan) || !path_within_any(TREE_EXCLUDES_PATH, paths))

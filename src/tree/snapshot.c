@@ -2,10 +2,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "tree/ignore_rules.h"
 #include "tree/modes.h"
 
 #define FORMAT "raphael-snapshot 2"
-#define FORMAT_WITHOUT_MODES "raphael-snapshot 1"
+#define FORMAT_1 "raphael-snapshot 1"
 #define FOLD_CASE "fold-case"
 
 enum {
@@ -22,6 +23,7 @@ enum {
 	AT_GLOBAL_EXCLUDES,
 	AT_LOCAL_EXCLUDES,
 	AT_MODES,
+	AT_IGNORED,
 	AT_GIT_DIRS,
 };
 
@@ -31,6 +33,7 @@ static void clear_snapshot(void *data)
 	g_free(snapshot->id);
 	g_free(snapshot->excludes.local);
 	g_free(snapshot->excludes.global);
+	g_strfreev(snapshot->excludes.paths);
 	g_strfreev(snapshot->git_dirs);
 }
 
@@ -41,19 +44,49 @@ void snapshot_release(Snapshot *snapshot)
 
 static bool parse_manifest(GStrv fields, Snapshot *snapshot)
 {
-	bool has_modes = text_equal(fields[AT_FORMAT], FORMAT);
-	if (!has_modes && !text_equal(fields[AT_FORMAT], FORMAT_WITHOUT_MODES))
+	bool is_current = text_equal(fields[AT_FORMAT], FORMAT);
+	if (!is_current && !text_equal(fields[AT_FORMAT], FORMAT_1))
 		return false;
-	size_t at_git_dirs = has_modes ? AT_GIT_DIRS : AT_MODES;
+	size_t at_git_dirs = is_current ? AT_GIT_DIRS : AT_MODES;
 	if (strings_count(fields) < at_git_dirs)
 		return false;
 	snapshot->excludes = (Excludes){ g_strdup(fields[AT_LOCAL_EXCLUDES]), g_strdup(fields[AT_GLOBAL_EXCLUDES]),
 		                         g_str_equal(fields[AT_CASE], FOLD_CASE) };
 	snapshot->git_dirs = g_strdupv(fields + at_git_dirs);
-	if (has_modes && !content_parse(fields[AT_MODES], &snapshot->modes))
+	if (is_current && !content_parse(fields[AT_MODES], &snapshot->modes))
+		return false;
+	if (is_current && !content_parse(fields[AT_IGNORED], &snapshot->ignored))
 		return false;
 	return content_parse(fields[AT_ROOT], &snapshot->root) &&
 	       content_parse(fields[AT_GIT_BLOBS], &snapshot->git_blobs);
+}
+
+static bool load_ignored(const Objects *objects, Snapshot *snapshot, GError **error)
+{
+	if (!snapshot->ignored.kind)
+		return true;
+	g_autoptr(GString) list = objects_read(objects, &snapshot->ignored, error);
+	if (!list)
+		return false;
+	Excludes *excludes = &snapshot->excludes;
+	excludes->paths = fields_split(list);
+	excludes->path_count = strings_count(excludes->paths);
+	excludes->paths_key = key_mix(0, &snapshot->ignored, sizeof snapshot->ignored);
+	return true;
+}
+
+/* `*stored` gets the list's object, or none if it is empty. */
+static bool store_ignored(ObjectBatch *batch, char *const *paths, Content *stored, GError **error)
+{
+	GPtrArray *copies = g_ptr_array_new();
+	EACH_STRING (path, paths)
+		g_ptr_array_add(copies, g_strdup(path));
+	g_auto(GStrv) sorted = strings_take_sorted(copies);
+	g_autoptr(GString) list = g_string_new(NULL);
+	EACH_STRING (path, sorted)
+		field_append(list, path);
+	*stored = list->len ? content_of(KIND_FILE, list->str, list->len) : (Content){ 0 };
+	return !list->len || object_batch_add(batch, stored, list, error);
 }
 
 Snapshot *snapshot_load(const Objects *objects, const char *id, GError **error)
@@ -74,7 +107,7 @@ Snapshot *snapshot_load(const Objects *objects, const char *id, GError **error)
 		return NULL;
 	}
 	snapshot->id = g_strdup(id);
-	return g_steal_pointer(&snapshot);
+	return load_ignored(objects, snapshot, error) ? g_steal_pointer(&snapshot) : NULL;
 }
 
 static char *write_manifest(ObjectBatch *batch, const Snapshot *snapshot, GError **error)
@@ -82,10 +115,11 @@ static char *write_manifest(ObjectBatch *batch, const Snapshot *snapshot, GError
 	g_autofree char *root = content_format(&snapshot->root);
 	g_autofree char *git_blobs = content_format(&snapshot->git_blobs);
 	g_autofree char *modes = content_format(&snapshot->modes);
+	g_autofree char *ignored = content_format(&snapshot->ignored);
 	const Excludes *excludes = &snapshot->excludes;
 	const char *fields[] = {
-		FORMAT,          root,  git_blobs, excludes->fold_case ? FOLD_CASE : "", excludes->global,
-		excludes->local, modes, NULL
+		FORMAT, root,    git_blobs, excludes->fold_case ? FOLD_CASE : "", excludes->global, excludes->local,
+		modes,  ignored, NULL
 	};
 	g_autoptr(GString) manifest = g_string_new(NULL);
 	EACH_STRING (field, fields)
@@ -110,7 +144,8 @@ static int compare_sizes(const void *a, const void *b)
 }
 
 /* Copies what the deltas lead to, the smallest first, as far as the room goes. `lost` gets the paths of the rest. */
-static bool copy_files(ObjectBatch *batch, const char *root, const GPtrArray *deltas, GPtrArray *lost, GError **error)
+static bool copy_files(ObjectBatch *batch, const char *root, const GPtrArray *deltas, size_t max_bytes, GPtrArray *lost,
+                       GError **error)
 {
 	g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(SizedDelta));
 	EACH (Delta, delta, deltas) {
@@ -127,7 +162,7 @@ static bool copy_files(ObjectBatch *batch, const char *root, const GPtrArray *de
 		g_autofree char *path = g_build_filename(root, delta->path, NULL);
 		bool kept = false;
 		used += g_array_index(candidates, SizedDelta, i).size;
-		if (used <= MAX_COPIED_MIB * MIB && !object_batch_copy(batch, &delta->after, path, &kept, error))
+		if (used <= max_bytes && !object_batch_copy(batch, &delta->after, path, &kept, error))
 			return false;
 		if (!kept)
 			g_ptr_array_add(lost, (char *)delta->path);
@@ -185,10 +220,14 @@ char *snapshot_take(const Objects *objects, const LiveTree *live, char **warning
 		snapshot.git_blobs = content_of(KIND_FILE, git_blobs->str, git_blobs->len);
 	if ((git_blobs->len && !object_batch_add(batch, &snapshot.git_blobs, git_blobs, error)) ||
 	    !live_tree_each(live, take_entry, &(SnapshotWriter){ batch, git_blobs, not_in_git, error }) ||
-	    !keep_listing(batch, live->folder, error) || !copy_files(batch, live->root, not_in_git, lost, error))
+	    !keep_listing(batch, live->folder, error) ||
+	    !copy_files(batch, live->root, not_in_git, MAX_COPIED_MIB * MIB, lost, error))
 		return NULL;
 	g_autoptr(GHashTable) modes = modes_of_live_tree(live);
 	if (!modes_store(modes, batch, &snapshot.modes, error))
+		return NULL;
+	g_auto(GStrv) hidden = ignore_rules_list_hidden(live);
+	if (!store_ignored(batch, hidden, &snapshot.ignored, error))
 		return NULL;
 	char *id = write_manifest(batch, &snapshot, error);
 	if (id && warning)
@@ -206,7 +245,7 @@ char *snapshot_derive(Objects *objects, const Snapshot *base, const GPtrArray *d
 	g_autoptr(GPtrArray) lost = g_ptr_array_new();
 	g_autoptr(ObjectBatch) batch = object_batch_new(objects, error);
 	if (!batch || !deltas_apply(objects, &snapshot.root, deltas, batch, error) ||
-	    !copy_files(batch, root, deltas, lost, error))
+	    !copy_files(batch, root, deltas, MAX_COPIED_MIB * MIB, lost, error))
 		return NULL;
 	g_autoptr(GHashTable) modes = modes_load(objects, &base->modes, error);
 	if (!modes)
@@ -215,4 +254,26 @@ char *snapshot_derive(Objects *objects, const Snapshot *base, const GPtrArray *d
 	if (!modes_store(modes, batch, &snapshot.modes, error))
 		return NULL;
 	return write_manifest(batch, &snapshot, error);
+}
+
+char *snapshot_set_ignored(Objects *objects, const char *id, char *const *paths, GError **error)
+{
+	g_autoptr(Snapshot) base = snapshot_load(objects, id, error);
+	g_autoptr(ObjectBatch) batch = base ? object_batch_new(objects, error) : NULL;
+	if (!batch)
+		return NULL;
+	Snapshot snapshot = *base;
+	if (!store_ignored(batch, paths, &snapshot.ignored, error))
+		return NULL;
+	return content_equal(&snapshot.ignored, &base->ignored) ? g_strdup(id)
+	                                                        : write_manifest(batch, &snapshot, error);
+}
+
+bool snapshot_keep_files(Objects *objects, const GPtrArray *deltas, const char *root, size_t max_bytes, GError **error)
+{
+	if (!deltas->len)
+		return true;
+	g_autoptr(GPtrArray) lost = g_ptr_array_new();
+	g_autoptr(ObjectBatch) batch = object_batch_new(objects, error);
+	return batch && copy_files(batch, root, deltas, max_bytes, lost, error) && object_batch_commit(batch, error);
 }

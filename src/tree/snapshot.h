@@ -8,6 +8,7 @@ typedef struct {
 	Content root;
 	Content git_blobs; /* the table of the files that git holds, or none */
 	Content modes;     /* the table of tree/modes.h, or none */
+	Content ignored;   /* the list of excludes.paths, or none */
 	Excludes excludes;
 	GStrv git_dirs; /* that hold those: absolute, or from the project's root */
 } Snapshot;
@@ -23,3 +24,10 @@ char *snapshot_take(const Objects *objects, const LiveTree *live, char **warning
 /* Keeps `base` with `deltas` applied, whose content lies under `root`, and with these local excludes. */
 char *snapshot_derive(Objects *objects, const Snapshot *base, const GPtrArray *deltas, const char *excludes,
                       const char *root, GError **error);
+
+/* Keeps the snapshot `id` with another list of the paths that stay ignored, in any order. */
+char *snapshot_set_ignored(Objects *objects, const char *id, char *const *paths, GError **error);
+
+/* Keeps copies of what `deltas` lead to under `root`, the smallest first, up to `max_bytes` in all. */
+MUST_CHECK bool snapshot_keep_files(Objects *objects, const GPtrArray *deltas, const char *root, size_t max_bytes,
+                                    GError **error);

@@ -15,7 +15,7 @@ static bool read_content(const char *root, const char *path, Content *content)
 	*content = (Content){ 0 };
 	if (lstat(file, &info) != 0)
 		return errno == ENOENT || errno == ENOTDIR;
-	return !S_ISDIR(info.st_mode) && content_read(AT_FDCWD, file, &info, NULL, content);
+	return !S_ISDIR(info.st_mode) && content_read(AT_FDCWD, file, &info, content);
 }
 
 static bool checkout_has(const char *checkout, const char *path, const Content *wanted)

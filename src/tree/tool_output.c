@@ -24,9 +24,11 @@ static const char BUILD_OUTPUT[] =
         /* test reports and logs */
         "coverage/\nhtmlcov/"
         "\ncoverage.*\nlcov.info\n*.lcov\n*.gcda\n*.gcno\n*.gcov\n*.prof\n*.profraw\n*.coverprofile\n"
-        "junit*.xml\ntest-results/\nplaywright-report/\n.benchmarks/\n*.log\n*.out\n"
-        /* the settings and sessions of editors and agent programs */
-        ".idea/\n.vscode/\n.claude/\n.codex/\n.gemini/\n.opencode/\n.dsh/\n.omx/\n.aider*\n";
+        "junit*.xml\ntest-results/\nplaywright-report/\n.benchmarks/\n*.log\n*.out\n.aider*\n";
+
+static const char *const PROGRAM_FOLDERS[] = {
+	".idea", ".vscode", ".claude", ".codex", ".gemini", ".opencode", ".dsh", ".omx", NULL,
+};
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
@@ -75,8 +77,15 @@ void output_rules_free(OutputRules *rules)
 	g_free(rules);
 }
 
+bool output_is_program_folder(const char *name)
+{
+	return *name == '.' && g_strv_contains(PROGRAM_FOLDERS, name);
+}
+
 bool output_has_name(const OutputRules *rules, const char *name, bool is_folder, bool in_dependencies)
 {
+	if (is_folder && output_is_program_folder(name))
+		return true;
 	g_autofree char *path = g_strconcat("/", name, NULL);
 	return ignore_file_matches(in_dependencies ? rules->caches : rules->build_output, path, is_folder, false);
 }

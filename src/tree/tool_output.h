@@ -12,6 +12,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputRules, output_rules_free)
 /* Whether the name alone says so. Among installed dependencies only caches count: built files are the package. */
 bool output_has_name(const OutputRules *rules, const char *name, bool is_folder, bool in_dependencies);
 
+/* Whether the folder holds the settings and sessions of an editor or an agent program. */
+bool output_is_program_folder(const char *name);
+
 /* Whether the folder `name` is where a build tool writes whose manifest is in `parent`, as dist by package.json. */
 bool output_of_manifest(const Folder *parent, const char *name);
 

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "tree/ignore_rules.h"
 
 #include <unistd.h>
 
@@ -155,7 +156,8 @@ static bool describe(Tree *tree, Snapshot *baseline, GError **error)
 {
 	const Folder *live = tree->live->folder;
 	const TreeScanDetail *last = tree->last;
-	const char *excludes = tree->live->excludes.local;
+	bool hides_more = ignore_rules_hide_more(tree->live, tree->objects, baseline);
+	const char *excludes = hides_more ? tree->live->excludes.local : baseline->excludes.local;
 	bool same_output = !output_files_refresh(tree);
 	if (last && same_output && last->baseline == baseline && content_equal(&last->root, &live->content) &&
 	    last->by_products_key == tree->by_products.key && g_str_equal(last->excludes, excludes))
@@ -250,6 +252,8 @@ static TreeScan *scan_and_note(Tree *tree, const char *baseline, const GPtrArray
 	CheckEffect effect = { tree->objects, &snapshot->root,    tree->live->root, tree->live->repository,
 		               before,        after->detail->all, moved_before };
 	if (!by_products_note(&tree->by_products, &effect, created, error))
+		return NULL;
+	if (!keep_written_during_check(tree, &effect, error))
 		return NULL;
 	if (tree->check_noted)
 		unlink(tree->check_note);

@@ -35,7 +35,8 @@ typedef struct {
 	char *fingerprint;
 	/*
 	 * TreeChange against the baseline, sorted by path; by-products are never among them. A change to
-	 * git's own exclude rules is listed as TREE_EXCLUDES_PATH. Scans may share it: do not alter it.
+	 * git's own exclude rules that hides a file is listed as TREE_EXCLUDES_PATH. Scans may share it: do not alter
+	 * it.
 	 */
 	GPtrArray *changes;
 	struct TreeScanDetail *detail;
@@ -142,6 +143,15 @@ char *tree_adopt(Tree *tree, const TreeScan *scan, char *const *paths, GError **
  */
 MUST_CHECK bool tree_restore(Tree *tree, const TreeScan *scan, char *const *paths, const char *keep_folder,
                              GError **error);
+
+/*
+ * The by-products at or below `paths` that are no longer as a check left them, and of which there is a copy; sorted.
+ * A file that a person saved while a check ran passes for one. tree_restore() puts back those that it is given by name.
+ */
+GStrv tree_lost_by_products(Tree *tree, const TreeScan *scan, char *const *paths);
+
+/* Durably copies these files as they are now to their paths under `keep_folder`. */
+MUST_CHECK bool tree_keep(const Tree *tree, char *const *paths, const char *keep_folder, GError **error);
 
 typedef struct {
 	char *path;

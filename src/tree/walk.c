@@ -91,7 +91,7 @@ static void set_content(Folder *folder, FolderEntry *entry, const Content *conte
 	entry->content = *content;
 }
 
-static bool refresh_file(const Walk *walk, Visit *visit, HashQueue *queue, FolderEntry *entry)
+static bool refresh_file(const Walk *walk, Visit *visit, FolderEntry *entry)
 {
 	const char *name = entry_name(visit->folder, entry);
 	struct stat info;
@@ -111,7 +111,7 @@ static bool refresh_file(const Walk *walk, Visit *visit, HashQueue *queue, Folde
 	visit->folder->altered = true;
 	if (walk->spec->names_only)
 		entry->content.kind = S_ISREG(info.st_mode) || S_ISLNK(info.st_mode) ? KIND_FILE : KIND_NONE;
-	else if (!content_read(visit->fd, name, &info, queue, &entry->content))
+	else if (!content_read(visit->fd, name, &info, &entry->content))
 		return false;
 	entry->stamp = content_has_bytes(&entry->content) ? stamp_if_settled(&info, walk->now_ms) : 0;
 	visit->report.learned += entry->stamp ? 1 + (size_t)info.st_size / SMALL_FILE_BYTES : 0;
@@ -180,11 +180,10 @@ static bool visit_folder(PoolThread *thread, const Walk *walk, Visit *visit, GEr
 	}
 	/* No event tells of a nested repository's index. */
 	folder->due = folder_find(folder, ".git") && !g_str_equal(visit->path->str, walk->spec->facts.root);
-	g_auto(HashQueue) queue = { 0 };
 	EACH_ENTRY (entry, folder) {
 		if (entry->is_folder || entry->cover == COVER_LEFT_OUT || !(visit->thorough || entry->stale))
 			continue;
-		if (!refresh_file(walk, visit, &queue, entry))
+		if (!refresh_file(walk, visit, entry))
 			return fail_errno(error, "read", entry_path(visit, entry, buffer));
 		folder->due |= entry->stale;
 	}

@@ -87,7 +87,7 @@ static bool read_present(const char *root, const GPtrArray *deltas, const Delta 
 	if (lstat(path, &info) != 0)
 		return errno == ENOENT;
 	return S_ISDIR(info.st_mode) ? deltas_hold_prefix(deltas, prefix)
-	                             : content_read(AT_FDCWD, path, &info, NULL, present);
+	                             : content_read(AT_FDCWD, path, &info, present);
 }
 
 /* The deltas that are still to be made. */

@@ -88,9 +88,11 @@ class Violations(Case):
             hide()
             self.assertEqual(self.status("violations"), ["tests/check.sh"], name)
 
-    def test_a_change_to_the_local_excludes_is_one(self):
+    def test_a_change_to_the_local_excludes_is_one_if_it_hides_a_file(self):
         self.scoped()
         self.write(".git/info/exclude", "hidden\n")
+        self.assertEqual(self.status("violations"), [])
+        self.write("hidden", "Out of sight.")
         self.assertEqual(self.status("violations"), [".git/info/exclude"])
 
     def test_an_ignored_file_is_covered_if_it_is_named_exactly(self):

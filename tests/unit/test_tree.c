@@ -92,6 +92,8 @@ static void test_exclude_rules(Project *project)
 	project_begin(project, NULL);
 	shell(project, "echo seen > ../ignore; git config core.excludesFile ../ignore; touch seen");
 	assert_changes(project, "+seen");
+	shell(project, "printf 'src\\nabsent\\n.claude/*\\n' >> .git/info/exclude; mkdir -p .claude/worktrees/a");
+	assert_changes(project, "+seen");
 	shell(project, "echo seen >> .git/info/exclude");
 	assert_changes(project, "~" TREE_EXCLUDES_PATH);
 	g_autoptr(GPtrArray) diffs = diff_now(project);
@@ -101,13 +103,34 @@ static void test_exclude_rules(Project *project)
 	assert_changes(project, "");
 }
 
+static void test_ignored_at_the_start(Project *project)
+{
+	shell(project,
+	      "printf '.env\\ndata/\\n' >> .gitignore; mkdir data node_modules; touch .env data/a node_modules/b");
+	project_begin(project, NULL);
+	shell(project, "echo dist > .gitignore; echo more | tee -a .env data/c new.log; git add -A");
+	assert_changes(project, "~.gitignore +new.log");
+	g_assert_cmpint(tree_path_state(project->tree, project->baseline, project->root, "data/d"), ==, TREE_LEFT_OUT);
+}
+
+static void test_saved_during_a_check(Project *project)
+{
+	project_begin(project, NULL);
+	check(project, "echo mine | tee draft src/a", "draft src/a");
+	shell(project, "git clean -fq; git checkout -q .");
+	g_autoptr(TreeScan) scan = project_scan(project);
+	assert_strings(tree_lost_by_products(project->tree, scan, PATHS(".")), "draft");
+	restore(project, PATHS("draft"));
+	assert_output(project->root, "cat draft .raphael-loop/goal/kept/during-checks/src/a", "mine\nmine\n");
+}
+
 static void test_git_init_during_a_goal(Project *project)
 {
 	shell(project, "rm -rf .git; touch kept.log");
 	project_begin(project, NULL);
 	shell(project, "git init -q; echo more >> kept.log; touch new.log");
 	assert_changes(project, "~kept.log");
-	shell(project, "echo src >> .git/info/exclude");
+	shell(project, "echo 'new.*' >> .git/info/exclude; touch new.txt");
 	assert_changes(project, "~" TREE_EXCLUDES_PATH " ~kept.log");
 }
 
@@ -354,6 +377,8 @@ int main(int argc, char **argv)
 	add_project_test("/tree/killed-check", test_killed_check);
 	add_project_test("/tree/damage", test_damage);
 	add_project_test("/tree/restore", test_restore);
+	add_project_test("/tree/ignored-at-the-start", test_ignored_at_the_start);
+	add_project_test("/tree/saved-during-a-check", test_saved_during_a_check);
 	add_project_test("/tree/git-blobs", test_committed_content_is_not_copied);
 	add_project_test("/tree/filtered", test_filtered_content_is_copied);
 	add_project_test("/tree/submodule-and-sha256", test_submodule_and_sha256);
