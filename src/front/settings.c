@@ -115,7 +115,12 @@ static json_t *located(const Param *param, json_t *value, const char *root)
 
 static char *value_text(const json_t *value)
 {
-	return json_is_string(value) ? g_strdup(json_string_value(value)) : json_format(value, JSON_COMPACT);
+	if (json_is_string(value))
+		return g_strdup(json_string_value(value));
+	if (!json_is_array(value))
+		return json_format(value, JSON_COMPACT);
+	g_auto(GStrv) entries = json_to_strings(value);
+	return text_shell_line(entries);
 }
 
 /* What would be run gets a line of its own, in full: the file may have come with a project that someone else wrote. */
@@ -197,6 +202,12 @@ static void apply_file(const Settings *settings, const SettingsFile *file, json_
 static bool read_files(Settings *settings, GError **error)
 {
 	g_autofree char *in_project = g_build_filename(settings->root, SETTINGS_FILE, NULL);
+	g_autofree char *target = path_resolve(SETTINGS_FILE, settings->root);
+	if (!g_str_equal(target, in_project) && path_within(target, settings->root))
+		return fail(error, EXIT_USAGE, "bad-settings",
+		            SETTINGS_FILE
+		            " is a link to %s, which an agent could edit. Put the file itself in the link's place.",
+		            target);
 	SettingsFile *project = settings_file_read(in_project, SETTINGS_FILE, ORIGIN_PROJECT_FILE, error);
 	if (!project)
 		return false;

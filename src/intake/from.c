@@ -62,19 +62,11 @@ static bool check_size(const TaskList *list, GError **error)
 	return true;
 }
 
-/* In a script of several lines, any that fails must fail the check. */
-static char *strict_command(const char *text)
-{
-	g_autofree char *script = g_strstrip(g_strdup(text));
-	bool has_lines = g_regex_match_simple("(?<!\\\\)\\n", script, 0, 0);
-	return g_strconcat(has_lines ? "set -e\n" : "", script, NULL);
-}
-
 static json_t *make_check_ids(Request *request, const ListEntry *entry, CheckSet *checks, GError **error)
 {
 	json_auto_t *ids = json_strings(request->goal_checks);
 	EACH (const char, text, entry->checks) {
-		g_autofree char *command = strict_command(text);
+		g_autofree char *command = check_strict_command(text);
 		const char *id = check_set_add(checks, command, request->folder, error);
 		if (!id)
 			return NULL;
@@ -179,7 +171,7 @@ bool from_read_list(Request *request, const char *path, CheckSet *checks, GError
 
 	g_autoptr(GPtrArray) declared = g_ptr_array_new_with_free_func(g_free);
 	EACH (const char, text, list->checks)
-		g_ptr_array_add(declared, strict_command(text));
+		g_ptr_array_add(declared, check_strict_command(text));
 	g_ptr_array_add(declared, NULL);
 	if (!check_set_add_goal_checks(checks, (GStrv)declared->pdata, error))
 		return false;

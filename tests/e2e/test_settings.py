@@ -4,6 +4,7 @@ import json
 import re
 
 from harness import CHECK, FIX, FIX_ONE, Case, contract
+from test_session import SessionCase
 
 CHECK_LINE = f"check: {CHECK}\n"
 
@@ -119,6 +120,22 @@ class Running(Settings):
         self.assertEqual((agent.calls, other.calls, (self.out / "notified").exists()), (2, 0, False))
 
 
+class Sessions(SessionCase):
+    def test_a_session_alone_goes_on_although_the_file_describes_goals(self):
+        self.commit({"raphael.yaml": f"{CHECK_LINE}max-iterations: 7\nmodel: small\n"})
+        self.host()
+        self.cli("session Mend", code=13)
+        self.assertIn("small", self.arguments)
+        self.assertIn("goes on", self.cli("session", code=13).text)
+        self.assertEqual(self.status()["limits"]["max_iterations"], 7)
+
+    def test_it_takes_no_model_that_is_meant_for_an_agent_that_it_cannot_open(self):
+        self.commit({"raphael.yaml": f"{CHECK_LINE}agent-cmd: other\nmodel: small\n"})
+        self.host()
+        self.cli("session Mend", code=13)
+        self.assertNotIn("small", self.arguments)
+
+
 class BadInput(Settings):
     def test_a_fault_is_refused_with_its_file_its_line_and_what_to_do(self):
         for line, advice in [
@@ -165,6 +182,15 @@ class BadInput(Settings):
         ]:
             (self.project / "raphael.yaml").write_bytes(data)
             self.assertEqual(self.design().json, expected)
+
+    def test_a_link_to_a_file_that_an_agent_could_edit_is_refused(self):
+        link = self.project / "raphael.yaml"
+        link.symlink_to(self.write("docs/ours.yaml", CHECK_LINE))
+        self.assertIn("an agent could edit", self.design(code=2).err)
+        link.unlink()
+        link.symlink_to(self.write(self.out / "ours.yaml", CHECK_LINE))
+        self.design("--save --runs 2")
+        self.assertEqual((link.is_symlink(), link.read_text()), (True, f"{CHECK_LINE}runs: 2\n"))
 
     def test_a_misnamed_file_draws_a_warning(self):
         self.write("raphael.yml", "max-cost: 5\n")

@@ -5,11 +5,17 @@
 #include <stdlib.h>
 
 const Target TARGETS[] = {
-	{ "acp", feed_acp },           { "agent", feed_agent },
-	{ "contract", feed_contract }, { "hook", feed_hook },
-	{ "list", feed_list },         { "mcp", feed_mcp },
-	{ "output", feed_output },     { "settings", feed_settings },
-	{ "store", feed_store },       { 0 },
+	{ "acp", feed_acp },
+	{ "agent", feed_agent },
+	{ "contract", feed_contract },
+	{ "hook", feed_hook },
+	{ "list", feed_list },
+	{ "mcp", feed_mcp },
+	{ "options_file", feed_options_file },
+	{ "output", feed_output },
+	{ "settings", feed_settings },
+	{ "store", feed_store },
+	{ 0 },
 };
 
 static char *scratch;

@@ -19,6 +19,7 @@ void feed_contract(const GString *input);
 void feed_hook(const GString *input);
 void feed_list(const GString *input);
 void feed_mcp(const GString *input);
+void feed_options_file(const GString *input);
 void feed_output(const GString *input);
 void feed_settings(const GString *input);
 void feed_store(const GString *input);

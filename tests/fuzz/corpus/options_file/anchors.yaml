@@ -1,0 +1,4 @@
+x-shared: &shared
+  max-tokens: 5
+<<: *shared
+prohibit: docs

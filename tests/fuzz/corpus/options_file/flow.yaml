@@ -1,0 +1,1 @@
+{check: a, runs: 3, review: off}
