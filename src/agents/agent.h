@@ -128,3 +128,6 @@ AgentUsage agent_transcript_usage(const char *path, json_t **quota);
  * there is none, or if the last one is broken: an earlier example must not stand in for it.
  */
 json_t *agent_message_object(const char *message, const char *key);
+
+/* The whole lines at the end of a text that fit in `max_bytes`; the last one in any case. */
+char *agent_last_lines(const char *text, size_t max_bytes);

@@ -7,6 +7,7 @@
 
 enum {
 	COMPLAINT_MAX_BYTES = 300,
+	STDERR_KEPT_BYTES = 8192,
 };
 
 struct AgentCall {
@@ -15,8 +16,9 @@ struct AgentCall {
 	AcpClient *acp; /* if the agent speaks that protocol; it then reads stdout */
 	char *usage_file, *scratch;
 	void (*on_transcript)(const char *bytes, size_t size, void *data);
-	Lines lines[2];     /* by ChildStream */
-	GString *complaint; /* what the host printed beside its events, since its model last answered */
+	Lines lines[2];      /* by ChildStream */
+	GString *complaint;  /* what the host printed beside its events, since its model last answered */
+	GString *stderr_end; /* a command's */
 	int64_t followed_ms;
 	bool read_only;
 	CallProgress progress;
@@ -95,6 +97,14 @@ static void act_on_progress(AgentCall *call)
 		child_stop(call->child);
 }
 
+static void keep_end(GString *kept, const char *bytes, size_t size)
+{
+	size_t taken = MIN(size, STDERR_KEPT_BYTES);
+	g_string_append_len(kept, bytes + size - taken, (gssize)taken);
+	if (kept->len > STDERR_KEPT_BYTES)
+		g_string_erase(kept, 0, (gssize)(kept->len - STDERR_KEPT_BYTES));
+}
+
 static void read_output(ChildStream stream, const char *bytes, size_t size, void *data)
 {
 	AgentCall *call = data;
@@ -107,6 +117,8 @@ static void read_output(ChildStream stream, const char *bytes, size_t size, void
 	}
 	if (stream == CHILD_STDOUT && !call->agent->program->read_event)
 		call_progress_append(&call->progress, bytes, size);
+	if (stream == CHILD_STDERR && agent_is_command(call->agent))
+		keep_end(call->stderr_end, bytes, size);
 	/* A command's lines are only for show, so a flood of them is not even split. */
 	if (agent_is_command(call->agent) && call_progress_is_muted(&call->progress))
 		lines_clear(&call->lines[stream]);
@@ -142,7 +154,8 @@ AgentCall *agent_call_start(const Agent *agent, const AgentCallSpec *spec, GErro
 		             .usage_file = g_strdup(spec->usage_file),
 		             .scratch = g_strdup(spec->scratch),
 		             .on_transcript = spec->on_transcript,
-		             .complaint = g_string_new(NULL) };
+		             .complaint = g_string_new(NULL),
+		             .stderr_end = g_string_new(NULL) };
 	call_progress_init(&call->progress);
 	call->progress.on_activity = spec->on_activity;
 	call->progress.data = spec->data;
@@ -210,7 +223,10 @@ static char *describe_failure(const AgentCall *call)
 		return g_strdup(call->progress.cause);
 	if (call->complaint->len)
 		return text_preview(call->complaint->str, COMPLAINT_MAX_BYTES);
-	return g_strdup_printf("exit status %d", call->result.child.exit_code);
+	g_autofree char *printed = g_utf8_make_valid(call->stderr_end->str, (gssize)call->stderr_end->len);
+	g_autofree char *last_lines = agent_last_lines(printed, COMPLAINT_MAX_BYTES);
+	g_autofree char *words = text_preview(last_lines, COMPLAINT_MAX_BYTES);
+	return g_strdup_printf("exit status %d%s%s", call->result.child.exit_code, *words ? ": " : "", words);
 }
 
 static char *describe_cause(const AgentCall *call)
@@ -271,6 +287,7 @@ void agent_call_free(AgentCall *call)
 	lines_clear(&call->lines[CHILD_STDERR]);
 	call_progress_clear(&call->progress);
 	g_string_free(call->complaint, true);
+	g_string_free(call->stderr_end, true);
 	g_free(call->usage_file);
 	g_free(call->scratch);
 	g_free(call->message);

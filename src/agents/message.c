@@ -29,3 +29,20 @@ json_t *agent_message_object(const char *message, const char *key)
 	}
 	return found;
 }
+
+char *agent_last_lines(const char *text, size_t max_bytes)
+{
+	const char *end = text + strlen(text);
+	while (end > text && g_ascii_isspace(end[-1]))
+		end--;
+	const char *start = end;
+	for (const char *at = end; at > text;) {
+		at--;
+		if (at > text && at[-1] != '\n')
+			continue;
+		if (start < end && (size_t)(end - at) > max_bytes)
+			break;
+		start = at;
+	}
+	return g_strndup(start, (size_t)(end - start));
+}

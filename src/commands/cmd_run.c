@@ -144,12 +144,19 @@ static void run_render(const Invocation *invocation, const json_t *status, GStri
 }
 
 const Param RUNNER_PARAMS[] = {
-	{ "review-agent", PARAM_TEXT, 0, "NAME", "The agent that reviews (default: the worker's)", AGENT_NAMES,
-	  .topic = TOPIC_AGENT },
+	{ "fallback", PARAM_TEXT, PARAM_REPEATED, "NAME[:MODEL]",
+	  "The next agent, which works while those before it are limited, and gets a task that they fail at",
+	  .topic = TOPIC_AGENT, .sequence = "fallbacks" },
+	{ "fallback-acp", PARAM_TEXT, PARAM_REPEATED, "CMD",
+	  "The same, for an agent that speaks the Agent Client Protocol", .sequence = "fallbacks" },
+	{ "fallback-cmd", PARAM_TEXT, PARAM_REPEATED, "CMD", "The same, for any other program",
+	  .sequence = "fallbacks" },
+	{ "review-agent", PARAM_TEXT, 0, "NAME", "The agent that reviews (default: the worker's)", AGENT_NAMES },
 	{ "review-agent-acp", PARAM_TEXT, 0, "CMD", "A reviewer that speaks the Agent Client Protocol" },
 	{ "review-agent-cmd", PARAM_TEXT, 0, "CMD", "Any other program that reviews" },
 	{ "review-model", PARAM_TEXT, 0, "MODEL", "The model that reviews" },
-	{ "price", PARAM_TEXT, 0, "IN,OUT", "The prices of a million tokens, for an agent that reports no cost" },
+	{ "price", PARAM_TEXT, 0, "IN,OUT[,CACHED]",
+	  "The prices of a million tokens, for an agent that reports no cost (CACHED: a tenth of IN)" },
 	{ "on-violation", PARAM_TEXT, 0, "ACTION", "Ask the agent for the files back (the default), or restore them",
 	  (const char *const[]){ "ask", "restore", NULL }, .topic = TOPIC_RUNNING },
 	{ "parallel", PARAM_COUNT, 0, "N", "Run up to N tasks with disjoint scopes at once, each in a git worktree" },

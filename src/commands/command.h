@@ -49,6 +49,8 @@ typedef struct {
 	const char *const *choices; /* NULL-terminated, or NULL */
 	char letter;                /* a short option, or 0 */
 	ParamTopic topic;
+	/* A key under which the texts of several options also go, in the order given, as NAME=TEXT; or NULL. */
+	const char *sequence;
 } Param;
 
 typedef enum {

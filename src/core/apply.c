@@ -6,9 +6,11 @@
 #include "base/text.h"
 
 enum {
+	KEPT_AGENTS = 64,
 	KEPT_ARTIFACTS = 32,
 	KEPT_CHECK_WRITES = 500,
 	KEPT_DOUBTS = 200,
+	KEPT_DENIED_TOOLS = 8,
 	KEPT_FAILED_FINGERPRINTS = 8,
 	KEPT_HISTORY = 8,
 	KEPT_INTERVENTIONS = 50,
@@ -144,6 +146,7 @@ APPLIER(amended)
 	EACH (Task, each, state->contract->tasks) {
 		TaskState *task_state = state_task(state, each);
 		forget_failures(task_state);
+		strings_set(&task_state->failed_agents, NULL);
 		if (task_state->status == TASK_BLOCKED) {
 			task_state->status = TASK_OPEN;
 			text_set(&task_state->reason, NULL);
@@ -175,6 +178,8 @@ APPLIER(claimed)
 	end_lease(state, event, TASK_ACTIVE);
 	renewed(state, task, event);
 	text_set(&task->owner, event->owner);
+	text_set(&task->agent, NULL);
+	task->handed_over = false;
 	remove_idle_attempts(state, ROLE_CLEANUP, NULL); /* what changes from here on is the worker's */
 	add_attempt(state, event, ROLE_WORKER);
 	if (event->owner && !strings_contain(state->owners, event->owner))
@@ -208,14 +213,65 @@ APPLIER(call_started)
 		attempt = add_attempt(state, event, event->role);
 	attempt->call = state->call_count = event->call;
 	text_set(&attempt->snapshot, event->snapshot);
+	text_set(&attempt->agent, event->agent);
+	if (task && event->role == ROLE_WORKER)
+		text_set(&task->agent, event->agent);
+	state->held_for_agents = false;
+}
+
+static void charge_agent(State *state, const Event *event)
+{
+	AgentState *agent = state_agent(state, event->agent);
+	if (!agent && record_list_count(state->agents) >= KEPT_AGENTS)
+		record_list_remove(&AGENT_RECORD, state->agents, state->agents->pdata[0]);
+	if (!agent)
+		agent = record_list_add(&AGENT_RECORD, &state->agents, &(AgentState){ (char *)event->agent });
+	agent->calls++;
+	add_usage(&agent->usage, &event->usage);
+}
+
+static void note_last_call(LastCall *last, const Event *event)
+{
+	last->number = event->call;
+	last->role = event->role;
+	last->failures = event->result == RESULT_FAILURE ? last->failures + 1 : 0;
+	text_set(&last->agent, event->agent);
+	text_set(&last->ending, event->text);
+	text_set(&last->last_words, event->last_words);
 }
 
 APPLIER(call_ended)
 {
+	if (event->agent) {
+		charge_agent(state, event);
+		note_last_call(&state->last_call, event);
+	}
+	EACH_STRING (tool, event->items)
+		if (!strings_contain(state->denied_tools, tool))
+			strings_add_bounded(&state->denied_tools, tool, KEPT_DENIED_TOOLS);
 	add_usage(&state->usage, &event->usage);
 	EACH (Attempt, attempt, state->attempts)
 		if (attempt->call == event->call)
 			attempt->call = 0;
+}
+
+APPLIER(agent_unavailable)
+{
+	AgentState *agent = state_agent(state, event->agent);
+	if (!agent)
+		return;
+	record_copy(&HOLD_RECORD, &agent->unavailable, &event->hold);
+	agent->calls_at_fault = agent->calls;
+	agent->backoff_ms = event->duration_ms;
+}
+
+APPLIER(handed_over)
+{
+	add_once(&task->failed_agents, event->agent);
+	task->handed_over = true;
+	forget_failures(task);
+	state->stalls = 0;
+	remember(task, "Taken from the agent that made those attempts: ", event->text);
 }
 
 APPLIER(attempt_void)
@@ -238,6 +294,8 @@ APPLIER(recorded)
 	state->gates.skipped = false;
 	add_usage(&state->usage, &event->usage);
 	remember(task, "Attempt: ", event->text);
+	if (state_agent(state, task->agent))
+		state_agent(state, task->agent)->iterations++;
 	if (event->attempt)
 		remove_attempt(state, state_attempt(state, event->attempt));
 	else
@@ -374,6 +432,8 @@ APPLIER(retried)
 	add_saturating(&state->recoveries, 1);
 	text_set(&task->signature, event->signature);
 	remember(task, "Recovery: ", event->text);
+	if (task->handed_over) /* the failure was another agent's */
+		return;
 	EACH (Repeat, repeat, task->repeats)
 		if (text_equal(repeat->signature, event->signature)) {
 			add_saturating(&repeat->count, 1);
@@ -447,6 +507,7 @@ APPLIER(adopted)
 APPLIER(held)
 {
 	record_copy(&HOLD_RECORD, &state->hold, &event->hold);
+	state->held_for_agents |= event->hold.for_model;
 	if (event->hold.kind == HOLD_PAUSE || event->hold.for_model)
 		return;
 	EACH (Attempt, attempt, state->attempts)
@@ -457,6 +518,11 @@ APPLIER(lifted)
 {
 	record_clear(&HOLD_RECORD, &state->hold);
 	state->waited_ms = event->duration_ms;
+	if (event->person && state->held_for_agents) /* who may have mended any of them */
+		EACH (AgentState, agent, state->agents) {
+			record_clear(&HOLD_RECORD, &agent->unavailable);
+			agent->calls_at_fault = agent->backoff_ms = 0;
+		}
 	state->nudges = 0;
 }
 
@@ -499,6 +565,9 @@ APPLIER(window_set)
 APPLIER(runner_started)
 {
 	state->runner = state->was_run = true;
+	strings_set(&state->chain, event->items);
+	text_set(&state->reviewer, event->agent);
+	strings_set(&state->denied_tools, NULL);
 	run_options_clear(&state->run_options);
 	options_merge(&RUN_OPTIONS_RECORD, &state->run_options, event->options, ORIGIN_STORED);
 	state->plan_wanted = state->run_options.plan.value;
@@ -669,6 +738,8 @@ static const struct {
 	[EVENT_REVIEW_WAIVED] = { review_waived },
 	[EVENT_PROOF] = { proof },
 	[EVENT_MOVED] = { moved },
+	[EVENT_AGENT_UNAVAILABLE] = { agent_unavailable },
+	[EVENT_HANDED_OVER] = { handed_over, true },
 };
 
 static bool take_contract(State *state, const Event *event)

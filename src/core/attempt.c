@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "core/budget.h"
+#include "core/chain.h"
 #include "core/gates.h"
 #include "core/holds.h"
 #include "core/lifecycle.h"
@@ -21,20 +22,35 @@ const Attempt *attempt_start_call(Transition *transition, Role role, const Task 
 	const State *state = transition->state;
 	EMIT(transition, EVENT_CALL_STARTED, .call = state->call_count + 1, .role = role,
 	     .task = task ? task->id : NULL, .iteration = attempt_iteration(state, role),
-	     .fingerprint = transition->facts.tree.fingerprint, .snapshot = snapshot);
+	     .fingerprint = transition->facts.tree.fingerprint,
+	     .agent = chain_choose(state, transition->facts.now_ms, role, task), .snapshot = snapshot);
 	EACH (Attempt, attempt, state->attempts)
 		if (attempt->call == state->call_count)
 			return attempt;
 	g_assert_not_reached();
 }
 
-void attempt_charge_call(Transition *transition, int64_t attempt, const Usage *usage, int64_t duration_ms,
-                         const char *ending)
+void attempt_postpone(Transition *transition, Role role, const Task *task)
+{
+	const State *state = transition->state;
+	Hold hold = chain_hold(state, transition->facts.now_ms, role, task);
+	g_autofree char *reason = hold.reason;
+	bool is_optional = role == ROLE_REVIEWER && !task && gates_review_is_optional(state, &transition->facts);
+	if (is_optional && hold.kind == HOLD_PAUSE) {
+		gates_waive_review(transition, reason);
+		return;
+	}
+	G_GNUC_UNUSED bool held = holds_begin(transition, &hold, NULL); /* else it needs a person already */
+}
+
+void attempt_charge_call(Transition *transition, int64_t attempt, const CallEnd *end)
 {
 	const Attempt *called = state_attempt(transition->state, attempt);
 	if (called)
 		EMIT(transition, EVENT_CALL_ENDED, .call = called->call, .role = called->role, .task = called->task,
-		     .usage = *usage, .duration_ms = duration_ms, .text = ending);
+		     .agent = called->agent, .usage = end->usage, .duration_ms = end->duration_ms, .text = end->ending,
+		     .result = end->failed ? RESULT_FAILURE : RESULT_NONE, .last_words = end->last_words,
+		     .items = end->denied_tools);
 }
 
 /* NULL where nothing marked its beginning, as for a review that is signed off by hand. */
@@ -56,6 +72,21 @@ static bool changed_tree(const Transition *transition, const Attempt *attempt)
 }
 
 /* Workers */
+
+bool attempt_may_be_complete(const Transition *transition, int64_t id)
+{
+	const State *state = transition->state;
+	const Attempt *attempt = state_attempt(state, id);
+	if (!changed_tree(transition, attempt) || attempt->held || state->outcome != OUTCOME_RUNNING)
+		return false;
+	if (!scope_is_clean(state, &transition->facts) || budget_time_left_ms(state, &transition->facts) == 0)
+		return false;
+	/* Checks that passed before it began cannot tell finished work from half of it. */
+	EACH (Predicate, predicate, contract_task(state->contract, attempt->task)->predicates)
+		if (state_predicate(state, predicate)->evidence.status == EVIDENCE_FAILED)
+			return true;
+	return false;
+}
 
 static bool check_texts(const AttemptReport *report, GError **error)
 {

@@ -41,14 +41,32 @@ typedef struct {
 } AttemptReport;
 
 /*
- * Journals a runner's call, and returns the attempt that it is for. A worker's task has to be claimed first. `snapshot`
- * is what the attempt's own workspace was made from, or NULL.
+ * Journals a runner's call, by the agent whose turn it is (core/chain.h), and returns the attempt that it is for. A
+ * worker's task has to be claimed first. `snapshot` is what the attempt's own workspace was made from, or NULL.
  */
 const Attempt *attempt_start_call(Transition *transition, Role role, const Task *task, const char *snapshot);
 
+/* For a call that no agent can make now (chain_has_agent()): holds the goal, or goes without an optional review. */
+void attempt_postpone(Transition *transition, Role role, const Task *task);
+
+/* How the process of such a call ended. All of it is borrowed. */
+typedef struct {
+	Usage usage;
+	int64_t duration_ms;
+	const char *ending; /* "finished", "failed: CAUSE", "was stopped: WHY" */
+	bool failed;        /* by itself, or by running out of time */
+	const char *last_words;
+	char *const *denied_tools;
+} CallEnd;
+
 /* Charges what that call spent, at once: the rest of an ending can take time, and be cut short. */
-void attempt_charge_call(Transition *transition, int64_t attempt, const Usage *usage, int64_t duration_ms,
-                         const char *ending);
+void attempt_charge_call(Transition *transition, int64_t attempt, const CallEnd *end);
+
+/*
+ * Whether a worker that its model's limit cut off may have finished all the same: it has changed the tree, within the
+ * scope, and a check of its task was failing. If they all pass now, its work is a delivery.
+ */
+bool attempt_may_be_complete(const Transition *transition, int64_t attempt);
 
 /* It needs the tree's facts, but for an attempt that was interrupted or unused. Those two are never refused. */
 MUST_CHECK bool attempt_end(Transition *transition, const AttemptReport *report, GError **error);

@@ -58,6 +58,8 @@ const char *const EVENT_NAMES[EVENT_TYPES + 1] = {
 	[EVENT_REVIEW_WAIVED] = "review-waived",
 	[EVENT_PROOF] = "proof",
 	[EVENT_MOVED] = "moved",
+	[EVENT_AGENT_UNAVAILABLE] = "agent-unavailable",
+	[EVENT_HANDED_OVER] = "handed-over",
 };
 
 const char *const RESULT_NAMES[] = { "", "progress", "no-progress", "failure", "interrupted", "approve", "reject", NULL };
@@ -78,6 +80,8 @@ static const RecordType EVENT_RECORD = RECORD(Event,
 	FIELD(Event, signature, FIELD_TEXT),
 	FIELD(Event, fingerprint, FIELD_TEXT),
 	FIELD(Event, snapshot, FIELD_TEXT),
+	FIELD(Event, agent, FIELD_TEXT),
+	FIELD(Event, last_words, FIELD_TEXT),
 	FIELD(Event, paths, FIELD_TEXTS),
 	FIELD(Event, items, FIELD_TEXTS),
 	FIELD(Event, attempt, FIELD_INTEGER),

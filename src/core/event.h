@@ -18,8 +18,9 @@ typedef enum {
 	EVENT_RENEWED,         /* task, duration_ms */
 	EVENT_INTENT,          /* task, key, text: a side effect is about to happen */
 	EVENT_RELEASED,        /* task, text, late: its lease expired */
-	EVENT_CALL_STARTED,    /* call, role, task, iteration, fingerprint, snapshot */
-	EVENT_CALL_ENDED,      /* call, role, task, usage, duration_ms, text */
+	EVENT_CALL_STARTED,    /* call, role, task, agent, iteration, fingerprint, snapshot */
+	EVENT_CALL_ENDED, /* call, role, task, agent, usage, duration_ms, text, result, last_words, items: denied tools
+	                   */
 	EVENT_RECORDED, /* attempt, task, owner, iteration, result, signature, usage, fingerprint, changed, late, text,
 	                   items: artifacts */
 	EVENT_EVIDENCE, /* evidence */
@@ -43,7 +44,7 @@ typedef enum {
 	EVENT_NOTED,            /* text */
 	EVENT_PHASE,            /* text: the name as it was given, if it was normalised */
 	EVENT_WINDOW,           /* count */
-	EVENT_RUNNER_STARTED,   /* options */
+	EVENT_RUNNER_STARTED,   /* options, items: the chain of agents, agent: the reviewer */
 	EVENT_RUNNER_STOPPED,   /* text */
 	EVENT_VIOLATIONS,       /* paths: those that stand as the goal ends */
 	EVENT_ENDED,            /* outcome, text, fingerprint */
@@ -61,12 +62,14 @@ typedef enum {
 	EVENT_ATTEMPT_VOID,     /* attempt, role, text: why its answer does not count */
 	EVENT_COMMITTED, /* task (none for the closing commit), fingerprint, key: the commit, paths: those left out,
 	                    text: why it failed */
-	EVENT_RESTORE_FAILED,   /* text, fingerprint */
-	EVENT_MOVED,            /* text: the project's new root */
-	EVENT_EVIDENCE_DROPPED, /* predicate: an amendment changed its known failures, and nothing else */
-	EVENT_DOUBTED,          /* paths, text: the reason */
-	EVENT_REVIEW_WAIVED,    /* fingerprint, text: why no second opinion was had */
-	EVENT_PROOF,            /* gate, result, fingerprint, text */
+	EVENT_RESTORE_FAILED,    /* text, fingerprint */
+	EVENT_MOVED,             /* text: the project's new root */
+	EVENT_EVIDENCE_DROPPED,  /* predicate: an amendment changed its known failures, and nothing else */
+	EVENT_DOUBTED,           /* paths, text: the reason */
+	EVENT_REVIEW_WAIVED,     /* fingerprint, text: why no second opinion was had */
+	EVENT_PROOF,             /* gate, result, fingerprint, text */
+	EVENT_AGENT_UNAVAILABLE, /* agent, hold: why and until when, duration_ms: its backoff */
+	EVENT_HANDED_OVER,       /* task, agent: who had it, text: why */
 	EVENT_TYPES,
 } EventType;
 
@@ -100,6 +103,7 @@ typedef struct {
 	Phase phase;
 	const char *person; /* the command for people that caused it */
 	const char *task, *predicate, *owner, *gate, *key, *text, *signature, *fingerprint, *snapshot;
+	const char *agent, *last_words;
 	char *const *paths, *const *items;
 	int64_t attempt, iteration, call, count, duration_ms;
 	Role role;

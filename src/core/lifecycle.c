@@ -29,10 +29,11 @@ void lifecycle_mark_fresh(Transition *transition)
 	EMIT(transition, EVENT_PHASE, .phase = PHASE_STARTING, .person = "--fresh");
 }
 
-void lifecycle_runner_started(Transition *transition, const RunOptions *options)
+void lifecycle_runner_started(Transition *transition, const RunOptions *options, char *const *chain,
+                              const char *reviewer)
 {
 	json_auto_t *stored = record_to_json(&RUN_OPTIONS_RECORD, options);
-	EMIT(transition, EVENT_RUNNER_STARTED, .options = stored);
+	EMIT(transition, EVENT_RUNNER_STARTED, .options = stored, .items = chain, .agent = reviewer);
 }
 
 void lifecycle_runner_stopped(Transition *transition, bool died)

@@ -9,7 +9,8 @@ void lifecycle_create(Transition *transition, const Contract *contract, const ch
 /* Notes that a person started it with --fresh. */
 void lifecycle_mark_fresh(Transition *transition);
 
-void lifecycle_runner_started(Transition *transition, const RunOptions *options);
+void lifecycle_runner_started(Transition *transition, const RunOptions *options, char *const *chain,
+                              const char *reviewer);
 
 /* Does nothing if no runner has started since the last one stopped. */
 void lifecycle_runner_stopped(Transition *transition, bool died);

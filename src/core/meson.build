@@ -2,6 +2,7 @@ sources += files(
   'apply.c',
   'attempt.c',
   'budget.c',
+  'chain.c',
   'code_diff.c',
   'doubts.c',
   'event.c',

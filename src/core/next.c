@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "core/budget.h"
+#include "core/chain.h"
 #include "core/evidence.h"
 #include "core/gates.h"
 #include "core/lifecycle.h"
@@ -108,7 +109,8 @@ static Step recheck_everything(const State *state, const Facts *facts)
 
 /*
  * The first task that can be claimed. Where one more stall would block the whole goal, a task that has
- * not stalled goes first, so that a hopeless task does not take the independent ones down with it.
+ * not stalled goes first, so that a hopeless task does not take the independent ones down with it. So does one that an
+ * available agent can take.
  */
 static const Task *choose_task(const State *state, const Facts *facts)
 {
@@ -121,7 +123,8 @@ static const Task *choose_task(const State *state, const Facts *facts)
 		if (!state_task_is_runnable(state, task) || state_task_closed_gate(state, task) ||
 		    scope_first_overlap(facts, task, leased))
 			continue;
-		if (!last_chance || state_task(state, task)->stalls == 0)
+		bool is_safe = !last_chance || state_task(state, task)->stalls == 0;
+		if (is_safe && chain_has_agent(state, facts->now_ms, ROLE_WORKER, task))
 			return task;
 		first = first ? first : task;
 	}
@@ -245,6 +248,15 @@ static char *why_blocked(const State *state, const Step *step)
 	                       state->stalls == 1 ? "iteration" : "iterations", on_task, *tasks ? "; " : "", tasks);
 }
 
+/* An agent that cannot run stalls too, and that is the cause to mend. */
+static char *with_agents_failure(const State *state, const char *reason)
+{
+	const LastCall *last = &state->last_call;
+	if (!last->failures || last->role != ROLE_WORKER || !state->runner)
+		return g_strdup(reason);
+	return g_strdup_printf("%s; the last call of %s %s", reason, last->agent, last->ending);
+}
+
 static char *why_succeeded(const State *state, const Facts *facts)
 {
 	if (!gates_are_due(state, facts) || gates_first_unmet(state, facts) ||
@@ -274,8 +286,11 @@ static Outcome judge(const State *state, const Facts *facts, const Step *step, c
 		return OUTCOME_SUCCEEDED;
 	if ((*reason = why_exhausted(state, facts, step)))
 		return OUTCOME_EXHAUSTED;
-	if ((*reason = why_blocked(state, step)))
+	g_autofree char *blocked = why_blocked(state, step);
+	if (blocked) {
+		*reason = with_agents_failure(state, blocked);
 		return OUTCOME_BLOCKED;
+	}
 	bool held = state->hold.kind != HOLD_NONE || step->kind == STEP_APPROVE;
 	*reason = g_strdup(held ? "the goal is on hold" : "there is work to do");
 	return OUTCOME_RUNNING;

@@ -1,5 +1,7 @@
 #include "core/progress.h"
 
+#include "core/chain.h"
+
 #include <inttypes.h>
 
 void progress_made(Transition *transition, const Task *task, const char *what)
@@ -20,16 +22,36 @@ void progress_by_person(Transition *transition, const char *what)
 	EMIT(transition, EVENT_PROGRESSED, .text = what, .items = ids);
 }
 
+static char *describe_stalls(int64_t count, const char *why)
+{
+	return g_strdup_printf("%" PRId64 " iterations without progress; in the last, %s", count, why);
+}
+
+/* Before the goal is blocked for its stalls, the tasks that had them go to other agents. */
+static void hand_over_stalled_tasks(Transition *transition, const char *why)
+{
+	const State *state = transition->state;
+	g_autofree char *reason = describe_stalls(state->stalls, why);
+	EACH (Task, task, state->contract->tasks) {
+		const TaskState *task_state = state_task(state, task);
+		if (task_state->stalls && task_state->status != TASK_BLOCKED && task_state->status != TASK_VERIFIED)
+			chain_hand_over(transition, task, reason);
+	}
+}
+
 void progress_stalled(Transition *transition, const Task *task, const char *why)
 {
+	const State *state = transition->state;
 	EMIT(transition, EVENT_STALLED, .task = task ? task->id : NULL, .text = why);
-	const TaskState *task_state = task ? state_task(transition->state, task) : NULL;
-	int64_t limit = transition->state->contract->limits.max_task_stalls;
-	if (!task_state || !limit || task_state->stalls < limit || task_state->status == TASK_BLOCKED)
-		return;
-	g_autofree char *reason =
-	        g_strdup_printf("%" PRId64 " iterations without progress; in the last, %s", limit, why);
-	EMIT(transition, EVENT_BLOCKED, .task = task->id, .text = reason);
+	const TaskState *task_state = task ? state_task(state, task) : NULL;
+	int64_t limit = state->contract->limits.max_task_stalls;
+	if (task_state && limit && task_state->stalls >= limit && task_state->status != TASK_BLOCKED) {
+		g_autofree char *reason = describe_stalls(limit, why);
+		if (!chain_hand_over(transition, task, reason))
+			EMIT(transition, EVENT_BLOCKED, .task = task->id, .text = reason);
+	}
+	if (state->stalls >= state->contract->limits.max_stalls)
+		hand_over_stalled_tasks(transition, why);
 }
 
 void progress_fail_delivery(Transition *transition, const Task *task, const char *signature)

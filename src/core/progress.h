@@ -8,7 +8,7 @@ void progress_made(Transition *transition, const Task *task, const char *what);
 /* A person has lifted a blocker, which may have stood in the way of any task. */
 void progress_by_person(Transition *transition, const char *what);
 
-/* Adds a stall, and blocks a task that reaches max_task_stalls. `task` may be NULL. */
+/* Adds a stall, and hands over or blocks a task that reaches max_task_stalls. `task` may be NULL. */
 void progress_stalled(Transition *transition, const Task *task, const char *why);
 
 /* Ends a pending delivery whose check failed or which broke the scope: a stall, unless it made progress. */

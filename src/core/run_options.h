@@ -18,6 +18,8 @@ bool agent_choice_is_made(const AgentChoice *choice);
 typedef struct {
 	AgentChoice worker, reviewer;
 	NumberOption timeout_seconds, idle_seconds;
+	ListOption
+	        fallbacks; /* each is OPTION=VALUE, such as "fallback=codex", in the order in which they were given */
 	TextOption price;
 	TextOption setup, notify; /* shell lines */
 	TextOption on_violation;

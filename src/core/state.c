@@ -114,6 +114,9 @@ const RecordType TASK_RECORD = RECORD(TaskState,
 	FIELD(TaskState, reason, FIELD_TEXT),
 	FIELD(TaskState, needs_scope, FIELD_TEXTS),
 	FIELD(TaskState, artifacts, FIELD_TEXTS),
+	FIELD(TaskState, agent, FIELD_TEXT),
+	FIELD(TaskState, failed_agents, FIELD_TEXTS),
+	FIELD(TaskState, handed_over, FIELD_BOOL),
 	FIELD(TaskState, ever_verified, FIELD_BOOL),
 	FIELD(TaskState, snapshot, FIELD_TEXT),
 	FIELD(TaskState, previous_snapshot, FIELD_TEXT));
@@ -135,9 +138,27 @@ const RecordType ATTEMPT_RECORD = RECORD(Attempt,
 	FIELD(Attempt, fingerprint, FIELD_TEXT),
 	FIELD(Attempt, snapshot, FIELD_TEXT),
 	FIELD(Attempt, call, FIELD_INTEGER),
+	FIELD(Attempt, agent, FIELD_TEXT),
 	FIELD(Attempt, held, FIELD_BOOL),
 	FIELD(Attempt, is_turn, FIELD_BOOL),
 	FIELD(Attempt, iterations, FIELD_INTEGER));
+
+const RecordType AGENT_RECORD = RECORD(AgentState,
+	FIELD(AgentState, label, FIELD_TEXT),
+	FIELD(AgentState, calls, FIELD_INTEGER),
+	FIELD(AgentState, iterations, FIELD_INTEGER),
+	FIELD(AgentState, usage, FIELD_STRUCT, .type = &USAGE_RECORD),
+	FIELD(AgentState, unavailable, FIELD_STRUCT, .type = &HOLD_RECORD),
+	FIELD(AgentState, calls_at_fault, FIELD_INTEGER),
+	FIELD(AgentState, backoff_ms, FIELD_INTEGER));
+
+static const RecordType LAST_CALL_RECORD = RECORD(LastCall,
+	FIELD(LastCall, number, FIELD_INTEGER),
+	FIELD(LastCall, role, FIELD_ENUM, .names = ROLE_NAMES),
+	FIELD(LastCall, agent, FIELD_TEXT),
+	FIELD(LastCall, ending, FIELD_TEXT),
+	FIELD(LastCall, last_words, FIELD_TEXT),
+	FIELD(LastCall, failures, FIELD_INTEGER));
 
 const RecordType MESSAGE_RECORD = RECORD(Message,
 	FIELD(Message, seq, FIELD_INTEGER),
@@ -211,6 +232,12 @@ static const RecordType STATE_RECORD = RECORD(State,
 	FIELD(State, was_run, FIELD_BOOL),
 	FIELD(State, run_options, FIELD_STRUCT, .type = &RUN_OPTIONS_RECORD),
 	FIELD(State, call_count, FIELD_INTEGER),
+	FIELD(State, last_call, FIELD_STRUCT, .type = &LAST_CALL_RECORD),
+	FIELD(State, chain, FIELD_TEXTS),
+	FIELD(State, reviewer, FIELD_TEXT),
+	FIELD(State, agents, FIELD_LIST, .type = &AGENT_RECORD),
+	FIELD(State, held_for_agents, FIELD_BOOL),
+	FIELD(State, denied_tools, FIELD_TEXTS),
 	FIELD(State, session, FIELD_TEXT),
 	FIELD(State, subagents, FIELD_LIST, .type = &SUBAGENT_RECORD),
 	FIELD(State, attached_ms, FIELD_INTEGER),
@@ -411,6 +438,14 @@ Attempt *state_idle_attempt(const State *state, Role role, const char *task)
 	EACH (Attempt, attempt, state->attempts)
 		if (attempt->role == role && text_equal(attempt->task, task) && !attempt->call && !attempt->is_turn)
 			return attempt;
+	return NULL;
+}
+
+AgentState *state_agent(const State *state, const char *label)
+{
+	EACH (AgentState, agent, state->agents)
+		if (text_equal(agent->label, label))
+			return agent;
 	return NULL;
 }
 

@@ -165,6 +165,9 @@ typedef struct {
 	char *reason;       /* why it is blocked, or was reopened */
 	GStrv needs_scope;
 	GStrv artifacts;
+	char *agent;         /* the runner's that last worked on it (core/chain.h), or NULL */
+	GStrv failed_agents; /* those that it was taken from */
+	bool handed_over;    /* and no other has claimed it since */
 	bool ever_verified;
 	char *snapshot, *previous_snapshot; /* of its checkpoint, and of the one before */
 } TaskState;
@@ -174,7 +177,7 @@ typedef struct {
 	char *reason; /* for HOLD_ASK, the question */
 	int64_t since_ms, until_ms;
 	char *file;
-	bool for_model; /* a runner waits out a rate limit or an outage */
+	bool for_model; /* none of a runner's agents can be used */
 	bool adopts;    /* no agent is running, so what changes from here on is a person's own */
 	GStrv changed_before;
 } Hold;
@@ -190,10 +193,28 @@ typedef struct {
 	char *fingerprint;  /* of the project's tree as it began; NULL if that is not known */
 	char *snapshot;     /* what its workspace was made from, if it has one of its own */
 	int64_t call;       /* the number of the runner's call that is at work on it; 0 once that is charged */
+	char *agent;        /* who makes that call */
 	bool held;          /* someone asked a question or began a wait during that call */
 	bool is_turn;       /* it is what the attached session was last asked for */
 	int64_t iterations; /* the goal's count as it began */
 } Attempt;
+
+/* One of the agents that runners have called. */
+typedef struct {
+	char *label;
+	int64_t calls, iterations; /* that have ended */
+	Usage usage;
+	Hold unavailable; /* a wait for a limit or an outage; a pause, if it needs a person */
+	int64_t calls_at_fault, backoff_ms;
+} AgentState;
+
+/* How a runner's last call ended. */
+typedef struct {
+	int64_t number;
+	Role role;
+	char *agent, *ending, *last_words;
+	int64_t failures; /* how many calls in a row have failed, with this one */
+} LastCall;
 
 typedef struct {
 	int64_t seq;
@@ -276,6 +297,12 @@ typedef struct {
 	bool was_run; /* one has ever started, so `run_options` are set */
 	RunOptions run_options;
 	int64_t call_count;
+	LastCall last_call;
+	GStrv chain;          /* the labels of the last runner's agents, in order */
+	char *reviewer;       /* and of its reviewer, if it has one apart from them */
+	GPtrArray *agents;    /* AgentState */
+	bool held_for_agents; /* no call has begun since a hold for them */
+	GStrv denied_tools;   /* that the last runner's agents were denied */
 
 	char *session;        /* the host session that owns the goal */
 	GPtrArray *subagents; /* Subagent */
@@ -288,8 +315,8 @@ typedef struct {
 } State;
 
 extern const RecordType DOUBT_RECORD, FAILING_TESTS_RECORD, USAGE_RECORD, CHECK_RUN_RECORD, MEASURE_RECORD,
-        EVIDENCE_RECORD, PREDICATE_RECORD, REPEAT_RECORD, TASK_RECORD, HOLD_RECORD, ATTEMPT_RECORD, MESSAGE_RECORD,
-        SUBAGENT_RECORD;
+        EVIDENCE_RECORD, PREDICATE_RECORD, REPEAT_RECORD, TASK_RECORD, HOLD_RECORD, ATTEMPT_RECORD, AGENT_RECORD,
+        MESSAGE_RECORD, SUBAGENT_RECORD;
 
 /* With no contract yet: ready for its first event, or for state_load(). */
 State *state_new(void);
@@ -335,6 +362,9 @@ Attempt *state_turn(const State *state);
 
 /* The first attempt that a runner's call is at work on: for `task`, or with NULL for any. NULL if there is none. */
 Attempt *state_running_attempt(const State *state, const Task *task);
+
+/* NULL if no call of the agent with this label (which may be NULL) has ended. */
+AgentState *state_agent(const State *state, const char *label);
 
 /* An approval gate that bars the task or the predicate, or NULL. */
 const char *state_task_closed_gate(const State *state, const Task *task);

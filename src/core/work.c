@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "core/budget.h"
+#include "core/chain.h"
 #include "core/evidence.h"
 #include "core/gates.h"
 #include "core/holds.h"
@@ -180,8 +181,12 @@ void work_recover(Transition *transition, const Task *task, const char *signatur
 	if (work_retry_would_block(state, task, signature)) {
 		g_autofree char *reason = g_strdup_printf("the same failure %" PRId64 " times: %s",
 		                                          state->contract->limits.max_repeats, signature);
-		EMIT(transition, EVENT_BLOCKED, .task = task->id, .text = reason);
-	} else if (spent) {
+		if (spent || !chain_hand_over(transition, task, reason)) {
+			EMIT(transition, EVENT_BLOCKED, .task = task->id, .text = reason);
+			return;
+		}
+	}
+	if (spent) {
 		EMIT(transition, EVENT_FAILED, .task = task->id, .signature = signature);
 	} else {
 		g_autofree char *summary = text_clip(action, LINE_MAX_BYTES);

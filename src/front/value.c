@@ -93,6 +93,14 @@ static json_t *normal_form(const Param *param, json_t *value)
 	return is_numeric(param) ? json_amount(json_number_value(value)) : json_incref(value);
 }
 
+static void add_to_sequence(json_t *args, const Param *param, const char *text)
+{
+	if (!json_object_get(args, param->sequence))
+		json_object_set_new(args, param->sequence, json_array());
+	g_autofree char *entry = g_strconcat(param->name, "=", text, NULL);
+	json_array_append_new(json_object_get(args, param->sequence), json_text(entry));
+}
+
 bool value_add(json_t *args, const Param *param, const char *label, json_t *value, GError **error)
 {
 	if (!is_acceptable(param, value))
@@ -100,6 +108,8 @@ bool value_add(json_t *args, const Param *param, const char *label, json_t *valu
 	json_t *earlier = json_object_get(args, param->name);
 	if (earlier && !value_is_list(param))
 		return fail(error, EXIT_USAGE, "repeated-option", "%s was given twice. Give it once.", label);
+	if (param->sequence)
+		add_to_sequence(args, param, json_string_value(value));
 	json_t *normal = normal_form(param, value);
 	if (earlier)
 		json_array_append_new(earlier, normal);

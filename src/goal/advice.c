@@ -33,6 +33,12 @@ static const char *option_for_a_new_start(const State *state)
 	return "";
 }
 
+/* Whether each of the attempts without progress was a call that failed. */
+static bool the_agent_is_at_fault(const State *state)
+{
+	return state->stalls > 0 && state->last_call.failures >= state->stalls;
+}
+
 static Advice raise_limit(const Goal *goal)
 {
 	const State *state = goal->state;
@@ -57,6 +63,13 @@ static Advice raise_limit(const Goal *goal)
 		needs_scope |= state_task(state, task)->needs_scope != NULL;
 	if (needs_scope)
 		g_string_assign(options, " --contract FILE");
+	else if (the_agent_is_at_fault(state))
+		return ADVISE(
+		        g_strdup_printf("The agent itself fails. Mend that first: `raphael log --iteration %" PRId64
+		                        "` shows all that it printed. Then reopen the goal, and run `raphael resume`, "
+		                        "which also takes another --agent or --model.",
+		                        state->iterations),
+		        "amend%s --reason TEXT", options->str);
 	return ADVISE(
 	        g_strdup_printf("To go on, a person %s, then runs `raphael resume`. Or start over with `--fresh`%s.",
 	                        needs_scope ? "grants the scope in an amended contract" : "amends the goal",

@@ -54,6 +54,7 @@ static json_t *task_of(const State *state, const Task *task)
 	json_set_text(object, "id", task->id);
 	json_set_text(object, "status", state_task_status_name(state, task));
 	json_set_text(object, "owner", task_state->owner);
+	json_set_text(object, "agent", task_state->agent);
 	json_set_text(object, "deliverable", title);
 	json_object_set_new(object, "depends_on", dependencies);
 	json_object_set_new(object, "predicate_ids", predicates);
@@ -208,6 +209,44 @@ static void add_activity(json_t *status, const Goal *goal)
 	json_object_set_new(status, "interventions", json_strings(state->interventions));
 }
 
+static json_t *agent_of(const Goal *goal, const AgentState *agent)
+{
+	json_t *object = json_object();
+	bool is_away =
+	        goal->state->outcome == OUTCOME_RUNNING && agent->unavailable.until_ms > goal->transition.facts.now_ms;
+	json_set_text(object, "label", agent->label);
+	json_set_integer(object, "calls", agent->calls);
+	json_set_integer(object, "iterations", agent->iterations);
+	json_set_integer(object, "tokens", agent->usage.tokens);
+	json_set_integer(object, "cache_read_tokens", agent->usage.cache_read_tokens);
+	json_object_set_new(object, "cost", from_micros(agent->usage.cost_micros));
+	json_set_integer(object, "unreported_tokens", agent->usage.unknown_tokens);
+	json_set_integer(object, "unreported_cost", agent->usage.unknown_cost);
+	json_set_text(object, "unavailable", is_away ? agent->unavailable.reason : NULL);
+	json_object_set_new(object, "unavailable_until", time_or_null(is_away ? agent->unavailable.until_ms : 0));
+	return object;
+}
+
+static json_t *last_call_of(const LastCall *last)
+{
+	if (!last->agent)
+		return json_null();
+	return json_pack("{sI ss so so sb so}", "number", (json_int_t)last->number, "role", ROLE_NAMES[last->role],
+	                 "agent", json_text(last->agent), "ending", json_text(last->ending), "failed",
+	                 last->failures > 0, "last_words", json_text(last->last_words));
+}
+
+static void add_agents(json_t *status, const Goal *goal)
+{
+	const State *state = goal->state;
+	json_t *agents = json_array();
+	EACH (AgentState, agent, state->agents)
+		json_array_append_new(agents, agent_of(goal, agent));
+	json_object_set_new(status, "agents", agents);
+	json_object_set_new(status, "last_call", last_call_of(&state->last_call));
+	json_object_set_new(status, "denied_tools", json_strings(state->denied_tools));
+}
+
 static void add_outcome(json_t *status, const State *state)
 {
 	const char *reason = state->reason ? state->reason : state->hold.reason;
@@ -256,6 +295,7 @@ json_t *goal_status(Goal *goal)
 	json_object_set_new(status, "predicates", predicates);
 	add_tree(status, goal);
 	add_activity(status, goal);
+	add_agents(status, goal);
 	json_object_set_new(status, "next", next);
 	return status;
 }

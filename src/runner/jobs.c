@@ -3,15 +3,11 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "core/budget.h"
-#include "core/holds.h"
+#include "core/chain.h"
 #include "goal/activity.h"
 #include "goal/edit_rule.h"
-#include "steps/settle.h"
 
 #include <inttypes.h>
-
-#define FIRST_BACKOFF_MS SECOND_MS
-#define MAX_BACKOFF_MS (15 * MINUTE_MS)
 
 enum {
 	POLL_MS = 100,
@@ -109,6 +105,7 @@ void job_free(Job *job)
 	g_ptr_array_remove(job->jobs->list, job);
 	g_clear_pointer(&job->call, call_free);
 	g_clear_pointer(&job->workspace, workspace_free);
+	g_free(job->label);
 	g_free(job);
 }
 
@@ -160,7 +157,7 @@ static CallSpec describe_call(Job *job, const char *prompt)
 		.number = job->number,
 		.iteration = attempt_iteration(state, job->role),
 		.role = job->role,
-		.agent = runner_setup_agent(setup, job->role),
+		.agent = job->agent,
 		.prompt = prompt,
 		.cwd = job->workspace ? job->workspace->root : goal->root,
 		.in_worktree = job->workspace != NULL,
@@ -180,7 +177,7 @@ static void take_back(const Job *job)
 	Goal *goal = job->jobs->goal;
 	if (!goal_begin(goal, NULL))
 		return;
-	attempt_charge_call(&goal->transition, job->attempt, &(Usage){ 0 }, 0, "it could not start");
+	attempt_charge_call(&goal->transition, job->attempt, &(CallEnd){ .ending = "it could not start" });
 	AttemptReport report = { DRIVER_RUNNER, job->role,      job->task,
 		                 job->attempt,  ATTEMPT_UNUSED, .text = "its agent could not start" };
 	if (!attempt_end(&goal->transition, &report, NULL) || !goal_commit(goal, NULL))
@@ -197,6 +194,8 @@ Job *jobs_start(Jobs *jobs, const Job *wanted, const char *prompt, GError **erro
 	                                            job->workspace ? job->workspace->start : NULL);
 	job->attempt = attempt->id;
 	job->number = attempt->call;
+	job->label = g_strdup(attempt->agent);
+	job->agent = runner_setup_agent(jobs->setup, job->role, job->label);
 	CallSpec spec = describe_call(job, prompt);
 	if (!goal_commit(goal, error))
 		return NULL;
@@ -245,60 +244,89 @@ static char *describe_ending(const Job *job)
 	return result->cause ? g_strconcat("failed: ", result->cause, NULL) : g_strdup("finished");
 }
 
+static void tell_of_end(const Job *job, const CallEnd *end)
+{
+	const Goal *goal = job->jobs->goal;
+	g_autoptr(GString) line = g_string_new(NULL);
+	g_autofree char *duration = clock_format_duration(end->duration_ms);
+	g_string_printf(line, "the %s", ROLE_NAMES[job->role]);
+	if (job->jobs->setup->fallbacks->len)
+		g_string_append_printf(line, " %s", job->label);
+	if (job->workspace)
+		g_string_append_printf(line, " on %s", job->task->id);
+	g_string_append_printf(line, " %s (%s", end->ending, duration);
+	if (!end->usage.unknown_tokens)
+		g_string_append_printf(line, ", %" PRId64 " tokens", end->usage.tokens);
+	goal_say(goal, "%s)", line->str);
+	EACH_STRING (tool, end->denied_tools)
+		if (!strings_contain(goal->state->denied_tools, tool))
+			goal_say(goal, "warning: %s was denied %s", job->label, tool);
+}
+
 bool job_charge(Job *job, GError **error)
 {
 	Goal *goal = job->jobs->goal;
-	Usage usage = call_usage(&job->result->usage, &job->jobs->setup->options);
+	const AgentResult *result = job->result;
 	g_autofree char *ending = describe_ending(job);
-	g_autofree char *duration = clock_format_duration(job->result->child.duration_ms);
-	g_autofree char *tokens = usage.unknown_tokens ? NULL : g_strdup_printf(", %" PRId64 " tokens", usage.tokens);
-	goal_say(goal, "the %s%s%s %s (%s%s)", ROLE_NAMES[job->role], job->workspace ? " on " : "",
-	         job->workspace ? job->task->id : "", ending, duration, tokens ? tokens : "");
+	g_autofree char *last_words = call_last_words(result);
+	bool timed_out = result->child.ending == CHILD_TIMED_OUT || result->child.ending == CHILD_WENT_IDLE;
+	CallEnd end = {
+		.usage = call_usage(&result->usage, &job->jobs->setup->options),
+		.duration_ms = result->child.duration_ms,
+		.ending = ending,
+		.failed = !job->interrupted && !job->over_budget && (timed_out || result->cause),
+		.last_words = last_words,
+		.denied_tools = result->denied,
+	};
+	tell_of_end(job, &end);
 	if (!goal_begin(goal, error) || !goal_look(goal, TREE_CACHED, error))
 		return false;
-	attempt_charge_call(&goal->transition, job->attempt, &usage, job->result->child.duration_ms, ending);
+	attempt_charge_call(&goal->transition, job->attempt, &end);
 	job->usage = (AgentUsage){ 0 };
 	return true;
 }
 
-/* Never sooner than the backoff, or a host that keeps naming a time just past would be called in a tight loop. */
-static void wait_for_model(Jobs *jobs, const AgentResult *result)
+/* The words before the cause, if the job's model could not be used; else NULL. */
+static const char *kind_of_outage(const Job *job)
 {
-	Goal *goal = jobs->goal;
-	jobs->backoff_ms = CLAMP(2 * jobs->backoff_ms, FIRST_BACKOFF_MS, MAX_BACKOFF_MS);
-	int64_t now_ms = goal->transition.facts.now_ms, until_ms = MAX(result->reset_at_ms, now_ms + jobs->backoff_ms);
-	g_autofree char *reason = g_strdup_printf(
-	        "%s: %s", result->fault == AGENT_FAULT_OUTAGE ? "an outage" : "a rate limit", result->cause);
-	const Hold *present = &goal->state->hold;
-	if (present->kind == HOLD_WAIT && (present->file || present->until_ms >= until_ms))
-		return;
-	Hold wait = { HOLD_WAIT, reason, .until_ms = until_ms, .for_model = true };
-	G_GNUC_UNUSED bool held = holds_begin(&goal->transition, &wait, NULL); /* else it needs a person already */
+	switch (job->result->fault) {
+	case AGENT_FAULT_RATE_LIMITED:
+		return "a rate limit";
+	case AGENT_FAULT_OUTAGE:
+		return "an outage";
+	case AGENT_FAULT_NEEDS_PERSON:
+		return "needs a person to log in or to add credit";
+	default:
+		if (job->result->failed_at_start && !job->interrupted)
+			return "failed before its model answered; check its options and its model";
+		return NULL;
+	}
 }
 
-static bool hold_for_fault(Job *job)
+static void mark_unavailable(const Job *job, const char *kind)
 {
-	Jobs *jobs = job->jobs;
+	Goal *goal = job->jobs->goal;
 	const AgentResult *result = job->result;
-	const char *name = agent_name(runner_setup_agent(jobs->setup, job->role));
-	if (result->fault == AGENT_FAULT_NEEDS_PERSON)
-		settle_pause(jobs->goal, "%s needs a person to log in or to add credit: %s", name, result->cause);
-	else if (result->fault != AGENT_FAULT_NONE)
-		wait_for_model(jobs, result);
-	else if (result->failed_at_start && !job->interrupted)
-		settle_pause(jobs->goal, "%s failed before its model answered; check its options and its model: %s",
-		             name, result->cause);
-	else {
-		jobs->backoff_ms = 0;
-		return false;
-	}
-	return true;
+	const char *cause = result->cause ? result->cause : "no cause was given";
+	g_autofree char *reason = g_strdup_printf("%s: %s", kind, cause);
+	bool ends_by_itself = result->fault == AGENT_FAULT_RATE_LIMITED || result->fault == AGENT_FAULT_OUTAGE;
+	chain_mark_unavailable(&goal->transition, job->label,
+	                       &(AgentOutage){ reason, !ends_by_itself, result->reset_at_ms });
+	if (!job->jobs->setup->fallbacks->len || goal->state->outcome != OUTCOME_RUNNING)
+		return;
+	g_autofree char *until = clock_format(state_agent(goal->state, job->label)->unavailable.until_ms);
+	if (ends_by_itself)
+		goal_say(goal, "%s has met %s, and is left out until %s", job->label, kind, until);
+	else
+		goal_say(goal, "warning: %s %s. It is left out until %s", job->label, kind, until);
 }
 
 AttemptReport job_report(Job *job)
 {
 	AttemptReport report = { DRIVER_RUNNER, job->role, job->task, job->attempt, .inbox_seq = job->inbox_seq };
-	if (hold_for_fault(job)) {
+	const char *outage = kind_of_outage(job);
+	if (outage) {
+		mark_unavailable(job, outage);
 		report.ending = ATTEMPT_UNUSED;
 		report.text = "its model could not be used";
 	} else if (job->interrupted) {

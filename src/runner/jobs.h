@@ -28,6 +28,8 @@ typedef struct {
 	Jobs *jobs;
 	int64_t attempt; /* its id */
 	int64_t number;  /* of its call */
+	char *label;     /* of its agent (core/chain.h) */
+	const Agent *agent;
 	LiveCall *call;
 	AgentUsage usage;          /* so far */
 	bool interrupted;          /* by a signal or an outcome */
@@ -40,7 +42,7 @@ struct Jobs {
 	const RunnerSetup *setup;
 	GPtrArray *list;   /* Job */
 	Observer observer; /* the goal's own, which is wrapped so that the agents are also served during a check */
-	int64_t ticked_ms, backoff_ms;
+	int64_t ticked_ms;
 };
 
 Jobs *jobs_new(Goal *goal, const RunnerSetup *setup);
@@ -64,7 +66,7 @@ MUST_CHECK bool job_charge(Job *job, GError **error);
 
 /*
  * The report of a charged job, as far as its process tells: finished, interrupted, or unused. It is unused if the model
- * could not be used, and the goal is then put on hold: a wait, or a pause for a person.
+ * could not be used, and its agent is then marked as unavailable.
  */
 AttemptReport job_report(Job *job);
 

@@ -117,7 +117,7 @@ bool role_call_review(Jobs *jobs, const Task *task, GError **error)
 static bool conclude_cleanup(const Job *job, AttemptReport *report, GError **error)
 {
 	const AgentResult *result = job->result;
-	bool reported_failure = result->cause && !agent_is_command(job->jobs->setup->worker);
+	bool reported_failure = result->cause && !agent_is_command(job->agent);
 	report->by = "cleanup";
 	if (result->child.ending != CHILD_ENDED || result->child.signal || reported_failure) {
 		report->ending = ATTEMPT_UNANSWERED;

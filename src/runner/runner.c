@@ -4,6 +4,7 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "core/budget.h"
+#include "core/chain.h"
 #include "core/holds.h"
 #include "core/lifecycle.h"
 #include "goal/actions.h"
@@ -46,7 +47,7 @@ static bool take_over(Goal *goal, const RunnerSetup *setup, Lift lift, const cha
 	bool had_agent = (state->session && !state->hold.adopts) || state_count_tasks(state, TASK_ACTIVE);
 	if (!goal_note_writer(goal, had_agent ? WRITER_AGENT : WRITER_PERSON, error))
 		return false;
-	lifecycle_runner_started(&goal->transition, &setup->options);
+	lifecycle_runner_started(&goal->transition, &setup->options, setup->chain, setup->reviewer_label);
 	bool lifts = lift == LIFT_ANY_HOLD || (lift == LIFT_PAUSE && state->hold.kind == HOLD_PAUSE);
 	return !lifts || state->outcome != OUTCOME_RUNNING || goal_resume(goal, answer, error);
 }
@@ -131,6 +132,36 @@ static bool stop_for_person(Runner *runner, const Step *step, GError **error)
 	return true;
 }
 
+static Role role_for(const Step *step)
+{
+	switch (step->kind) {
+	case STEP_CLAIM:
+	case STEP_WORK:
+	case STEP_RESTORE:
+		return ROLE_WORKER;
+	case STEP_PLAN:
+		return ROLE_PLANNER;
+	case STEP_REVIEW:
+		return ROLE_REVIEWER;
+	case STEP_CLEANUP:
+		return ROLE_CLEANUP;
+	default:
+		return ROLE_NONE;
+	}
+}
+
+/* Only now, when a call is due: all that needs no agent has been done, such as checking the tree. */
+static bool hold_if_no_agent(Goal *goal, const Step *step)
+{
+	Role role = role_for(step);
+	if (role == ROLE_NONE || chain_has_agent(goal->state, goal->transition.facts.now_ms, role, step->task))
+		return false;
+	attempt_postpone(&goal->transition, role, step->task);
+	if (goal->state->hold.kind == HOLD_PAUSE)
+		goal_say(goal, "paused: %s", goal->state->hold.reason);
+	return true;
+}
+
 static bool take_turn(Runner *runner, GError **error)
 {
 	Jobs *jobs = runner->jobs;
@@ -138,7 +169,7 @@ static bool take_turn(Runner *runner, GError **error)
 	if (!begin(runner, error) || !settle_advance(runner->goal, &step, error))
 		return false;
 	runner->done = step.kind == STEP_DONE || signals_caught();
-	if (runner->done)
+	if (runner->done || hold_if_no_agent(runner->goal, &step))
 		return true;
 	switch (step.kind) {
 	case STEP_CLAIM:

@@ -7,7 +7,10 @@
 typedef struct {
 	RunOptions options;
 	Agent *worker;
-	Agent *reviewer; /* NULL: the worker's program reviews */
+	GPtrArray *fallbacks; /* Agent */
+	GStrv chain;          /* the labels of the worker and the fallbacks (core/chain.h) */
+	char *reviewer_label;
+	Agent *reviewer; /* NULL: the chain reviews */
 	int64_t timeout_ms, idle_timeout_ms;
 	int64_t parallel;
 	bool quiet; /* the agents' activity is not shown */
@@ -18,7 +21,8 @@ RunnerSetup *runner_setup_new(const RunOptions *options, const char *root, GErro
 void runner_setup_free(RunnerSetup *setup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunnerSetup, runner_setup_free)
 
-const Agent *runner_setup_agent(const RunnerSetup *setup, Role role);
+/* By a label that the chain chose for that role. */
+const Agent *runner_setup_agent(const RunnerSetup *setup, Role role, const char *label);
 
 /* Tells of the agents, and warns of each limit that they cannot feed. */
 void runner_setup_announce(const RunnerSetup *setup, const Goal *goal);

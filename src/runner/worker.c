@@ -1,10 +1,13 @@
 #include "runner/worker.h"
 
 #include "base/path.h"
+#include "base/signals.h"
 #include "base/text.h"
 #include "core/budget.h"
+#include "core/chain.h"
 #include "core/scope.h"
 #include "core/work.h"
+#include "goal/verify.h"
 #include "prompt/prompt.h"
 #include "steps/settle.h"
 #include "steps/user_commands.h"
@@ -30,14 +33,30 @@ static bool claim(Goal *goal, const Task *task, GError **error)
 	return work_claim(&goal->transition, task, RUNNER_OWNER, 0, error);
 }
 
+static void tell_of_start(const Jobs *jobs, const Task *task)
+{
+	const Goal *goal = jobs->goal;
+	const State *state = goal->state;
+	const char *agent = chain_choose(state, goal->transition.facts.now_ms, ROLE_WORKER, task);
+	g_autofree char *by = jobs->setup->fallbacks->len ? g_strconcat(", by ", agent, NULL) : g_strdup("");
+	goal_say(goal, "iteration %" PRId64 " of %" PRId64 ": task %s%s", state->iterations + budget_in_hand(state),
+	         state->contract->limits.max_iterations, task->id, by);
+}
+
+static void tell_of_hand_over(const Goal *goal, const Task *task)
+{
+	const TaskState *task_state = state_task(goal->state, task);
+	if (task_state->handed_over && task_state->agent)
+		goal_say(goal, "%s makes no headway with task %s, so the next agent gets it", task_state->agent,
+		         task->id);
+}
+
 static bool start(Jobs *jobs, const Task *task, Workspace *workspace, Job **job, GError **error)
 {
 	Goal *goal = jobs->goal;
-	const State *state = goal->state;
 	Job wanted = { ROLE_WORKER, task, workspace };
 	g_autofree char *prompt = prompt_for_worker(goal, task, &wanted.inbox_seq);
-	goal_say(goal, "iteration %" PRId64 " of %" PRId64 ": task %s", state->iterations + budget_in_hand(state),
-	         state->contract->limits.max_iterations, task->id);
+	tell_of_start(jobs, task);
 	*job = jobs_start(jobs, &wanted, prompt, error);
 	return *job != NULL;
 }
@@ -73,6 +92,7 @@ static bool begin_in_copy(Jobs *jobs, const Task *task, GError **error)
 bool worker_begin(Jobs *jobs, const Task *task, GError **error)
 {
 	Goal *goal = jobs->goal;
+	tell_of_hand_over(goal, task);
 	/* A violation can be mended only where it is. */
 	if (jobs->setup->parallel > 1 && scope_is_clean(goal->state, &goal->transition.facts))
 		return begin_in_copy(jobs, task, error);
@@ -119,12 +139,30 @@ static bool apply_work(const Job *job, Rejection *rejection, GError **error)
 	return workspace_save_patch(job->workspace, path, error);
 }
 
+/* A limit can strike between the last edit and the last message, and may last for days. */
+static bool deliver_if_complete(const Job *job, AttemptReport *report, GError **error)
+{
+	Goal *goal = job->jobs->goal;
+	if (!attempt_may_be_complete(&goal->transition, job->attempt) || signals_caught())
+		return true;
+	g_autoptr(GPtrArray) results = verify_predicates(goal, job->task->predicates, 0, error);
+	if (!results)
+		return false;
+	EACH (Evidence, evidence, results)
+		if (evidence->status != EVIDENCE_PASSED)
+			return true;
+	report->ending = ATTEMPT_FINISHED;
+	return true;
+}
+
 static bool end_attempt(Job *job, const Rejection *rejection, GError **error)
 {
 	Goal *goal = job->jobs->goal;
 	g_autofree char *summary = rejection->explanation ? text_preview(rejection->explanation, TEXT_MAX_BYTES)
 	                                                  : call_summary(job->result);
 	AttemptReport report = job_report(job);
+	if (report.ending == ATTEMPT_UNUSED && !rejection->explanation && !deliver_if_complete(job, &report, error))
+		return false;
 	if (report.ending != ATTEMPT_UNUSED)
 		report.text = summary;
 	if (report.ending == ATTEMPT_FINISHED && rejection->signature) {

@@ -176,6 +176,12 @@ char *call_summary(const AgentResult *result)
 	return *result->message ? text_preview(result->message, LINE_MAX_BYTES) : NULL;
 }
 
+char *call_last_words(const AgentResult *result)
+{
+	g_autofree char *lines = agent_last_lines(result->message, LINE_MAX_BYTES);
+	return *lines ? text_preview(lines, LINE_MAX_BYTES) : NULL;
+}
+
 void call_free(LiveCall *call)
 {
 	g_clear_pointer(&call->agent_call, agent_call_free);
@@ -194,23 +200,29 @@ static bool parse_amount(const char *text, double *amount)
 	return rest != text && !rest[strspn(rest, " ")] && *amount >= 0 && *amount <= MAX_PRICE;
 }
 
-bool call_parse_price(const char *text, double *input, double *output)
+bool call_parse_price(const char *text, Price *price)
 {
 	g_auto(GStrv) parts = g_strsplit(text, ",", -1);
-	return strings_count(parts) == 2 && parse_amount(parts[0], input) && parse_amount(parts[1], output);
+	size_t count = strings_count(parts);
+	if (count < 2 || count > 3 || !parse_amount(parts[0], &price->input) || !parse_amount(parts[1], &price->output))
+		return false;
+	price->cache_read_assumed = count == 2;
+	price->cache_read = price->input / 10;
+	return price->cache_read_assumed || parse_amount(parts[2], &price->cache_read);
 }
 
 Usage call_usage(const AgentUsage *reported, const RunOptions *options)
 {
 	Usage usage = { reported->tokens, reported->cache_read_tokens, reported->cost_micros,
 		        .unknown_tokens = !reported->has_tokens, .unknown_cost = !reported->has_cost };
-	const char *price = options->price.value;
-	double input = 0, output = 0;
-	if (reported->has_cost || !reported->has_tokens || !price || !call_parse_price(price, &input, &output))
+	const char *given = options->price.value;
+	Price price;
+	if (reported->has_cost || !reported->has_tokens || !given || !call_parse_price(given, &price))
 		return usage;
 	/* A price for a million tokens is one in millionths for a token. */
 	int64_t input_tokens = MIN(reported->input_tokens, reported->tokens);
-	double micros = input * (double)input_tokens + output * (double)(reported->tokens - input_tokens);
+	double micros = price.input * (double)input_tokens + price.output * (double)(reported->tokens - input_tokens) +
+	                price.cache_read * (double)reported->cache_read_tokens;
 	usage.cost_micros = (int64_t)MIN(micros + 0.5, MAX_COST_MICROS);
 	usage.unknown_cost = 0;
 	return usage;

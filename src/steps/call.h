@@ -40,6 +40,9 @@ const AgentResult *call_finish(LiveCall *call);
 /* One line of what the agent said last, with secrets masked; NULL if it said nothing. */
 char *call_summary(const AgentResult *result);
 
+/* Its last lines, likewise. */
+char *call_last_words(const AgentResult *result);
+
 void call_free(LiveCall *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveCall, call_free)
 
@@ -48,5 +51,11 @@ char *call_file(const char *folder, int64_t number, const char *suffix);
 /* What to charge for a call, with the cost from the --price in `options` where the agent gave none. */
 Usage call_usage(const AgentUsage *reported, const RunOptions *options);
 
-/* "IN,OUT" per million tokens. */
-MUST_CHECK bool call_parse_price(const char *text, double *input, double *output);
+/* Of a million tokens. */
+typedef struct {
+	double input, output, cache_read;
+	bool cache_read_assumed;
+} Price;
+
+/* "IN,OUT" or "IN,OUT,CACHED". */
+MUST_CHECK bool call_parse_price(const char *text, Price *price);

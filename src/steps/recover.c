@@ -19,7 +19,7 @@ static bool end_orphaned_attempt(Goal *goal, const Attempt *attempt, GError **er
 	AgentUsage reported = agent_usage_read(usage_file);
 	Usage usage = call_usage(&reported, &state->run_options);
 	goal_say(goal, "the last runner died during call %" PRId64 ", which is counted", attempt->call);
-	attempt_charge_call(&goal->transition, attempt->id, &usage, 0, "its runner died");
+	attempt_charge_call(&goal->transition, attempt->id, &(CallEnd){ usage, .ending = "its runner died" });
 	return !report.task || attempt_end(&goal->transition, &report, error);
 }
 

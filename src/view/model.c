@@ -47,6 +47,7 @@ static const RecordType STATUS_GATES_RECORD = RECORD(StatusGates,
 static const RecordType STATUS_TASK_RECORD = RECORD(StatusTask,
 	FIELD(StatusTask, id, FIELD_TEXT),
 	FIELD(StatusTask, owner, FIELD_TEXT),
+	FIELD(StatusTask, agent, FIELD_TEXT),
 	FIELD(StatusTask, deliverable, FIELD_TEXT),
 	FIELD(StatusTask, status, FIELD_ENUM, .names = ITEM_STATUS_NAMES),
 	FIELD(StatusTask, depends_on, FIELD_TEXTS),
@@ -87,6 +88,23 @@ static const RecordType STATUS_CALL_RECORD = RECORD(StatusCall,
 	FIELD(StatusCall, role, FIELD_ENUM, .names = ROLE_NAMES),
 	FIELD(StatusCall, task, FIELD_TEXT));
 
+static const RecordType STATUS_AGENT_RECORD = RECORD(StatusAgent,
+	FIELD(StatusAgent, label, FIELD_TEXT),
+	FIELD(StatusAgent, calls, FIELD_AMOUNT),
+	FIELD(StatusAgent, iterations, FIELD_AMOUNT),
+	FIELD(StatusAgent, tokens, FIELD_AMOUNT),
+	FIELD(StatusAgent, cost, FIELD_NUMBER),
+	FIELD(StatusAgent, unreported_tokens, FIELD_AMOUNT),
+	FIELD(StatusAgent, unreported_cost, FIELD_AMOUNT),
+	FIELD(StatusAgent, unavailable, FIELD_TEXT));
+
+static const RecordType STATUS_LAST_CALL_RECORD = RECORD(StatusLastCall,
+	FIELD(StatusLastCall, number, FIELD_AMOUNT),
+	FIELD(StatusLastCall, agent, FIELD_TEXT),
+	FIELD(StatusLastCall, ending, FIELD_TEXT),
+	FIELD(StatusLastCall, last_words, FIELD_TEXT),
+	FIELD(StatusLastCall, failed, FIELD_BOOL));
+
 static const RecordType STATUS_SUBAGENT_RECORD = RECORD(StatusSubagent,
 	FIELD(StatusSubagent, id, FIELD_TEXT),
 	FIELD(StatusSubagent, type, FIELD_TEXT));
@@ -124,6 +142,9 @@ const RecordType STATUS_RECORD = RECORD(Status,
 	FIELD(Status, runner, FIELD_ENUM, .names = RUNNERS),
 	FIELD(Status, calls, FIELD_LIST, .type = &STATUS_CALL_RECORD),
 	FIELD(Status, subagents, FIELD_LIST, .type = &STATUS_SUBAGENT_RECORD),
+	FIELD(Status, agents, FIELD_LIST, .type = &STATUS_AGENT_RECORD),
+	FIELD(Status, last_call, FIELD_STRUCT, .type = &STATUS_LAST_CALL_RECORD),
+	FIELD(Status, denied_tools, FIELD_TEXTS),
 	FIELD(Status, interventions, FIELD_TEXTS));
 
 static const RecordType LISTED_GOAL_RECORD = RECORD(ListedGoal,

@@ -71,7 +71,7 @@ typedef struct {
 } StatusGates;
 
 typedef struct {
-	char *id, *owner, *deliverable;
+	char *id, *owner, *agent, *deliverable;
 	ItemStatus status;
 	GStrv depends_on, predicate_ids;
 	char *failure_signature;
@@ -103,6 +103,21 @@ typedef struct {
 	Role role;
 	char *task;
 } StatusCall;
+
+typedef struct {
+	char *label;
+	int64_t calls, iterations, tokens;
+	double cost;
+	int64_t unreported_tokens, unreported_cost;
+	char *unavailable; /* why it is left out just now, or NULL */
+} StatusAgent;
+
+typedef struct {
+	int64_t number;
+	char *agent; /* NULL if there has been no call */
+	char *ending, *last_words;
+	bool failed;
+} StatusLastCall;
 
 typedef struct {
 	char *id, *type;
@@ -145,6 +160,9 @@ typedef struct {
 	StatusRunner runner;
 	GPtrArray *calls;     /* StatusCall */
 	GPtrArray *subagents; /* StatusSubagent */
+	GPtrArray *agents;    /* StatusAgent */
+	StatusLastCall last_call;
+	GStrv denied_tools;
 	GStrv interventions;
 } Status;
 

@@ -2,6 +2,10 @@
 
 #include "base/text.h"
 
+enum {
+	NAMED_TASKS = 5,
+};
+
 static void remark_free(void *data)
 {
 	Remark *remark = data;
@@ -80,6 +84,61 @@ static GStrv unneeded_tasks(const Status *status)
 	return finish(items);
 }
 
+static void add_count(GString *line, const char *before, int64_t count, const char *noun)
+{
+	g_autofree char *words = wording_plural(count, noun);
+	g_string_append_printf(line, "%s%s", before, words);
+}
+
+static char *share_of(const Status *status, const StatusAgent *agent)
+{
+	GString *line = g_string_new(agent->label);
+	add_count(line, ": ", agent->calls, "call");
+	add_count(line, ", ", agent->iterations, "iteration");
+	if (agent->unreported_tokens < agent->calls)
+		add_count(line, agent->unreported_tokens ? ", at least " : ", ", agent->tokens, "token");
+	g_autofree char *cost = wording_cost(agent->cost);
+	if (agent->unreported_cost < agent->calls)
+		g_string_append_printf(line, ", cost %s%s", agent->unreported_cost ? "at least " : "", cost);
+	else
+		g_string_append(line, ", cost unknown");
+	g_auto(GStrv) finished = NULL;
+	EACH (StatusTask, task, status->tasks)
+		if (task->status == ITEM_VERIFIED && text_equal(task->agent, agent->label))
+			strings_add(&finished, task->id);
+	g_autofree char *named = strings_summary(finished, NAMED_TASKS);
+	if (finished)
+		g_string_append_printf(line, "; finished %s", named);
+	if (agent->unavailable)
+		g_string_append_printf(line, "; left out for now (%s)", agent->unavailable);
+	return g_string_free(line, false);
+}
+
+static GStrv shares(const Status *status)
+{
+	if (record_list_count(status->agents) < 2)
+		return NULL;
+	GPtrArray *items = g_ptr_array_new();
+	EACH (StatusAgent, agent, status->agents)
+		g_ptr_array_add(items, share_of(status, agent));
+	return finish(items);
+}
+
+/* For a goal that has stopped short. */
+static GStrv last_words(const Status *status)
+{
+	const StatusLastCall *last = &status->last_call;
+	bool gave_up = status->outcome == OUTCOME_BLOCKED || status->outcome == OUTCOME_EXHAUSTED;
+	if (!last->agent || (!gave_up && status->hold.kind != STATUS_HOLD_PAUSE))
+		return NULL;
+	GPtrArray *items = g_ptr_array_new();
+	if (last->failed && status->outcome == OUTCOME_EXHAUSTED) /* the other reasons have the failure */
+		g_ptr_array_add(items, g_strdup_printf("%s %s", last->agent, last->ending));
+	if (last->last_words)
+		g_ptr_array_add(items, g_strdup_printf("%s: %s", last->agent, last->last_words));
+	return finish(items);
+}
+
 GPtrArray *remarks_of(const Status *status)
 {
 	GPtrArray *remarks = g_ptr_array_new_with_free_func(remark_free);
@@ -93,6 +152,10 @@ GPtrArray *remarks_of(const Status *status)
 	                            needed_scope(status) });
 	add_list(remarks, (Remark){ "Failing", TONE_BAD, "These tests failed when their check last ran.",
 	                            test_names(status, false) });
+	if (status->outcome != OUTCOME_SUCCEEDED)
+		add_list(remarks, (Remark){ "Denied", TONE_WARN, "The agent's own program denied it these tools.",
+		                            g_strdupv(status->denied_tools) });
+	add_list(remarks, (Remark){ "Said", TONE_PLAIN, "These were the agent's last words.", last_words(status) });
 	add_list(remarks, (Remark){ "Doubts", TONE_WARN, "These could make a pass less than it looks. Read them.",
 	                            suspects(status) });
 	add_list(remarks, (Remark){ "Known", TONE_WARN, "These tests still fail, and are allowed to.",
@@ -104,6 +167,7 @@ GPtrArray *remarks_of(const Status *status)
 		                       "Completion rests on the review: the checks alone do not decide it." });
 	add_list(remarks, (Remark){ "Skipped", TONE_PLAIN, "These tasks were not needed for the checks to pass.",
 	                            unneeded_tasks(status) });
+	add_list(remarks, (Remark){ "Agents", TONE_PLAIN, "This is who did what.", shares(status) });
 	add_list(remarks, (Remark){ "People", TONE_PLAIN, "A person stepped in.", g_strdupv(status->interventions) });
 	return remarks;
 }

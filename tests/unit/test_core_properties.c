@@ -422,7 +422,7 @@ static bool end_a_call(Trial *trial, G_GNUC_UNUSED const Task *any)
 	const Task *task = contract_task(world->state->contract, attempt->task);
 	AttemptReport report = { DRIVER_RUNNER, ROLE_WORKER, task, attempt->id, ATTEMPT_INTERRUPTED };
 	edit(trial, task);
-	attempt_charge_call(&world->transition, attempt->id, &(Usage){ 0 }, 0, "finished");
+	attempt_charge_call(&world->transition, attempt->id, &(CallEnd){ .ending = "finished" });
 	if (!record(trial, task))
 		g_assert_true(attempt_end(&world->transition, &report, NULL));
 	return true;
