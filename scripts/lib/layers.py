@@ -16,7 +16,7 @@ NARROWER = {
     "agents": {"base"},
     "install": {"base", "agents"},
     "view": {"base", "contract", "core"},
-    "front": {"base", "commands"},
+    "front": {"base", "lists", "commands"},  # lists reads the YAML of the settings files
 }
 # The drivers share what lies below them, and never use each other.
 DRIVERS = {"runner", "hooks", "session"}
