@@ -56,8 +56,8 @@ GString *file_read_bytes(const char *path, size_t max_bytes, GError **error)
 	        g_str_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
 	g_autoptr(GString) content = g_string_new(NULL);
 	if (fd < 0 || !fd_read_all(fd, content, max_bytes)) {
-		error_set(error, EXIT_USAGE, "unreadable-file", "cannot read %s: %s. Check the path.", path,
-		          g_strerror(errno));
+		error_set(error, EXIT_USAGE, "unreadable-file", "cannot read %s: %s. Check %s.", path,
+		          g_strerror(errno), errno == EACCES ? "its permissions" : "the path");
 		return NULL;
 	}
 	if (content->len > max_bytes) {
@@ -116,6 +116,11 @@ bool folder_sync(const char *path, GError **error)
 	            "cannot sync %s: %s. The last change there was made, but may not outlast a power cut. Mend that, "
 	            "and see whether the command took effect before you run it again.",
 	            path, g_strerror(errno));
+}
+
+bool file_is_forbidden(const char *path)
+{
+	return faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) != 0 && errno == EACCES;
 }
 
 /* Reading it sets it, so that is done once. */

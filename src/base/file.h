@@ -35,6 +35,9 @@ MUST_CHECK bool file_replace(const char *path, const void *data, size_t size, in
 
 MUST_CHECK bool folder_sync(const char *path, GError **error);
 
+/* Whether it is for lack of permission, on it or on a folder above it, that `path` cannot be read. */
+bool file_is_forbidden(const char *path);
+
 /* The umask. */
 mode_t file_creation_mask(void);
 

@@ -44,7 +44,8 @@ GStrv project_goal_folders(const char *root)
 		g_autofree char *folder = project_goal_folder(root, name);
 		g_autoptr(Store) store = store_new(folder);
 		bool holds_a_goal = g_file_test(store->state_path, G_FILE_TEST_EXISTS) ||
-		                    g_file_test(store->journal_path, G_FILE_TEST_EXISTS);
+		                    g_file_test(store->journal_path, G_FILE_TEST_EXISTS) ||
+		                    file_is_forbidden(store->state_path);
 		if (is_goal_name(name) && holds_a_goal)
 			g_ptr_array_add(folders, g_steal_pointer(&folder));
 	}
@@ -110,7 +111,10 @@ char *project_find_goal(const char *state_file, const char *goal_id, const char 
 	}
 	g_autofree char *root = project_find_root(cwd);
 	char *folder = !root ? NULL : goal_id ? project_goal_folder(root, goal_id) : project_latest_folder(root);
-	if (!folder)
+	g_autofree char *goals = root ? g_build_filename(root, STATE_FOLDER, NULL) : NULL;
+	if (!folder && goals && file_is_forbidden(goals))
+		error_set_errno(error, "read", goals);
+	else if (!folder)
 		error_set(error, EXIT_STATE, "no-goal",
 		          "there is no goal in this folder or above it. Start one with `raphael run` or `raphael "
 		          "init`, or "

@@ -31,10 +31,13 @@ static void check_evidence(Audit *audit, const Event *event)
 		                  "the runs of %s in event %" PRId64 " do not bear out its result", predicate->id,
 		                  event->seq);
 	bool first_sight = g_hash_table_add(audit->logs_seen, g_strdup(evidence->log ? evidence->log : ""));
-	if (first_sight && !logs_intact(audit->folder, evidence))
-		audit_add_finding(audit->findings, "bad-evidence-log",
-		                  "%s, the log of %s in event %" PRId64 ", is missing or was altered",
-		                  evidence->log ? evidence->log : "evidence", predicate->id, event->seq);
+	if (!first_sight || logs_intact(audit->folder, evidence))
+		return;
+	const char *log = evidence->log ? evidence->log : "evidence";
+	g_autofree char *path = g_build_filename(audit->folder, log, NULL);
+	audit_add_finding(audit->findings, "bad-evidence-log", "%s, the log of %s in event %" PRId64 ", %s", log,
+	                  predicate->id, event->seq,
+	                  file_is_forbidden(path) ? "is a file that you may not read" : "is missing or was altered");
 }
 
 static bool replay_event(json_t *object, void *data, GError **error)

@@ -42,6 +42,8 @@ void store_free(Store *store)
 
 static bool missing(const Store *store, GError **error)
 {
+	if (file_is_forbidden(store->state_path))
+		return fail_errno(error, "read", store->state_path);
 	if (store->head.seq)
 		return fail(error, EXIT_STATE, "state-missing",
 		            "%s was removed while the goal was in use, and its budgets with it. The work tree is as it "
