@@ -8,6 +8,7 @@
 #include "goal/actions.h"
 #include "goal/advice.h"
 #include "steps/commits.h"
+#include "steps/list_steps.h"
 #include "steps/recover.h"
 
 enum {
@@ -131,6 +132,8 @@ static json_t *decide_change(Goal *goal, Invocation *invocation, GError **error)
 {
 	Outcome outcome = OUTCOME_RUNNING;
 	g_autofree char *reason = NULL;
+	if (!goal->runner_alive && !list_steps_take_due(goal, error))
+		return NULL;
 	if (!goal->runner_alive)
 		commits_make_due(goal);
 	if (!goal_decide(goal, &outcome, &reason, error))

@@ -10,6 +10,7 @@
 #include "goal/project.h"
 #include "intake/intake.h"
 #include "steps/baseline.h"
+#include "steps/list_steps.h"
 
 /* The last component is not resolved: it may be a symlink that is to be put back. */
 static char *from_current_folder(const Goal *goal, const char *given)
@@ -105,14 +106,47 @@ static bool require_no_other_open(const Goal *goal, GError **error)
 	            other->state->contract->goal_id);
 }
 
+/* A list that the goal has read before is read with what the goal keeps of that command. */
+static Contract *contract_from_list(Goal *goal, Invocation *invocation, GStrv *messages, GError **error)
+{
+	const State *state = goal->state;
+	RequestOptions options = {
+		.from.value = (char *)json_get_string(invocation->args, "from"),
+		.from_format.value = (char *)json_get_string(invocation->args, "from-format"),
+		.mark_done.value = state->contract->list.mark_done,
+		.parallel = state->run_options.parallel,
+	};
+	return intake_relist(state, goal->root, &options, messages, error);
+}
+
+static bool amend_goal(Goal *goal, Invocation *invocation, GError **error)
+{
+	const char *reason = json_get_string(invocation->args, "reason");
+	bool has_list = json_object_get(invocation->args, "from") != NULL;
+	g_auto(GStrv) messages = NULL;
+	g_autoptr(Contract) relisted = has_list ? contract_from_list(goal, invocation, &messages, error) : NULL;
+	if (has_list && !relisted)
+		return false;
+	g_autoptr(Contract) contract =
+	        params_amended_contract(invocation, has_list ? relisted : goal->state->contract, goal->root, error);
+	if (!contract || !require_no_other_open(goal, error))
+		return false;
+	if (!has_list)
+		return goal_amend(goal, contract, reason, error);
+	if (!list_steps_amend(goal, contract, reason ? reason : "the list has changed", error))
+		return false;
+	EACH_STRING (message, messages)
+		goal_say(goal, "%s", message);
+	return true;
+}
+
 static json_t *amend_change(Goal *goal, Invocation *invocation, GError **error)
 {
 	const State *state = goal->state;
-	g_autoptr(Contract) contract = params_amended_contract(invocation, state->contract, goal->root, error);
-	if (!contract || !require_no_other_open(goal, error) ||
-	    !goal_amend(goal, contract, json_get_string(invocation->args, "reason"), error) ||
-	    !project_set_latest(goal, error) || !baseline_write_prd(goal, error))
+	if (!amend_goal(goal, invocation, error) || !project_set_latest(goal, error) ||
+	    !baseline_write_prd(goal, error))
 		return NULL;
+	const Contract *contract = state->contract;
 	baseline_warn_of_known_failures(goal);
 	g_autofree char *reason = NULL;
 	g_autofree char *warning = next_outcome(state, &goal->transition.facts, &reason) == OUTCOME_EXHAUSTED
@@ -155,7 +189,17 @@ static json_t *amend_run(Invocation *invocation, GError **error)
 	const json_t *args = invocation->args;
 	if (only_moves(args))
 		return accept_move(invocation, error);
-	if (!json_get_string(args, "reason")) {
+	if (json_object_get(args, "from") && json_object_get(args, "contract")) {
+		error_set(error, EXIT_USAGE, "conflicting-options",
+		          "--from cannot go with --contract. Leave one of them out.");
+		return NULL;
+	}
+	if (json_object_get(args, "from-format") && !json_object_get(args, "from")) {
+		error_set(error, EXIT_USAGE, "missing-option",
+		          "--from-format needs --from. Add it, as in --from plan.md.");
+		return NULL;
+	}
+	if (!json_get_string(args, "reason") && !json_object_get(args, "from")) {
 		error_set(error, EXIT_USAGE, "missing-option", "amend needs --reason. See `raphael help amend`.");
 		return NULL;
 	}
@@ -185,9 +229,11 @@ static const Param APPROVE[] = {
 };
 
 static const Param AMEND[] = {
-	{ "reason", PARAM_TEXT, 0, "TEXT", "Why, for the journal; required, unless --moved is the only change" },
+	{ "reason", PARAM_TEXT, 0, "TEXT", "Why, for the journal; required, but for --from, and for --moved alone" },
 	{ "moved", PARAM_FLAG, 0, NULL, "The project was moved or copied to this path: go on with the goal here" },
 	{ "contract", PARAM_PATH, 0, "FILE", "The whole new contract (- for stdin)" },
+	{ "from", PARAM_PATH, 0, "FILE", "Read the goal's task list again, and keep what is verified and unchanged" },
+	{ "from-format", PARAM_TEXT, 0, "FORMAT", "Read that list as this, such as checklist, phases or headings" },
 	{ 0 },
 };
 

@@ -32,15 +32,12 @@ static void announce(const Goal *goal, const RunnerSetup *setup, bool resumed)
 	runner_setup_announce(setup, goal);
 }
 
-/* Named after the request, so that the same command again finds it. */
-static char *enter_worktree(const Request *request, const RunnerSetup *setup, const Observer *observer, GError **error)
+static char *enter_worktree(const Request *request, const char *wanted_branch, const RunnerSetup *setup,
+                            const Observer *observer, GError **error)
 {
-	const char *chosen = request_chosen_id(request);
-	g_autofree char *name =
-	        chosen ? g_strdup(chosen)
-	               : g_strdup_printf("%s-%.6s", request_suggested_id(request), request_key(request));
+	g_autofree char *name = request_worktree_name(request);
 	g_autofree char *branch = NULL;
-	g_autofree char *root = worktree_for_goal(request_root(request), name, &branch, error);
+	g_autofree char *root = worktree_for_goal(request_root(request), name, wanted_branch, &branch, error);
 	if (!root)
 		return NULL;
 	g_autofree char *line = g_strdup_printf("working in %s, on the branch %s", root, branch);
@@ -56,8 +53,14 @@ static Goal *open_goal(Invocation *invocation, const Request *request, const Run
                        GError **error)
 {
 	bool in_worktree = json_get_bool(invocation->args, "worktree");
+	const char *branch = json_get_string(invocation->args, "branch");
+	if (branch && !in_worktree) {
+		error_set(error, EXIT_USAGE, "missing-option",
+		          "--branch names the branch of --worktree. Add --worktree, or switch to the branch yourself.");
+		return NULL;
+	}
 	StartOptions start = command_start_options(invocation);
-	g_autofree char *root = in_worktree ? enter_worktree(request, setup, &start.observer, error) : NULL;
+	g_autofree char *root = in_worktree ? enter_worktree(request, branch, setup, &start.observer, error) : NULL;
 	if (in_worktree && !root)
 		return NULL;
 	start.root = root;
@@ -170,6 +173,7 @@ const Param RUNNER_PARAMS[] = {
 const Param RUN_PARAMS[] = {
 	{ "worktree", PARAM_FLAG, PARAM_COMMON, NULL,
 	  "Work in a new git worktree and branch, and leave this checkout alone", .topic = TOPIC_RUNNING },
+	{ "branch", PARAM_TEXT, 0, "NAME", "The new branch of --worktree (default: raphael/ and the goal's id)" },
 	{ 0 },
 };
 

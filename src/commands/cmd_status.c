@@ -13,6 +13,12 @@ static json_t *status_run(Invocation *invocation, GError **error)
 	return goal_status(goal);
 }
 
+static json_t *contract_run(Invocation *invocation, GError **error)
+{
+	g_autoptr(Goal) goal = command_read_goal(invocation, error);
+	return goal ? goal_shown_contract(goal) : NULL;
+}
+
 static void status_render(const Invocation *invocation, const json_t *result, GString *out)
 {
 	if (json_get_bool(invocation->args, "line"))
@@ -104,6 +110,14 @@ const Command STATUS_COMMANDS[] = {
 	        .params = { DIFF_PARAMS },
 	        .run = diff_run,
 	        .render = diff_render,
+	},
+	{
+	        .name = "contract",
+	        .section = SECTION_VIEW,
+	        .flags = COMMAND_ON_GOAL | COMMAND_READ_ONLY | COMMAND_PRINTS_JSON,
+	        .summary = "Print the goal's contract, as it is stored",
+	        .description = "To change it, save it, edit it, and pass it to `raphael amend --contract`.",
+	        .run = contract_run,
 	},
 	{ 0 },
 };

@@ -7,6 +7,7 @@
 #include "core/work.h"
 #include "goal/actions.h"
 #include "steps/commits.h"
+#include "steps/list_steps.h"
 
 #include <inttypes.h>
 
@@ -49,6 +50,10 @@ static json_t *claim_change(Goal *goal, Invocation *invocation, GError **error)
 	const Task *task = given_task(goal, invocation, error);
 	double minutes = json_get_number(invocation->args, "lease-minutes");
 	int64_t lease_ms = MAX((int64_t)((minutes > 0 ? minutes : DEFAULT_LEASE_MINUTES) * MINUTE_MS), 1);
+	/* Stored first: those steps change the tree, whether or not the claim is then refused. */
+	if (task && next_list_step(goal->state).kind != STEP_DONE &&
+	    (!list_steps_take_due(goal, error) || !goal_commit(goal, error) || !goal_begin_looking(goal, error)))
+		return NULL;
 	if (!task || !work_claim(&goal->transition, task, option(invocation, "owner"), lease_ms, error))
 		return NULL;
 	return describe_task(goal, task);
@@ -100,6 +105,8 @@ static json_t *checkpoint_change(Goal *goal, Invocation *invocation, GError **er
 {
 	const Task *task = given_task(goal, invocation, error);
 	if (!task || !goal_checkpoint(goal, task, option(invocation, "owner"), error))
+		return NULL;
+	if (!list_steps_take_due(goal, error))
 		return NULL;
 	commits_make_due(goal);
 	return describe_task(goal, task);

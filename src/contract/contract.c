@@ -125,6 +125,8 @@ static void *task_new(const json_t *object, size_t index)
 		.scope = get_strings(object, "scope"),
 		.resources = get_strings(object, "resources"),
 		.rollback_plan = get_text(object, "rollback_plan"),
+		.entry = get_text(object, "entry"),
+		.tests_first = json_get_bool(object, "tests_first"),
 		.dependencies = g_ptr_array_new(),
 		.predicates = g_ptr_array_new(),
 		.side_effects = read_entries(object, "side_effects", side_effect_new, side_effect_free),
@@ -141,10 +143,37 @@ static void task_free(void *data)
 	g_strfreev(task->scope);
 	g_strfreev(task->resources);
 	g_free(task->rollback_plan);
+	g_free(task->entry);
 	g_ptr_array_unref(task->dependencies);
 	g_ptr_array_unref(task->predicates);
 	g_ptr_array_unref(task->side_effects);
 	g_free(task);
+}
+
+static ListSource list_source_read(const json_t *object)
+{
+	return (ListSource){
+		.path = get_text(object, "path"),
+		.format = get_text(object, "format"),
+		.digest = get_text(object, "digest"),
+		.context = get_text(object, "context"),
+		.cwd = get_text(object, "cwd"),
+		.predicate_ids = get_strings(object, "predicate_ids"),
+		.verified = get_strings(object, "verified"),
+		.mark_done = json_get_bool(object, "mark_done"),
+		.default_limit = json_get_bool(object, "default_limit"),
+	};
+}
+
+static void list_source_clear(ListSource *list)
+{
+	g_free(list->path);
+	g_free(list->format);
+	g_free(list->digest);
+	g_free(list->context);
+	g_free(list->cwd);
+	g_strfreev(list->predicate_ids);
+	g_strfreev(list->verified);
 }
 
 static void *approval_gate_new(const json_t *object, G_GNUC_UNUSED size_t index)
@@ -254,6 +283,7 @@ Contract *contract_from_stored(json_t *canonical, GError **error)
 		.approval_gates = read_entries(canonical, "approval_gates", approval_gate_new, approval_gate_free),
 		.limits = limits_read(json_object_get(canonical, "limits")),
 		.gates = gates_read(json_object_get(canonical, "gates")),
+		.list = list_source_read(json_object_get(canonical, "list")),
 		.canonical = json_incref(canonical),
 		.hash = hash_bytes(text, strlen(text)),
 		.tasks_by_id = g_hash_table_new(g_str_hash, g_str_equal),
@@ -297,6 +327,7 @@ void contract_free(Contract *contract)
 	g_ptr_array_unref(contract->tasks);
 	g_ptr_array_unref(contract->approval_gates);
 	g_free(contract->gates.visual_reference);
+	list_source_clear(&contract->list);
 	json_decref(contract->canonical);
 	g_free(contract->hash);
 	g_hash_table_unref(contract->tasks_by_id);

@@ -60,6 +60,8 @@ typedef struct {
 	GStrv scope;
 	GStrv resources;
 	char *rollback_plan;     /* or NULL */
+	char *entry;             /* the digest of the list entry that it was made from, or NULL */
+	bool tests_first;        /* it may leave its own new tests failing */
 	GPtrArray *dependencies; /* Task, borrowed */
 	GPtrArray *predicates;   /* Predicate, borrowed */
 	GPtrArray *side_effects; /* SideEffect */
@@ -110,6 +112,19 @@ typedef struct {
 	GStrv ignore;  /* base/pattern.h; includes each predicate's results */
 } Scope;
 
+/* The list that the tasks were taken from. Without one, `format` is NULL. */
+typedef struct {
+	char *path; /* from the root, or absolute outside the project; NULL for stdin */
+	char *format;
+	char *digest;        /* of what it said, whatever was ticked */
+	char *context;       /* its text outside the tasks, and the start of the files that it points to; or NULL */
+	char *cwd;           /* where the checks that it declares run */
+	GStrv predicate_ids; /* the checks for every task that did not come from it */
+	GStrv verified;      /* the digests of entries that are left out because earlier goals verified them */
+	bool mark_done;
+	bool default_limit; /* max_iterations was not chosen, and grows with it */
+} ListSource;
+
 typedef struct {
 	char *goal_id;
 	char *objective;
@@ -122,6 +137,7 @@ typedef struct {
 	GPtrArray *approval_gates; /* ApprovalGate */
 	Limits limits;
 	Gates gates;
+	ListSource list;
 	json_t *canonical; /* a valid contract: defaults spelled out, "$schema" and "x-*" dropped */
 	char *hash;        /* the SHA-256 of json_format(canonical, JSON_COMPACT | JSON_SORT_KEYS) */
 	GHashTable *tasks_by_id;

@@ -408,7 +408,22 @@ static const Member TASK[] = {
 	{ "predicate_ids", read_id, LIST | REQUIRED },
 	{ "resources", read_text, LIST },
 	{ "rollback_plan", read_text },
+	{ "tests_first", read_flag, OMIT_EMPTY },
+	{ "entry", read_text },
 	{ "side_effects", read_object, LIST, .members = SIDE_EFFECT },
+	{ 0 },
+};
+
+static const Member LIST_SOURCE[] = {
+	{ "path", read_text },
+	{ "format", read_text, REQUIRED },
+	{ "digest", read_text },
+	{ "context", read_text },
+	{ "cwd", read_path },
+	{ "predicate_ids", read_id, LIST | OMIT_EMPTY },
+	{ "verified", read_text, LIST | OMIT_EMPTY },
+	{ "mark_done", read_flag, OMIT_EMPTY },
+	{ "default_limit", read_flag, OMIT_EMPTY },
 	{ 0 },
 };
 
@@ -424,6 +439,7 @@ static const Member CONTRACT[] = {
 	{ "limits", read_object, .fallback = "{}", .members = LIMITS },
 	{ "gates", read_object, .fallback = "{}", .members = GATES },
 	{ "approval_gates", read_approval_gate, LIST, .most = CONTRACT_MAX_TASKS, .members = APPROVAL_GATE },
+	{ "list", read_object, .members = LIST_SOURCE },
 	{ "tasks", read_object, LIST | REQUIRED, .most = CONTRACT_MAX_TASKS, .members = TASK },
 	{ 0 },
 };

@@ -6,6 +6,8 @@
 #include "base/text.h"
 
 enum {
+	KEPT_SUMMARY_BYTES = 300,
+	KEPT_ADOPTED = 1000,
 	KEPT_AGENTS = 64,
 	KEPT_ARTIFACTS = 32,
 	KEPT_CHECK_WRITES = 500,
@@ -158,6 +160,12 @@ APPLIER(amended)
 APPLIER(task_reset)
 {
 	end_lease(state, event, TASK_OPEN);
+	if (!event->changed)
+		return;
+	strings_set(&task->findings, NULL);
+	strings_set(&task->history, NULL);
+	text_set(&task->reason, NULL);
+	text_set(&task->signature, NULL);
 }
 
 APPLIER(predicate_reset)
@@ -410,8 +418,35 @@ APPLIER(delivery_failed)
 	remember(task, event->result == RESULT_PROGRESS ? "Better, but still failing: " : "Failed: ", event->signature);
 }
 
+static void note_checkpoint(PredicateState *predicate)
+{
+	const Evidence *evidence = &predicate->evidence;
+	CheckAtCheckpoint *checkpoint = &predicate->checkpoint;
+	int64_t most_before = checkpoint->taken ? checkpoint->most_passed : predicate->baseline.measure.tests_passed;
+	checkpoint->taken = true;
+	checkpoint->awaits_code = evidence->awaits_code;
+	checkpoint->tests_run = evidence->measure.tests_run;
+	checkpoint->tests_passed = evidence->measure.tests_passed;
+	checkpoint->most_passed = MAX(checkpoint->tests_passed, evidence->awaits_code ? most_before : 0);
+	record_copy(&FAILING_TESTS_RECORD, &checkpoint->failing,
+	            evidence->awaits_code ? &evidence->failing : &(FailingTests){ 0 });
+}
+
 APPLIER(verified)
 {
+	bool is_list = state->contract->list.format != NULL;
+	EACH (Predicate, predicate, contract_task(state->contract, event->task)->predicates) {
+		PredicateState *check = state_predicate(state, predicate);
+		if (is_list || check->evidence.awaits_code || check->checkpoint.taken)
+			note_checkpoint(check);
+	}
+	size_t attempts = strings_count(task->history);
+	if (is_list && attempts) {
+		g_free(task->summary);
+		task->summary = text_clip(task->history[attempts - 1], KEPT_SUMMARY_BYTES);
+	}
+	text_set(&task->patch, NULL);
+	strings_set(&state->adopted_lately, NULL);
 	end_lease(state, event, TASK_VERIFIED);
 	task->ever_verified = true;
 	text_set(&task->signature, NULL);
@@ -447,6 +482,7 @@ APPLIER(retried)
 APPLIER(blocked)
 {
 	end_lease(state, event, TASK_BLOCKED);
+	task->is_set_aside = false;
 	text_set(&task->reason, event->text);
 	strings_set(&task->needs_scope, event->paths);
 }
@@ -496,6 +532,9 @@ APPLIER(approved)
 
 APPLIER(adopted)
 {
+	EACH_STRING (path, event->paths)
+		if (state->contract->list.format && !strings_contain(state->adopted_lately, path))
+			strings_add_bounded(&state->adopted_lately, path, KEPT_ADOPTED);
 	text_set(&state->baseline, event->snapshot);
 	if (event->changed)
 		EACH (Predicate, predicate, state->contract->predicates) {
@@ -581,6 +620,24 @@ APPLIER(committed)
 	text_set(&state->commit_due, NULL);
 	if (!event->task)
 		text_set(&state->committed, event->fingerprint);
+}
+
+APPLIER(list_read)
+{
+	text_set(&state->list_digest, event->key);
+	state->list_is_disputed = event->changed;
+}
+
+APPLIER(set_aside)
+{
+	task->is_set_aside = true;
+	if (event->key)
+		text_set(&task->patch, event->key);
+}
+
+APPLIER(ticked)
+{
+	task->is_ticked = event->type == EVENT_TICKED;
 }
 
 APPLIER(restore_failed)
@@ -737,6 +794,10 @@ static const struct {
 	[EVENT_DOUBTED] = { doubted },
 	[EVENT_REVIEW_WAIVED] = { review_waived },
 	[EVENT_PROOF] = { proof },
+	[EVENT_LIST_READ] = { list_read },
+	[EVENT_SET_ASIDE] = { set_aside, true },
+	[EVENT_TICKED] = { ticked, true },
+	[EVENT_UNTICKED] = { ticked, true },
 	[EVENT_MOVED] = { moved },
 	[EVENT_AGENT_UNAVAILABLE] = { agent_unavailable },
 	[EVENT_HANDED_OVER] = { handed_over, true },

@@ -6,6 +6,7 @@
 #include "core/gates.h"
 #include "core/holds.h"
 #include "core/lifecycle.h"
+#include "core/list_rules.h"
 #include "core/progress.h"
 #include "core/scope.h"
 #include "core/work.h"
@@ -197,6 +198,7 @@ static bool end_work(Transition *transition, const AttemptReport *report, const 
 	} else {
 		return false;
 	}
+	list_note_attempt(transition);
 	if (report->ending != ATTEMPT_INTERRUPTED)
 		holds_mark_read(transition, report->task, report->inbox_seq);
 	return true;

@@ -12,7 +12,7 @@ typedef enum {
 	EVENT_NONE,
 	EVENT_CREATED,         /* contract, text: the project's root, key: the request, snapshot: the baseline */
 	EVENT_AMENDED,         /* contract, text: the reason, changed: a person gave other tasks */
-	EVENT_TASK_RESET,      /* task: an amendment altered it */
+	EVENT_TASK_RESET,      /* task: an amendment altered it, changed: what it is to deliver */
 	EVENT_PREDICATE_RESET, /* predicate: likewise */
 	EVENT_CLAIMED,         /* task, owner, duration_ms, fingerprint, paths: scope not claimed before */
 	EVENT_RENEWED,         /* task, duration_ms */
@@ -70,6 +70,10 @@ typedef enum {
 	EVENT_PROOF,             /* gate, result, fingerprint, text */
 	EVENT_AGENT_UNAVAILABLE, /* agent, hold: why and until when, duration_ms: its backoff */
 	EVENT_HANDED_OVER,       /* task, agent: who had it, text: why */
+	EVENT_LIST_READ,         /* key: the digest of the baseline's list, changed: an attempt ended with it edited */
+	EVENT_SET_ASIDE,         /* task, key: the patch, if it had changes; text: why they stay in the tree */
+	EVENT_TICKED,            /* task, text: why the list could not be written */
+	EVENT_UNTICKED,          /* the same */
 	EVENT_TYPES,
 } EventType;
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "core/progress.h"
+#include "core/tests_first.h"
 
 #include <inttypes.h>
 
@@ -26,6 +27,8 @@ EvidenceStatus evidence_status(const State *state, const Facts *facts, const Pre
 {
 	const Evidence *evidence = &state_predicate(state, predicate)->evidence;
 	bool fresh = facts->tree.fingerprint && text_equal(evidence->fingerprint, facts->tree.fingerprint);
+	if (evidence->awaits_code && !tests_first_may_wait(state)) /* no later task is left to write it */
+		return EVIDENCE_NONE;
 	return fresh && facts->trusted[predicate->index] ? evidence->status : EVIDENCE_NONE;
 }
 
@@ -33,7 +36,8 @@ bool evidence_satisfies_goal(const State *state, const Facts *facts)
 {
 	size_t passed = 0;
 	EACH (Predicate, predicate, state->contract->predicates)
-		passed += evidence_status(state, facts, predicate) == EVIDENCE_PASSED;
+		passed += evidence_status(state, facts, predicate) == EVIDENCE_PASSED &&
+		          !state_predicate(state, predicate)->evidence.awaits_code;
 	return state->contract->any_suffices ? passed > 0 : passed == state->contract->predicates->len;
 }
 

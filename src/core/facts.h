@@ -27,6 +27,7 @@ typedef struct {
 	TreeFacts tree;
 	GHashTable *symlinked_scopes; /* for a task's scope path that has a symlink in it, where it leads; or NULL */
 	const bool *trusted;          /* by Predicate.index: its newest evidence is intact and may be relied on */
-	char *const *tolerated; /* the guarded files whose changes are doubts, and no violations (core/doubts.h) */
-	bool has_doubts;        /* needed only where gates_ask_about_doubts() */
+	char *const *tolerated;   /* the guarded files whose changes are doubts, and no violations (core/doubts.h) */
+	bool has_doubts;          /* needed only where gates_ask_about_doubts() */
+	bool list_is_only_ticked; /* the task list has changed, but only in what is marked as done */
 } Facts;

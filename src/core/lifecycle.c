@@ -76,6 +76,13 @@ static void reopen_for(Transition *transition, const Predicate *predicate)
 	const State *state = transition->state;
 	g_autofree char *why = g_strdup_printf("%s%s does not pass on the present tree",
 	                                       predicate->hidden ? "the check " : "", predicate->id);
+	/* The tasks of a list share their checks, so one failure is no reason to do them all again. */
+	const Task *last = work_last_task(state);
+	if (state->contract->list.format && task_names_predicate(last, predicate)) {
+		if (state_task(state, last)->status == TASK_VERIFIED)
+			work_reopen(transition, last, why, NULL);
+		return;
+	}
 	bool named = false;
 	EACH (Task, task, state->contract->tasks) {
 		if (!task_names_predicate(task, predicate))
@@ -84,7 +91,6 @@ static void reopen_for(Transition *transition, const Predicate *predicate)
 		if (state_task(state, task)->status == TASK_VERIFIED)
 			work_reopen(transition, task, why, NULL);
 	}
-	const Task *last = work_last_task(state);
 	if (named || state_task(state, last)->status != TASK_VERIFIED)
 		return;
 	work_reopen(transition, last, why, NULL);
@@ -200,13 +206,39 @@ static bool predicate_is_altered(const Contract *before, const Contract *after, 
 	       !g_strv_equal((const char *const *)before->check_wrapper, (const char *const *)after->check_wrapper);
 }
 
+/* Its place in a list, and the checks that the list has for all tasks, do not alter a task that came from an entry. */
+static json_t *without_place_in_list(const Contract *contract, const Task *task)
+{
+	json_t *copy = json_copy(json_array_get(json_object_get(contract->canonical, "tasks"), task->index));
+	if (task->entry) {
+		json_object_del(copy, "depends_on");
+		json_object_del(copy, "predicate_ids");
+	}
+	return copy;
+}
+
 static bool task_is_altered(const Contract *before, const Contract *after, const Task *task)
 {
 	const Task *old = contract_task(before, task->id);
-	bool altered = !old || !same_member(before, old->index, after, task->index, "tasks");
+	if (!old)
+		return true;
+	json_auto_t *then = without_place_in_list(before, old);
+	json_auto_t *now = without_place_in_list(after, task);
+	bool altered = !json_equal(then, now);
 	EACH (Predicate, predicate, task->predicates)
 		altered |= predicate_is_altered(before, after, predicate);
 	return altered;
+}
+
+/* Then what was found wrong with it, and what was tried, is about another task. */
+static bool asks_for_other_work(const Task *old, const Task *task)
+{
+	if (!old)
+		return false;
+	if (old->entry && task->entry && !text_equal(old->entry, task->entry))
+		return true;
+	bool same_criteria = g_strv_equal((const char *const *)old->criteria, (const char *const *)task->criteria);
+	return !same_criteria || (!task->entry && !text_equal(old->deliverable, task->deliverable));
 }
 
 static bool may_amend(const Transition *transition, const Contract *contract, const char *reason, GError **error)
@@ -247,9 +279,12 @@ static void revise(Transition *transition, const Contract *contract, const char 
 		else if (old && !same_member(before, old->index, after, predicate->index, "predicates"))
 			EMIT(transition, EVENT_EVIDENCE_DROPPED, .predicate = predicate->id);
 	}
-	EACH (Task, task, after->tasks)
-		if (state_task(state, task)->status != TASK_OPEN && task_is_altered(before, after, task))
-			EMIT(transition, EVENT_TASK_RESET, .task = task->id);
+	EACH (Task, task, after->tasks) {
+		bool is_other_work = asks_for_other_work(contract_task(before, task->id), task);
+		if (is_other_work ||
+		    (state_task(state, task)->status != TASK_OPEN && task_is_altered(before, after, task)))
+			EMIT(transition, EVENT_TASK_RESET, .task = task->id, .changed = is_other_work);
+	}
 	if (after->limits.iteration_window && state->iterations >= budget_iteration_limit(state))
 		EMIT(transition, EVENT_WINDOW, .count = state->iterations + WINDOW_STEP);
 }

@@ -6,19 +6,21 @@
 #include "core/evidence.h"
 #include "core/gates.h"
 #include "core/lifecycle.h"
+#include "core/list_rules.h"
 #include "core/scope.h"
 #include "core/work.h"
 
 #include <inttypes.h>
 
 const char *const STEP_NAMES[] = {
-	[STEP_DONE] = "done",       [STEP_DECIDE] = "decide",         [STEP_WAIT] = "wait",
-	[STEP_PERSON] = "person",   [STEP_APPROVE] = "approve",       [STEP_BUSY] = "busy",
-	[STEP_RESTORE] = "restore", [STEP_CLAIM] = "claim",           [STEP_WORK] = "work",
-	[STEP_VERIFY] = "verify",   [STEP_CHECKPOINT] = "checkpoint", [STEP_RETRY] = "retry",
-	[STEP_CLEANUP] = "cleanup", [STEP_REVIEW] = "review",         [STEP_VISUAL] = "visual",
-	[STEP_PLAN] = "plan",       [STEP_PUT_BACK] = "restore", /* by hand, the two are the same command */
-	[STEP_COMMIT] = "commit",   [STEP_PROVE] = "prove",
+	[STEP_DONE] = "done",           [STEP_DECIDE] = "decide",         [STEP_WAIT] = "wait",
+	[STEP_PERSON] = "person",       [STEP_APPROVE] = "approve",       [STEP_BUSY] = "busy",
+	[STEP_RESTORE] = "restore",     [STEP_CLAIM] = "claim",           [STEP_WORK] = "work",
+	[STEP_VERIFY] = "verify",       [STEP_CHECKPOINT] = "checkpoint", [STEP_RETRY] = "retry",
+	[STEP_CLEANUP] = "cleanup",     [STEP_REVIEW] = "review",         [STEP_VISUAL] = "visual",
+	[STEP_PLAN] = "plan",           [STEP_PUT_BACK] = "restore", /* by hand, the two are the same command */
+	[STEP_COMMIT] = "commit",       [STEP_PROVE] = "prove",           [STEP_SET_ASIDE] = "set-aside",
+	[STEP_MARK_DONE] = "mark-done",
 };
 
 /* The answer of a rule that has nothing to say; from wanted_step(), it means that nothing safe is left to do. */
@@ -364,6 +366,17 @@ Step next_commit(const State *state, const Facts *facts)
 	return wanted.kind == STEP_DECIDE ? (Step){ STEP_COMMIT } : NO_STEP;
 }
 
+Step next_list_step(const State *state)
+{
+	if (state->outcome != OUTCOME_RUNNING || !state->contract->list.format)
+		return NO_STEP;
+	const Task *task = list_task_to_set_aside(state);
+	if (task)
+		return (Step){ STEP_SET_ASIDE, task };
+	task = list_task_to_mark(state);
+	return task ? (Step){ STEP_MARK_DONE, task } : NO_STEP;
+}
+
 static bool puts_violations_back(const State *state, const Facts *facts)
 {
 	if (!run_options_restore_violations(&state->run_options))
@@ -385,7 +398,10 @@ Step next_step(const State *state, const Facts *facts)
 		return step_on_hold(state, facts);
 	if (puts_violations_back(state, facts))
 		return (Step){ STEP_PUT_BACK };
-	Step step = next_commit(state, facts);
+	Step step = next_list_step(state);
+	if (step.kind != STEP_DONE)
+		return step;
+	step = next_commit(state, facts);
 	if (step.kind == STEP_COMMIT)
 		return step;
 	step = wanted_step(state, facts);

@@ -22,10 +22,12 @@ typedef enum {
 	STEP_CLEANUP,
 	STEP_REVIEW, /* task, or NULL for the final review */
 	STEP_VISUAL,
-	STEP_PLAN,     /* a planner is to replace the first tasks */
-	STEP_PUT_BACK, /* there is a violation, which the driver itself undoes (--on-violation restore) */
-	STEP_COMMIT,   /* task, or NULL for all that is left before success */
-	STEP_PROVE,    /* gate: GATE_CLEAN or GATE_REPRO */
+	STEP_PLAN,      /* a planner is to replace the first tasks */
+	STEP_PUT_BACK,  /* there is a violation, which the driver itself undoes (--on-violation restore) */
+	STEP_COMMIT,    /* task, or NULL for all that is left before success */
+	STEP_PROVE,     /* gate: GATE_CLEAN or GATE_REPRO */
+	STEP_SET_ASIDE, /* task: it is blocked, and its changes go from the tree into a patch */
+	STEP_MARK_DONE, /* task: its tick in the list is to be set, or taken back */
 } StepKind;
 
 extern const char *const STEP_NAMES[];
@@ -44,6 +46,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Step, step_clear)
 /* STEP_COMMIT if one is due, also during a hold; else STEP_DONE. `checkpoint` and `decide` take it as part of theirs.
  */
 Step next_commit(const State *state, const Facts *facts);
+
+/* STEP_SET_ASIDE or STEP_MARK_DONE if one is due; else STEP_DONE. `claim`, `checkpoint` and `decide` take them. */
+Step next_list_step(const State *state);
 
 /* The stored outcome, else the one that holds now. `*reason` is always set, and is the caller's. */
 Outcome next_outcome(const State *state, const Facts *facts, char **reason);

@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "core/doubts.h"
+#include "core/list_rules.h"
 #include "core/suspect.h"
 #include "core/transition.h"
 
@@ -55,6 +56,10 @@ static const char *objection(const Bounds *bounds, const char *path, bool is_new
 	/* It would set the limits and the checks of the next goal. Some file systems ignore case. */
 	if (g_ascii_strcasecmp(path, SETTINGS_FILE) == 0)
 		return "prohibited";
+	/* Without facts, an edit to the list may turn out to be a tick. */
+	if (!is_new && list_holds_path(bounds->state->contract, path) &&
+	    (!bounds->facts || bounds->facts->list_is_only_ticked))
+		return NULL;
 	if (!is_new && is_frozen(bounds->state->contract, path))
 		return "frozen";
 	if (!is_new && breaks_guard(bounds, path))
@@ -108,6 +113,8 @@ GStrv scope_violations(const State *state, const Facts *facts)
 
 static bool is_violation_elsewhere(const Bounds *bounds, const Task *task, const char *path, bool is_new)
 {
+	if (!is_new && list_holds_path(bounds->state->contract, path)) /* mere ticks have been dropped */
+		return true;
 	return !path_within_any(path, task->scope) || objection(bounds, path, is_new);
 }
 

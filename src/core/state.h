@@ -96,7 +96,8 @@ typedef struct {
 
 /* The tests that failed in a run, as far as its output names them. */
 typedef struct {
-	GStrv names;   /* those that did not fail at the baseline come first; only the baseline keeps them all */
+	GStrv names; /* those that did not fail at the baseline come first; only the baseline and a run that awaits code
+	                keep them all */
 	int64_t count; /* with those that were not kept */
 	bool complete; /* nothing failed but these tests */
 	GStrv files;   /* that the output ties to them; kept for the baseline only */
@@ -116,6 +117,7 @@ typedef struct {
 	bool by_products;  /* `fingerprint` rests on the register of what checks left behind */
 	int64_t exit_code; /* of the run that `measure` and `failing` describe */
 	FailingTests failing;
+	bool awaits_code; /* it passed although tests fail that were written first (core/tests_first.h) */
 	bool at_baseline; /* it began before any change */
 	GStrv doubts;     /* why a pass is less than it looks */
 	GStrv rewrote;    /* the guarded files that it wrote, each as "SHA-256 PATH" */
@@ -131,8 +133,18 @@ typedef struct {
 	FailingTests failing;
 } CheckBaseline;
 
+/* What a check showed when a task was last verified by it (core/tests_first.h). */
+typedef struct {
+	bool taken;
+	bool awaits_code; /* it passed only because failing tests were expected */
+	FailingTests failing;
+	int64_t tests_run, tests_passed;
+	int64_t most_passed; /* at any checkpoint since it last passed outright */
+} CheckAtCheckpoint;
+
 typedef struct {
 	CheckBaseline baseline;
+	CheckAtCheckpoint checkpoint;
 	Evidence evidence; /* the newest */
 	int64_t evidence_seq;
 	Measure last_measure; /* the newest that was known */
@@ -170,6 +182,10 @@ typedef struct {
 	bool handed_over;    /* and no other has claimed it since */
 	bool ever_verified;
 	char *snapshot, *previous_snapshot; /* of its checkpoint, and of the one before */
+	char *summary;                      /* what its worker said of the attempt that was verified */
+	char *patch;       /* from the root: where its changes were set aside when it was last blocked */
+	bool is_set_aside; /* since it was blocked */
+	bool is_ticked;    /* in the list, by --mark-done */
 } TaskState;
 
 typedef struct {
@@ -276,6 +292,9 @@ typedef struct {
 
 	GStrv claimed_scope, owners, approved_gates, intents;
 	char *last_verified, *last_snapshot;
+	GStrv adopted_lately;  /* the paths adopted since the last checkpoint */
+	char *list_digest;     /* of the list as the baseline has it */
+	bool list_is_disputed; /* it had been edited when the last attempt ended */
 	GateState gates;
 	GPtrArray *doubts;   /* Doubt: those that neither the diff nor the newest evidence shows */
 	GStrv check_written; /* as Evidence.rewrote, of all evidence */

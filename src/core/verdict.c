@@ -15,15 +15,18 @@ enum {
 
 /* One run, and what is held against it. */
 typedef struct {
+	const State *state;
 	const Gates *gates;
 	const Predicate *predicate;
 	const PredicateState *history;
 	const CheckRun *run;
 	const OutputReading *reading;
+	const RecentChanges *changes;
 	bool is_baseline; /* the first evidence, before any change */
 	Measure measure;
-	bool tolerated; /* tests failed, but only known ones */
-	char *note;     /* why it fails, where the exit code does not say */
+	bool tolerated;   /* tests failed, but only known ones */
+	bool awaits_code; /* or only those that were written first */
+	char *note;       /* why it fails, where the exit code does not say */
 	GStrv doubts;
 } Judgement;
 
@@ -151,6 +154,36 @@ static void weigh_known_failures(Judgement *judgement)
 	}
 }
 
+static void weigh_tests_written_first(Judgement *judgement)
+{
+	const CheckRun *run = judgement->run;
+	bool failed = run->exit_code != 0 || summary_reports_failure(judgement->reading);
+	if (!failed || judgement->tolerated || judgement->note || run->signal || run->exit_code == EXIT_NOT_FOUND)
+		return;
+	char *objection = NULL;
+	judgement->awaits_code = tests_first_expects(judgement->state, judgement->predicate, judgement->reading,
+	                                             judgement->changes, &objection);
+	judgement->tolerated = judgement->awaits_code;
+	if (objection)
+		refuse(judgement, objection);
+	else if (judgement->awaits_code && (!judgement->reading->has_summary || judgement->reading->broke))
+		doubt(judgement, g_strdup("it is taken to fail only for the tests that were written first, but its "
+		                          "output does not show how each test did"));
+}
+
+/* A test that was written first has to pass, not to go. */
+static void check_written_tests_ran(Judgement *judgement)
+{
+	const CheckAtCheckpoint *before = &judgement->history->checkpoint;
+	if (!before->awaits_code || !before->failing.complete || judgement->reading->broke ||
+	    judgement->measure.tests_run >= before->tests_run)
+		return;
+	doubt_if(judgement, judgement->gates->review != REVIEW_NONE,
+	         g_strdup_printf("tests vanished: %" PRId64 " ran, but %" PRId64
+	                         " ran with those that were written first",
+	                         judgement->measure.tests_run, before->tests_run));
+}
+
 /* The exit code is not believed against the runner's own summary. */
 static void check_summary(Judgement *judgement)
 {
@@ -222,7 +255,12 @@ static void judge(Judgement *judgement, const char *fault)
 		return;
 	}
 	weigh_known_failures(judgement);
+	weigh_tests_written_first(judgement);
 	if (run->exit_code && !judgement->tolerated)
+		return;
+	if (predicate->count_tests)
+		check_written_tests_ran(judgement);
+	if (judgement->awaits_code)
 		return;
 	if (predicate->count_tests && !predicate->metric.pattern)
 		check_summary(judgement);
@@ -246,7 +284,7 @@ static void describe_failing(const Judgement *judgement, FailingTests *failing)
 	}
 	for (int old = 0; old <= 1; old++)
 		EACH_STRING (name, reading->failing_tests) {
-			if (strings_count(failing->names) == KEPT_NAMES)
+			if (strings_count(failing->names) == KEPT_NAMES && !judgement->awaits_code)
 				return;
 			if (strings_contain(baseline->failing.names, name) == old)
 				strings_add(&failing->names, name);
@@ -282,6 +320,8 @@ void verdict_add_run(const State *state, const Predicate *predicate, CheckRun *r
 {
 	const PredicateState *history = state_predicate(state, predicate);
 	g_auto(Judgement) judgement = {
+		.state = state,
+		.changes = &output->changes,
 		.gates = &state->contract->gates,
 		.predicate = predicate,
 		.history = history,
@@ -305,6 +345,7 @@ void verdict_add_run(const State *state, const Predicate *predicate, CheckRun *r
 		describe_failure(&judgement, evidence);
 		return;
 	}
+	evidence->awaits_code |= judgement.awaits_code;
 	EACH_STRING (text, judgement.doubts)
 		if (!strings_contain(evidence->doubts, text))
 			strings_add(&evidence->doubts, text);
@@ -339,6 +380,7 @@ void verdict_finish(const State *state, const Predicate *predicate, Evidence *ev
 {
 	if (evidence->status != EVIDENCE_PASSED) {
 		strings_set(&evidence->doubts, NULL);
+		evidence->awaits_code = false;
 		return;
 	}
 	bool failed_too = strings_contain(state_predicate(state, predicate)->failed_on, evidence->fingerprint);

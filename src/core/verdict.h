@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/state.h"
+#include "core/tests_first.h"
 #include "output/output.h"
 
 /* What was read of one run. */
@@ -9,7 +10,8 @@ typedef struct {
 	OutputReading reading;
 	bool has_metric; /* the predicate's pattern matched */
 	int64_t metric_micros;
-	const char *fault; /* why the command could not start, or why its results cannot be read; or NULL */
+	const char *fault;     /* why the command could not start, or why its results cannot be read; or NULL */
+	RecentChanges changes; /* only where tests_first_is_at_work() */
 } RunOutput;
 
 /*

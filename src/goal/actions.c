@@ -4,8 +4,10 @@
 #include "base/text.h"
 #include "core/holds.h"
 #include "core/lifecycle.h"
+#include "core/list_rules.h"
 #include "core/scope.h"
 #include "core/work.h"
+#include "goal/list_file.h"
 #include "goal/tree_doubts.h"
 #include "tree/commit.h"
 
@@ -98,13 +100,30 @@ bool goal_adopt(Goal *goal, char *const *paths, const char *use, GError **error)
 	bool commits = goal->state->run_options.commit.value;
 	if (!baseline || (commits && !commit_note_user_work(goal_tree(goal), paths, error)))
 		return false;
-	const char *list = goal->state->run_options.list.value;
-	if (list && path_within_any(list, paths))
-		goal_say(goal,
-		         "warning: the goal keeps the tasks that it read at its start, whatever %s says now. `raphael "
-		         "run --from LIST --replace` takes the list as it is.",
-		         list);
 	lifecycle_adopt(&goal->transition, paths, baseline, use);
+	bool has_list = false;
+	EACH_STRING (path, paths)
+		has_list |= list_holds_path(goal->state->contract, path);
+	if (!has_list)
+		return goal_look(goal, TREE_CACHED, error);
+	if (!goal_note_list(goal, error))
+		return false;
+	const ListSource *list = &goal->state->contract->list;
+	g_autofree char *word = text_shell_word(list->path);
+	if (!text_equal(goal->state->list_digest, list->digest))
+		goal_say(goal,
+		         "warning: the goal keeps the tasks that it has, whatever %s says now. `raphael amend --from "
+		         "%s` takes the list as it is.",
+		         list->path, word);
+	return true;
+}
+
+bool goal_note_list(Goal *goal, GError **error)
+{
+	if (!goal->state->contract->list.path)
+		return true;
+	g_autofree char *digest = list_file_digest(goal->state->contract, goal->root);
+	list_note_digest(&goal->transition, digest);
 	return goal_look(goal, TREE_CACHED, error);
 }
 

@@ -42,3 +42,6 @@ ExitStatus goal_exit_status(Outcome outcome);
  * stored, if the goal knew that. Refused while a runner lives.
  */
 MUST_CHECK bool goal_accept_move(Goal *goal, bool *moved, GError **error);
+
+/* Takes the task list as it is now for the one of the baseline, from which only ticks may differ. It looks again. */
+MUST_CHECK bool goal_note_list(Goal *goal, GError **error);

@@ -202,6 +202,11 @@ static Advice advise(const Goal *goal, const Step *step, const char *owner)
 	case STEP_PROVE:
 		return ADVISE(g_strdup_printf("The checks pass. Run the proof that --%s asks for.", step->gate),
 		              "verify");
+	case STEP_SET_ASIDE:
+		return ADVISE(g_strdup("A blocked task's changes are to go into a patch, which `decide` does first."),
+		              "decide");
+	case STEP_MARK_DONE:
+		return ADVISE(g_strdup("The list's ticks are to be updated, which `decide` does first."), "decide");
 	case STEP_COMMIT:
 		return ADVISE(g_strdup("The verified work is to be committed, which `decide` does first."), "decide");
 	case STEP_PLAN:

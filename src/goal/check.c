@@ -5,6 +5,8 @@
 #include "base/dotenv.h"
 #include "base/signals.h"
 #include "base/text.h"
+#include "core/list_rules.h"
+#include "core/suspect.h"
 #include "core/verdict.h"
 #include "goal/results.h"
 #include "goal/tree_doubts.h"
@@ -129,6 +131,22 @@ static bool execute(const Check *check, Capture *output, CheckRun *run, GError *
 	return true;
 }
 
+/* Where they cannot be had there are none, and so no new test may fail. */
+static RecentChanges find_recent_changes(const Check *check)
+{
+	const State *state = check->goal->state;
+	const char *since = state->last_snapshot ? state->last_snapshot : state->baseline;
+	g_autoptr(GPtrArray) diffs = tree_diff(check->workspace->tree, since, check->workspace->scan, NULL, NULL);
+	RecentChanges changes = { .only_tests = true };
+	EACH (const TreeDiff, diff, diffs) {
+		if (list_holds_path(state->contract, diff->path))
+			continue;
+		strings_add(&changes.paths, diff->path);
+		changes.only_tests &= diff->removed_lines == 0 || suspect_is_test_file(diff->path);
+	}
+	return changes;
+}
+
 /* A runner's results file says more than its output. A run that failed without writing one is read as it printed. */
 static void read_output(const Check *check, CheckRun *run, const GString *text, const Results *results)
 {
@@ -148,7 +166,10 @@ static void read_output(const Check *check, CheckRun *run, const GString *text, 
 	if (predicate->metric.pattern)
 		output.has_metric =
 		        output_metric(text->str, text->len, predicate->metric.pattern, &output.metric_micros);
+	if (tests_first_is_at_work(check->goal->state))
+		output.changes = find_recent_changes(check);
 	verdict_add_run(check->goal->state, predicate, run, &output, check->evidence);
+	g_strfreev(output.changes.paths);
 }
 
 static bool run_once(Check *check, CheckRun *run, GError **error)

@@ -8,6 +8,7 @@
 #include "base/suspend.h"
 #include "base/text.h"
 #include "core/lifecycle.h"
+#include "goal/list_file.h"
 #include "goal/suspensions.h"
 #include "goal/tree_doubts.h"
 #include "output/secrets.h"
@@ -250,6 +251,7 @@ bool goal_look(Goal *goal, TreeScanMode mode, GError **error)
 	facts->tree = workspace->facts;
 	facts->symlinked_scopes = goal->symlinked_scopes;
 	facts->trusted = goal->trusted;
+	facts->list_is_only_ticked = list_file_is_only_ticked(goal->state, workspace);
 	if (!goal_weigh_doubts(goal, error))
 		return false;
 	goal_tick(goal);

@@ -5,6 +5,7 @@ sources += files(
   'check.c',
   'edit_rule.c',
   'goal.c',
+  'list_file.c',
   'lookup.c',
   'pointer.c',
   'project.c',

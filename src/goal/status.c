@@ -63,6 +63,8 @@ static json_t *task_of(const State *state, const Task *task)
 	json_set_text(object, "reason", task_state->reason);
 	json_object_set_new(object, "findings", json_strings(task_state->findings));
 	json_object_set_new(object, "needs_scope", json_strings(task_state->needs_scope));
+	if (task_state->patch)
+		json_set_text(object, "patch", task_state->patch);
 	json_object_set_new(object, "artifacts", json_strings(task_state->artifacts));
 	return object;
 }

@@ -43,7 +43,9 @@ char *verify_describe(const Predicate *predicate, const Evidence *evidence)
 		                       measure->tests_run);
 	else if (!predicate->metric.pattern && measure->micros)
 		g_string_append_printf(text, "%" PRId64 " failing, ", measure->micros / MICROS);
-	if (evidence->status == EVIDENCE_PASSED && evidence->failing.count)
+	if (evidence->awaits_code)
+		g_string_append(text, "the tests that were written first still fail, ");
+	else if (evidence->status == EVIDENCE_PASSED && evidence->failing.count)
 		g_string_append_printf(text, "%" PRId64 " known to fail, ", evidence->failing.count);
 	if (record_list_count(evidence->runs) > 1)
 		g_string_append_printf(text, "%" PRId64 " of %u runs pass, ", evidence->passes, evidence->runs->len);
@@ -59,6 +61,8 @@ char *verify_name_failing(const Evidence *evidence, size_t limit)
 	if (!shown)
 		return NULL;
 	GString *text = g_string_new(evidence->status == EVIDENCE_PASSED ? "known failures: " : "failing: ");
+	if (evidence->awaits_code)
+		g_string_assign(text, "for later tasks: ");
 	for (size_t i = 0; i < shown; i++) {
 		g_autofree char *name = text_preview(failing->names[i], LINE_MAX_BYTES);
 		g_string_append_printf(text, "%s%s", i ? ", " : "", name);

@@ -195,6 +195,26 @@ static void add_outputs(Request *request, json_t *predicate)
 		             json_get_string(predicate, "id"));
 }
 
+bool check_set_add_declared_checks(CheckSet *set, char *const *declared, GError **error)
+{
+	EACH_STRING (text, declared)
+		if (!add_goal_check(set, text, set->request->folder, error))
+			return false;
+	return true;
+}
+
+void check_set_keep(CheckSet *set, const Contract *contract)
+{
+	EACH (const Predicate, predicate, contract->predicates) {
+		json_t *stored = json_array_get(json_object_get(contract->canonical, "predicates"), predicate->index);
+		json_array_append(set->request->predicates, stored);
+		id_set_take(set->ids, predicate->id);
+		g_autofree char *line = text_shell_line(predicate->command);
+		if (!predicate->hidden)
+			g_hash_table_insert(set->by_command, g_strconcat(predicate->cwd, "\n", line, NULL), stored);
+	}
+}
+
 bool check_set_add_goal_checks(CheckSet *set, char *const *declared, GError **error)
 {
 	Request *request = set->request;
@@ -207,9 +227,8 @@ bool check_set_add_goal_checks(CheckSet *set, char *const *declared, GError **er
 	}
 	if (given)
 		add_outputs(request, json_array_get(request->predicates, json_array_size(request->predicates) - 1));
-	EACH_STRING (text, declared)
-		if (!add_goal_check(set, text, request->folder, error))
-			return false;
+	if (!check_set_add_declared_checks(set, declared, error))
+		return false;
 	if (!request->goal_checks && !add_detected(set, request->folder, error))
 		return false;
 	if (!given)

@@ -23,3 +23,9 @@ MUST_CHECK bool check_set_add_hidden_checks(CheckSet *set, GError **error);
 
 /* The text of a check, made so that in a script of several lines any line that fails ends it. */
 char *check_strict_command(const char *text);
+
+/* Adds more checks that every task must pass, after check_set_add_goal_checks() or check_set_keep(). */
+MUST_CHECK bool check_set_add_declared_checks(CheckSet *set, char *const *declared, GError **error);
+
+/* Begins an empty set with the predicates of a stored contract, as they are. */
+void check_set_keep(CheckSet *set, const Contract *contract);

@@ -11,7 +11,6 @@ enum {
 	DEFAULT_WORKERS = 3,
 	SESSION_WINDOW = 50,
 	SESSION_ITERATIONS = 200,
-	LIST_ITERATIONS_A_TASK = 3,
 	LIST_TASK_STALLS = 3,
 	LIST_STALLS = 9,
 };
@@ -141,6 +140,8 @@ Contract *request_contract(const Request *request, const char *goal_id, const Ba
 	                  "gates", make_gates(request, start), "tasks", tasks);
 	if (json_get_bool(json_object_get(document, "gates"), "clean") && !text_is_empty(request->options->setup.value))
 		json_set_text(document, "setup", request->options->setup.value);
+	if (request->list)
+		json_object_set(document, "list", request->list);
 	return contract_from_json(document, error);
 }
 

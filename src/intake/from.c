@@ -1,22 +1,20 @@
 #include "intake/from.h"
 
+#include "base/hash.h"
 #include "base/text.h"
-#include "intake/paths.h"
-#include "lists/briefs.h"
-#include "lists/identity.h"
+#include "goal/project.h"
+#include "intake/list_tasks.h"
 #include "lists/input.h"
 #include "lists/list.h"
-#include "lists/list_order.h"
 #include "lists/words.h"
+#include "tree/worktree.h"
 
 #define OMX_PROGRESS ".omx/progress.txt"
 
 enum {
 	MAX_SUMMARY_BYTES = 4000,
 	MAX_LEDGER_NOTES = 1000,
-	MAX_NAMED = 5,
-	SHOWN_TASKS = 3,
-	SHOWN_TITLE_BYTES = 80,
+	MAX_BRANCH_BYTES = 200,
 };
 
 char *from_find_list(Request *request)
@@ -35,69 +33,78 @@ char *from_find_list(Request *request)
 	return NULL;
 }
 
-static bool check_size(const TaskList *list, GError **error)
+/* The newest goal that took its tasks from this list, or NULL. */
+static Goal *find_earlier_goal(const Request *request, const char *stored_path)
 {
-	size_t open = list_count(list, ENTRY_OPEN), done = list_count(list, ENTRY_DONE);
-	size_t dropped = list_count(list, ENTRY_DROPPED);
-	g_autoptr(GString) remarks = g_string_new(NULL);
-	EACH_STRING (remark, list->remarks)
-		g_string_append_printf(remarks, "\n%s", remark);
-	if (open + done + dropped == 0)
-		return fail(
-		        error, EXIT_USAGE, "bad-list",
-		        "%s, read as %s, holds no task. In Markdown, write checkboxes (- [ ] ...) or headings such as "
-		        "\"## Task 1: ...\" or \"## Phase 1\"; headings that have only a number need --from-format "
-		        "phases. In JSON or YAML, write an array, by itself or under userStories, stories, features or "
-		        "tasks. An epic is no task.%s",
-		        list->name, list->format, remarks->str);
-	if (open == 0)
-		return fail(error, EXIT_USAGE, "no-open-task",
-		            "%s, read as %s, has no open task: %zu marked done, %zu cancelled or deferred. Add one, or "
-		            "take "
-		            "the done ones again with --include-done.%s",
-		            list->name, list->format, done, dropped, remarks->str);
-	if (open > CONTRACT_MAX_TASKS)
-		return fail(error, EXIT_USAGE, "too-large", "%s has %zu tasks, and the limit is %d. Split the list.",
-		            list->name, open, CONTRACT_MAX_TASKS);
-	return true;
-}
-
-static json_t *make_check_ids(Request *request, const ListEntry *entry, CheckSet *checks, GError **error)
-{
-	json_auto_t *ids = json_strings(request->goal_checks);
-	EACH (const char, text, entry->checks) {
-		g_autofree char *command = check_strict_command(text);
-		const char *id = check_set_add(checks, command, request->folder, error);
-		if (!id)
-			return NULL;
-		json_array_append_new(ids, json_string(id));
+	g_auto(GStrv) roots = request->options->worktree.value ? worktrees_for_goals(request->root) : NULL;
+	if (!request->options->worktree.value)
+		strings_add(&roots, request->root);
+	const char *chosen = request->options->goal.value;
+	g_autoptr(Goal) newest = NULL;
+	EACH_STRING (root, roots) {
+		g_auto(GStrv) folders = project_goal_folders(root);
+		EACH_STRING (folder, folders) {
+			g_autoptr(Goal) goal = goal_new(folder);
+			if (!goal_read(goal, NULL) || !text_equal(goal->state->contract->list.path, stored_path))
+				continue;
+			if (request->options->worktree.value && chosen &&
+			    !text_equal(goal->state->contract->goal_id, chosen))
+				continue; /* that id names a worktree of its own */
+			if (newest && newest->state->created_ms > goal->state->created_ms)
+				continue;
+			g_clear_pointer(&newest, goal_free);
+			newest = g_steal_pointer(&goal);
+		}
 	}
-	return json_array_size(ids) || check_set_require_goal_check(checks, error) ? json_incref(ids) : NULL;
+	return g_steal_pointer(&newest);
 }
 
-static json_t *make_scope(const Request *request, const ListEntry *entry)
+/* What the list says is no part of it, so the same command finds its goal again after the list has been edited. */
+static char *make_key(const Request *request, const char *stored_path)
 {
-	json_t *scope = entry->scope->len ? json_array() : json_incref(json_object_get(request->scope, "allowed"));
-	EACH (const char, path, entry->scope)
-		json_array_append_new(scope, json_string(path));
-	return scope;
+	const RequestOptions *options = request->options;
+	json_auto_t *parts = json_pack("[ooooob]", json_text(stored_path), json_text(request->objective),
+	                               json_strings(options->checks.value), json_strings(options->hidden_checks.value),
+	                               json_text(options->metric.value), options->include_done.value);
+	json_array_append_new(parts, json_text(request->folder));
+	g_autofree char *text = json_format(parts, JSON_COMPACT);
+	return hash_bytes(text, strlen(text));
 }
 
-static json_t *make_task(Request *request, const OrderedEntry *ordered, CheckSet *checks, GError **error)
+/* Whether it is the same command again, in the work tree that holds the earlier goal's work. */
+static bool builds_on(const Request *request, const Goal *earlier)
 {
-	const ListEntry *entry = ordered->entry;
-	json_t *check_ids = make_check_ids(request, entry, checks, error);
-	if (!check_ids)
-		return NULL;
-	g_autofree char *deliverable = entry_brief(entry);
-	json_t *criteria = json_array(), *after = json_array();
-	EACH (const char, criterion, entry->criteria)
-		json_array_append_new(criteria, json_string(criterion));
-	EACH (const ListEntry, needed, ordered->needs)
-		json_array_append_new(after, json_string(needed->id));
-	return json_pack("{ss so so so so so}", "id", entry->id, "deliverable", json_text(deliverable), "criteria",
-	                 criteria, "depends_on", after, "scope", make_scope(request, entry), "predicate_ids",
-	                 check_ids);
+	if (request->options->fresh.value || !text_equal(earlier->state->request_key, request->key))
+		return false;
+	g_autofree char *name = request_worktree_name(request);
+	g_auto(GStrv) folders = g_strsplit(earlier->root, "/", -1);
+	return !request->options->worktree.value || strings_contain(folders, name);
+}
+
+/* Leaves out what the same command verified before, and returns the digests. With nothing else to do, it does not. */
+static GStrv leave_out_verified(Request *request, TaskList *list, const State *earlier)
+{
+	g_autoptr(GHashTable) before = g_hash_table_new(g_str_hash, g_str_equal);
+	EACH_STRING (digest, earlier->contract->list.verified)
+		g_hash_table_add(before, (char *)digest);
+	g_autoptr(GStrvBuilder) verified = g_strv_builder_new();
+	EACH (ListEntry, entry, list->entries) {
+		if (entry->state != ENTRY_OPEN && entry->state != ENTRY_DONE)
+			continue;
+		if (list_tasks_verified(earlier, entry) || g_hash_table_contains(before, entry->digest)) {
+			entry->state = ENTRY_DONE;
+			g_strv_builder_add(verified, entry->digest);
+		}
+		request->list_has_new_entry |=
+		        entry->state == ENTRY_OPEN && !contract_task(earlier->contract, entry->id);
+	}
+	if (list_count(list, ENTRY_OPEN) > 0)
+		return g_strv_builder_end(verified);
+	request->finished_goal = g_strdup(earlier->contract->goal_id);
+	EACH (ListEntry, entry, list->entries)
+		if (entry->state == ENTRY_DONE && list_tasks_verified(earlier, entry))
+			entry->state = ENTRY_OPEN;
+	return NULL;
 }
 
 static void describe_goal(Request *request, const TaskList *list)
@@ -107,7 +114,7 @@ static void describe_goal(Request *request, const TaskList *list)
 	g_autofree char *summary = text_clip(g_strstrip(about), MAX_SUMMARY_BYTES);
 	request->objective =
 	        g_strdup_printf("%s%sDeliver the tasks taken from %s, one at a time. Leave that list as it is: "
-	                        "what is done is recorded elsewhere.",
+	                        "what is done is recorded elsewhere, and a tick in it proves nothing.",
 	                        summary, *summary ? "\n\n" : "", name);
 	g_autofree char *stem = g_path_get_basename(name);
 	stem[strcspn(stem, ".")] = '\0';
@@ -118,67 +125,39 @@ static void describe_goal(Request *request, const TaskList *list)
 	request->suggested_id = words_slug(title, SUGGESTED_ID_LENGTH, fallback);
 }
 
-static void tell_of_list(Request *request, const TaskList *list, const GPtrArray *order)
+static void offer_branch(Request *request, const TaskList *list)
 {
-	size_t dropped = list_count(list, ENTRY_DROPPED);
-	g_autofree char *also = dropped ? g_strdup_printf(", %zu as cancelled or deferred", dropped) : g_strdup("");
-	request_tell(request, "Tasks from %s: %u to do, %zu left out as done%s.",
-	             request->list_path ? request->list_path : list->name, order->len, list_count(list, ENTRY_DONE),
-	             also);
-	request_tell(request, "It is read as %s:", list->format);
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	for (unsigned i = 0; i < order->len; i++) {
-		const ListEntry *entry = ((const OrderedEntry *)order->pdata[i])->entry;
-		g_autofree char *title = text_preview(entry->title, SHOWN_TITLE_BYTES);
-		if (i < SHOWN_TASKS)
-			request_tell(request, "  %u. %s", i + 1, title);
-		if (entry->is_optional)
-			g_strv_builder_add(builder, entry->id);
-	}
-	if (order->len > SHOWN_TASKS)
-		request_tell(request, "  and %u more", order->len - SHOWN_TASKS);
-	g_auto(GStrv) optional = g_strv_builder_end(builder);
-	g_autofree char *named = strings_summary(optional, MAX_NAMED);
-	if (*optional)
-		request_tell(request, "warning: not done, so taken, though marked optional, skipped or blocked: %s",
-		             named);
-	EACH_STRING (remark, list->remarks)
-		request_tell(request, "%s", remark);
-	if (request->options->parallel.value > 1 && !((const OrderedEntry *)order->pdata[0])->entry->scope->len)
-		request_tell(request,
-		             "Tasks that may change the same files run one at a time. For --parallel, give each "
-		             "its own paths: \"allowedPaths\" in the list, or a contract from `raphael design`.");
+	if (!list->branch || request->options->branch.value || request->kind == REQUEST_SESSION)
+		return;
+	g_autofree char *name = text_preview(list->branch, MAX_BRANCH_BYTES), *word = text_shell_word(name);
+	request_tell(request, "The list names a branch. To work on it, give `raphael run` --worktree --branch %s",
+	             word);
 }
 
 bool from_read_list(Request *request, const char *path, CheckSet *checks, GError **error)
 {
-	g_autoptr(TaskList) list = list_read(path, NULL, error);
+	const RequestOptions *options = request->options;
+	g_autofree char *stored_path = list_tasks_stored_path(path, request->root);
+	g_autoptr(Goal) earlier = stored_path ? find_earlier_goal(request, stored_path) : NULL;
+	g_autoptr(TaskList) list = list_tasks_read(request, path, earlier ? earlier->state : NULL, error);
 	if (!list)
 		return false;
-	list_identify(list, REPAIR_TASK_ID, NULL);
+	request->list_argument = g_strdup(path);
+	request->key = stored_path ? make_key(request, stored_path) : NULL;
 	EACH (ListEntry, entry, list->entries)
-		if (entry->state == ENTRY_DONE && request->options->include_done.value)
+		if (entry->state == ENTRY_DONE && options->include_done.value)
 			entry->state = ENTRY_OPEN;
-	if (!check_size(list, error))
-		return false;
-	g_autoptr(GPtrArray) order = list_order(list, error);
-	if (!order)
-		return false;
-	request->list_path = g_str_equal(path, "-") ? NULL : paths_find_in_project(list->path, request->root);
 	if (!request->objective)
 		describe_goal(request, list);
-	tell_of_list(request, list, order);
-
-	g_autoptr(GPtrArray) declared = g_ptr_array_new_with_free_func(g_free);
-	EACH (const char, text, list->checks)
-		g_ptr_array_add(declared, check_strict_command(text));
-	g_ptr_array_add(declared, NULL);
-	if (!check_set_add_goal_checks(checks, (GStrv)declared->pdata, error))
+	g_auto(GStrv) verified = NULL;
+	if (earlier)
+		list_tasks_ignore_ticks(request, list, earlier->state);
+	if (earlier && builds_on(request, earlier))
+		verified = leave_out_verified(request, list, earlier->state);
+	if (!list_tasks_make(request, list, checks, verified, error))
 		return false;
-	request->list_tasks = json_array();
-	EACH (const OrderedEntry, ordered, order)
-		if (json_array_append_new(request->list_tasks, make_task(request, ordered, checks, error)) != 0)
-			return false;
+	json_object_set_new(request->list, "default_limit", json_boolean(!request->iterations_given));
+	offer_branch(request, list);
 	return true;
 }
 

@@ -28,7 +28,9 @@ typedef struct {
 	TextOption objective;
 	TextOption objective_file;
 	TextOption from;
+	TextOption from_format;
 	FlagOption include_done;
+	FlagOption mark_done;
 	TextOption contract;
 	TextOption project;
 	TextOption goal;
@@ -68,6 +70,8 @@ typedef struct {
 	TextOption reference;
 
 	LimitOptions limits;
+	FlagOption fresh, worktree; /* which earlier goal a list follows, if any */
+	TextOption branch;
 	CountOption parallel;   /* raises limits.max_workers */
 	bool omx_list_is_spent; /* an earlier goal took OMX_LIST as it is now, so a session does not take it again */
 } RequestOptions;

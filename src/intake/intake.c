@@ -151,7 +151,8 @@ static bool read_options(Request *request, GError **error)
 	if (!read_objective(request, error) || !paths_read_options(request, error) || !read_wrapper(request, error) ||
 	    !read_work(request, error) || !frozen_find(request, error))
 		return false;
-	request->key = make_key(request);
+	if (!request->key)
+		request->key = make_key(request);
 	g_autoptr(Contract) trial = request_contract(request, request->suggested_id, NULL, error);
 	return trial && paths_check_inside(trial, request->root, error);
 }
@@ -172,9 +173,11 @@ Request *request_new(RequestOptions *options, GDestroyNotify free_options, Reque
 Contract *intake_amend(const Contract *contract, const char *root, const AmendOptions *options, GError **error)
 {
 	const char *path = options->contract.value;
-	json_auto_t *document = path ? input_read_json(path, error) : json_incref(contract->canonical);
+	json_auto_t *document = path ? input_read_json(path, error) : json_deep_copy(contract->canonical);
 	if (!document)
 		return NULL;
+	if (options->limits.max_iterations.origin)
+		json_object_del(json_object_get(document, "list"), "default_limit");
 	g_autoptr(Contract) amended = override_contract(document, &options->limits, &options->known_failures, error);
 	if (!amended || (path && !paths_check_inside(amended, root, error)))
 		return NULL;

@@ -5,7 +5,7 @@
  * fault of the input is EXIT_USAGE, and is found by request_new() where that can be done.
  */
 #pragma once
-#include "contract/contract.h"
+#include "core/state.h"
 #include "intake/goal_options.h"
 
 typedef struct Request Request;
@@ -26,7 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_free)
 /* The project: absolute and resolved. */
 const char *request_root(const Request *request);
 
-/* Equal for "the same command again": a contract's hash, else a hash of the objective, the list and the checks. */
+/* Equal for "the same command again": a contract's hash, else a hash of the objective, the list's path and the checks.
+ */
 const char *request_key(const Request *request);
 
 /* Whether it is a --contract file, which nothing at the baseline alters. */
@@ -35,11 +36,23 @@ bool request_is_contract(const Request *request);
 /* The task list that it read, from the root; NULL if there was none, or it lies outside the project. */
 const char *request_list_path(const Request *request);
 
+/* The goal that the same command made before, if that has verified every open entry of the list; else NULL. */
+const char *request_finished_goal(const Request *request);
+
+/* Whether its list says something else than that of the `stored` contract did. Ticks do not count. */
+bool request_list_is_edited(const Request *request, const Contract *stored);
+
+/* The same, or an entry has been opened again, or --mark-done has come or gone. */
+bool request_list_differs(const Request *request, const Contract *stored);
+
 /* The id that the person chose, by --goal or in the contract; else NULL. */
 const char *request_chosen_id(const Request *request);
 
 /* An id made from the objective or the list, short enough for "-NNN" to follow. Never NULL. */
 const char *request_suggested_id(const Request *request);
+
+/* The name of its --worktree, by which the same command finds that again. */
+char *request_worktree_name(const Request *request);
 
 /* What the checks showed before any work. */
 typedef struct {
@@ -77,3 +90,9 @@ json_t *intake_plan_as_approved(const Contract *planned, const Contract *before)
 
 /* The next revision: the file that `options` name, else `contract`; either with what else they give. */
 Contract *intake_amend(const Contract *contract, const char *root, const AmendOptions *options, GError **error);
+
+/* The next revision of a goal that was made from a list, from the list that `options` name. `*messages` tell of it. */
+Contract *intake_relist(const State *state, const char *root, RequestOptions *options, GStrv *messages, GError **error);
+
+/* The same from the request's list. */
+Contract *request_relist(const Request *request, const State *state, GStrv *messages, GError **error);

@@ -5,10 +5,12 @@ sources += files(
   'from.c',
   'frozen.c',
   'intake.c',
+  'list_tasks.c',
   'override.c',
   'paths.c',
   'planned_contract.c',
   'prd.c',
+  'relist.c',
   'request.c',
   'scripts.c',
 )

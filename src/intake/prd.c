@@ -59,6 +59,10 @@ char *intake_prd_markdown(const Contract *contract)
 	                       contract->goal_id);
 	g_string_append(out, "## Objective\n\n");
 	append_text(out, contract->objective, "> ");
+	if (contract->list.context) {
+		g_string_append(out, "\n## The plan\n\n");
+		append_text(out, contract->list.context, "> ");
+	}
 	g_string_append_printf(out, "\n## Checks\n\n%s must pass.\n\n", contract->any_suffices ? "One" : "All");
 	EACH (const Predicate, predicate, contract->predicates) {
 		if (predicate->hidden) {

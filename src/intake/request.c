@@ -41,6 +41,9 @@ void request_free(Request *request)
 	g_strfreev(request->check_wrapper);
 	g_free(request->reference);
 	g_free(request->list_path);
+	g_free(request->list_argument);
+	g_free(request->finished_goal);
+	json_decref(request->list);
 	json_decref(request->list_tasks);
 	g_free(request);
 }
@@ -65,9 +68,20 @@ const char *request_list_path(const Request *request)
 	return request->list_path;
 }
 
+const char *request_finished_goal(const Request *request)
+{
+	return request->finished_goal;
+}
+
 const char *request_chosen_id(const Request *request)
 {
 	return request->given ? request->given->goal_id : request->options->goal.value;
+}
+
+char *request_worktree_name(const Request *request)
+{
+	const char *chosen = request_chosen_id(request);
+	return chosen ? g_strdup(chosen) : g_strdup_printf("%s-%.6s", request->suggested_id, request->key);
 }
 
 const char *request_suggested_id(const Request *request)

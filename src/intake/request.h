@@ -7,6 +7,7 @@
 
 enum {
 	SUGGESTED_ID_LENGTH = 40,
+	LIST_ITERATIONS_A_TASK = 3,
 };
 
 struct Request {
@@ -33,8 +34,12 @@ struct Request {
 	GStrv test_patterns;
 	GStrv check_wrapper;
 	char *reference;
-	char *list_path;    /* the task list, if it lies in the project */
-	json_t *list_tasks; /* its tasks, as in a contract; NULL for a sentence */
+	char *list_path;         /* the task list, if it lies in the project */
+	char *list_argument;     /* as it was named */
+	json_t *list;            /* as in a contract */
+	bool list_has_new_entry; /* one that is open, and that the goal of the same command lacks */
+	char *finished_goal;     /* the goal of the same command, if that has verified every open entry */
+	json_t *list_tasks;      /* its tasks, as in a contract; NULL for a sentence */
 };
 
 /* Where the paths and commands of an option start: the root for a setting, else `folder`. */

@@ -27,16 +27,29 @@ static void add_paragraph(GString *out, const char *text)
 		g_string_append_printf(out, "%s%s", out->len ? "\n\n" : "", trimmed);
 }
 
-/* A step that is only a title is among the criteria already. */
-static void add_steps(GString *out, const ListEntry *entry, EntryState state, const char *heading)
+static char *step_heading(const ListEntry *step)
+{
+	const char *start = step->state == ENTRY_DONE ? "Done already, so not to be done again: subtask" : "Subtask";
+	return g_strdup_printf("%s%s%s: %s", start, step->label ? " " : "", step->label ? step->label : "",
+	                       step->title);
+}
+
+/* An open step that is only a title is among the criteria already. */
+static void add_steps(GString *out, const ListEntry *entry, EntryState state)
 {
 	EACH (const ListEntry, step, entry->steps) {
 		if (step->state != state || (state == ENTRY_OPEN && !step->detail->len))
 			continue;
-		g_autofree char *text = g_strdup_printf("%s%s%s: %s\n%s", heading, step->label ? " " : "",
-		                                        step->label ? step->label : "", step->title, step->detail->str);
+		g_autofree char *heading = step_heading(step),
+		                *text = g_strjoin("\n", heading, step->detail->str, NULL);
 		add_paragraph(out, text);
 	}
+}
+
+bool entry_brief_has_done_step(const char *brief, const ListEntry *step)
+{
+	g_autofree char *heading = step_heading(step);
+	return strstr(brief, heading) != NULL;
 }
 
 static void add_outer(GString *out, const ListEntry *outer)
@@ -55,8 +68,8 @@ char *entry_brief(const ListEntry *entry)
 {
 	GString *out = g_string_new(entry->title);
 	add_paragraph(out, entry->detail->str);
-	add_steps(out, entry, ENTRY_OPEN, "Subtask");
-	add_steps(out, entry, ENTRY_DONE, "Done already, so not to be done again: subtask");
+	add_steps(out, entry, ENTRY_OPEN);
+	add_steps(out, entry, ENTRY_DONE);
 	add_paragraph(out, entry->attached);
 	for (const ListEntry *outer = entry->parent; outer; outer = outer->parent)
 		add_outer(out, outer);

@@ -5,6 +5,9 @@
 /* The entry's title on the first line; then its text, its steps, and the text of what it is a part of. */
 char *entry_brief(const ListEntry *entry);
 
+/* Whether that text of an entry says that this step of it is done. */
+bool entry_brief_has_done_step(const char *brief, const ListEntry *step);
+
 /* Whether the entry is to write tests that fail until a later task is done. */
 bool entry_writes_failing_tests(const ListEntry *entry);
 

@@ -110,7 +110,7 @@ static const ListFormat *tell_format(Syntax syntax, const ListFile *file)
 	return format;
 }
 
-static char *find_list_in(const char *path)
+char *list_locate(const char *path)
 {
 	EACH_STRING (name, LISTS_IN_FOLDER) {
 		g_autofree char *inner = g_build_filename(path, name, NULL);
@@ -133,7 +133,7 @@ static void add_documents(TaskList *list, const ListFormat *format)
 TaskList *list_read(const char *path, const char *format_id, GError **error)
 {
 	bool is_stdin = g_str_equal(path, "-");
-	g_autofree char *found = is_stdin ? g_strdup(path) : find_list_in(path);
+	g_autofree char *found = is_stdin ? g_strdup(path) : list_locate(path);
 	bool is_folder = !is_stdin && g_file_test(found, G_FILE_TEST_IS_DIR);
 	const ListFormat *format = format_id ? find_named_format(format_id, is_folder, error) : NULL;
 	if (format_id && !format)

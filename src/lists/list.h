@@ -7,3 +7,6 @@
  * unless `format_id` names one. The list may have no entries.
  */
 TaskList *list_read(const char *path, const char *format_id, GError **error);
+
+/* What list_read() reads for this path: a folder may stand for a list in it, such as its tasks.md. */
+char *list_locate(const char *path);

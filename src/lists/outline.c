@@ -25,7 +25,7 @@ static const char DROPPED_SECTION[] =
         "[(\\[]" PUT_OFF "[)\\]]";
 static const char COMMANDS_HEADING[] = "(?i)^\\W*((?:validation|verification) commands?|quality gates)\\W*$";
 static const char INLINE_CODE[] = "(?|``(.+?)``|`([^`]+)`)";
-static const char BOLD_PHASE[] = "^\\*\\*\\W*(?i:" PHASE_WORDS ") ?\\d";
+static const char PHASE_WORD[] = "^\\W*((?i:" PHASE_WORDS ")) ?\\d";
 static const char LABEL_LINE[] =
         "(?i)^\\W*(?:(?:phase|stage|milestone|sprint) ?\\w{1,3}\\b|阶段)|^[^.。]{1,80}[:：]\\**$|"
         "^\\*\\*[^*]+\\*\\*$|^[^ .。:`]+(?: [^ .。:`]+){0,2}$";
@@ -153,7 +153,7 @@ static bool is_label(const Outline *outline, const PlanLine *line)
 	if (source->is_sample || source->is_item || source->box || !*source->text || line_indent(line) ||
 	    line_is_rule(line))
 		return false;
-	if (*source->text == '*' && line_matches(outline, line, BOLD_PHASE))
+	if (g_str_has_prefix(source->text, "**") && line_matches(outline, line, PHASE_WORD))
 		return true;
 	const PlanLine *next = line + 1;
 	while (next < outline->end && !*next->source.text)
@@ -164,6 +164,18 @@ static bool is_label(const Outline *outline, const PlanLine *line)
 	return line_matches(outline, line, LABEL_LINE) && (follows_gap || strpbrk(source->content, ":0123456789"));
 }
 
+/* "Phase 2" on a bare line is not a part of the heading "Phase 1" above it, but the next of its kind. */
+static int level_of_label(const Outline *outline, const PlanLine *label, const PlanLine *heading)
+{
+	g_autofree char *word = outline_find(outline, PHASE_WORD, label->source.content);
+	for (; word && heading; heading = heading->section) {
+		g_autofree char *other = outline_find(outline, PHASE_WORD, heading->source.content);
+		if (text_equal(word, other))
+			return heading->level;
+	}
+	return LABEL_LEVEL;
+}
+
 static void find_sections(Outline *outline)
 {
 	PlanLine *current = NULL;
@@ -171,7 +183,7 @@ static void find_sections(Outline *outline)
 	for (PlanLine *line = outline->lines; line < outline->end; line++) {
 		line->level = line->source.heading_level;
 		if (!line->level && is_label(outline, line))
-			line->level = LABEL_LEVEL;
+			line->level = level_of_label(outline, line, current);
 		if (line->level == 1 && is_first)
 			outline->title = line;
 		if (line->source.heading_level || line_has_box(line))

@@ -1,4 +1,5 @@
 sources += files(
+  'list_parts.c',
   'parts.c',
   'prompt_gates.c',
   'prompt_planner.c',

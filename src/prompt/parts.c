@@ -63,7 +63,10 @@ void parts_add_latest(Parts *parts, const char *key, char *const *lines, size_t 
 
 void parts_add_task(Parts *parts, const Task *task, size_t max_bytes)
 {
-	g_autoptr(GString) text = g_string_new(task->deliverable);
+	g_autoptr(GString) text = g_string_new(NULL);
+	if (task->tests_first)
+		g_string_append(text, "\n\nThis task writes tests first. Its own new tests may fail, since later tasks "
+		                      "write the code for them. No older test may break.");
 	if (*task->criteria)
 		g_string_append(text, "\n\nAcceptance criteria:");
 	EACH_STRING (criterion, task->criteria)
@@ -74,7 +77,11 @@ void parts_add_task(Parts *parts, const Task *task, size_t max_bytes)
 		                       effect->idempotency_key, effect->description);
 	if (task->rollback_plan)
 		g_string_append_printf(text, "\n\nTo roll back: %s", task->rollback_plan);
-	if (text->len > max_bytes)
+	/* A long text gives way to the criteria, down to half of the room. */
+	g_autofree char *deliverable =
+	        text_clip(task->deliverable, max_bytes - MIN(text->len + LINE_MAX_BYTES, max_bytes / 2));
+	g_string_prepend(text, deliverable);
+	if (text->len > max_bytes || strlen(deliverable) < strlen(task->deliverable))
 		g_string_prepend(text, "(This is cut. The whole task is in prd.md, beside the goal's state.json.)\n");
 	json_set_text(parts->values, "task_id", task->id);
 	parts_add(parts, "task", text->str, max_bytes);

@@ -6,6 +6,7 @@
 #include "goal/actions.h"
 #include "goal/tree_doubts.h"
 #include "goal/verify.h"
+#include "prompt/list_parts.h"
 #include "prompt/parts.h"
 
 #include <inttypes.h>
@@ -106,6 +107,7 @@ static char *render_review(Parts *parts, Goal *goal, const Task *task, GError **
 	}
 	parts_add_latest(parts, "messages", goal->state->messages, 4 * KIB);
 	add_evidence(parts, goal, task ? task->predicates : contract->predicates);
+	parts_add_plan(parts, contract, 10 * KIB);
 	if (!add_doubts(parts, goal, error) || !add_diff_file(parts, goal, error) ||
 	    !add_diff(parts, goal, task, error))
 		return NULL;

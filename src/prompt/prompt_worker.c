@@ -4,9 +4,11 @@
 #include "base/text.h"
 #include "core/budget.h"
 #include "core/holds.h"
+#include "core/list_rules.h"
 #include "core/scope.h"
 #include "goal/verify.h"
 #include "output/output.h"
+#include "prompt/list_parts.h"
 #include "prompt/parts.h"
 #include "store/logs.h"
 
@@ -43,6 +45,8 @@ static void add_violations(Parts *parts, const Goal *goal)
 	for (size_t i = 0; violations[i] && i < SHOWN_PATHS; i++) {
 		bool is_new = strings_contain(facts->tree.added, violations[i]);
 		const char *why = scope_objection(goal->state, violations[i], is_new);
+		if (!why && list_holds_path(goal->state->contract, violations[i]))
+			why = "the task list: it may only be ticked";
 		g_string_append_printf(list, "- %s (%s)\n", violations[i],
 		                       why ? why : "guarded: lines may only be added");
 	}
@@ -170,8 +174,12 @@ char *prompt_for_worker(Goal *goal, const Task *task, int64_t *inbox_seq)
 	add_violations(&parts, goal);
 	parts_add_task(&parts, task, 10 * KIB);
 	add_reopening(&parts, task_state);
+	parts_add_plan(&parts, state->contract, task_state->signature ? 8 * KIB : 3 * KIB);
 	add_failures(&parts, goal, task);
+	parts_add_awaited_tests(&parts, state, task);
+	parts_add(&parts, "patch", task_state->patch, KIB);
 	parts_add_latest(&parts, "history", task_state->history, 3 * KIB);
+	parts_add_finished(&parts, goal);
 	parts_add_latest(&parts, "notes", state->notes, 5 * KIB);
 	return asset_render("assets/prompts/worker.md", parts.values);
 }

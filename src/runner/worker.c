@@ -7,6 +7,7 @@
 #include "core/chain.h"
 #include "core/scope.h"
 #include "core/work.h"
+#include "goal/list_file.h"
 #include "goal/verify.h"
 #include "prompt/prompt.h"
 #include "steps/settle.h"
@@ -125,6 +126,8 @@ static bool apply_work(const Job *job, Rejection *rejection, GError **error)
 {
 	Goal *goal = job->jobs->goal;
 	if (!workspace_scan(job->workspace, TREE_CACHED, error))
+		return false;
+	if (!list_file_drop_ticks(goal->state, job->workspace, error))
 		return false;
 	if (!job->workspace->scan->changes->len)
 		return true;

@@ -15,6 +15,7 @@
 #include "steps/attach.h"
 #include "steps/call.h"
 #include "steps/commits.h"
+#include "steps/list_steps.h"
 #include "steps/plan.h"
 #include "steps/recover.h"
 #include "steps/settle.h"
@@ -78,6 +79,8 @@ static bool is_open(const Goal *goal)
 
 static bool decide_if_due(Goal *goal, GError **error)
 {
+	if (!list_steps_take_due(goal, error))
+		return false;
 	commits_make_due(goal);
 	g_auto(Step) step = goal_next(goal);
 	g_autofree char *reason = NULL;

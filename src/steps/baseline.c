@@ -178,7 +178,7 @@ static bool furnish(Goal *draft, const Request *request, GError **error)
 	EACH_STRING (note, notes)
 		holds_add_note(&draft->transition, note);
 	baseline_warn_of_known_failures(draft);
-	return baseline_write_prd(draft, error);
+	return goal_note_list(draft, error) && baseline_write_prd(draft, error);
 }
 
 bool baseline_write_prd(const Goal *goal, GError **error)

@@ -3,6 +3,7 @@ sources += files(
   'baseline.c',
   'call.c',
   'commits.c',
+  'list_steps.c',
   'plan.c',
   'proofs.c',
   'prune.c',

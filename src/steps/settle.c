@@ -10,6 +10,7 @@
 #include "goal/verify.h"
 #include "steps/call.h"
 #include "steps/commits.h"
+#include "steps/list_steps.h"
 #include "steps/proofs.h"
 
 #include <inttypes.h>
@@ -163,6 +164,9 @@ static bool take_step(Advance *advance, const Step *step)
 		return put_back(advance);
 	case STEP_PROVE:
 		return !have_a_round(advance) || proofs_take(advance->goal, step->gate, &advance->fault);
+	case STEP_SET_ASIDE:
+	case STEP_MARK_DONE:
+		return list_step_take(advance->goal, step, &advance->fault);
 	case STEP_COMMIT:
 		commits_make(advance->goal, step->task);
 		return true;

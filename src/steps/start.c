@@ -8,6 +8,7 @@
 #include "goal/actions.h"
 #include "goal/project.h"
 #include "steps/baseline.h"
+#include "steps/list_steps.h"
 #include "steps/recover.h"
 
 #include <inttypes.h>
@@ -48,8 +49,24 @@ static bool is_same_request(const Start *start, const Goal *goal)
 
 static bool resumes(const Start *start, const Goal *goal)
 {
-	return !start->options->fresh && is_same_request(start, goal) &&
-	       (request_is_contract(start->request) || !state_is_over_for_good(goal->state));
+	if (start->options->fresh || !is_same_request(start, goal))
+		return false;
+	const Contract *contract = goal->state->contract;
+	if (state_is_over_for_good(goal->state))
+		return request_is_contract(start->request) ||
+		       text_equal(request_finished_goal(start->request), contract->goal_id);
+	return !start->options->replace || !request_list_is_edited(start->request, contract);
+}
+
+static bool has_work(const Start *start, GError **error)
+{
+	const char *finished = request_finished_goal(start->request);
+	if (finished)
+		return fail(error, EXIT_USAGE, "no-open-task",
+		            "goal %s has verified every open task of this list. Add one, or do them all again with "
+		            "--fresh.",
+		            finished);
+	return true;
 }
 
 static bool may_reuse_id(const Start *start, const Goal *named, GError **error)
@@ -201,8 +218,13 @@ Goal *start_goal(const Request *request, const StartOptions *options, bool *resu
 	*resumed = resumes(&start, *candidate);
 	if (*resumed) {
 		(*candidate)->named_explicitly = chosen && !text_equal(named_folder, last_folder);
-		return g_steal_pointer(candidate);
+		if (state_is_over_for_good((*candidate)->state) && request_finished_goal(request))
+			goal_say(*candidate, "Nothing in the list is new since goal %s. --fresh does its tasks again.",
+			         request_finished_goal(request));
+		return list_steps_follow(*candidate, request, error) ? g_steal_pointer(candidate) : NULL;
 	}
+	if (!has_work(&start, error))
+		return NULL;
 	return may_reuse_id(&start, named, error) && may_follow(&start, last, error) ? make_goal(&start, last, error)
 	                                                                             : NULL;
 }

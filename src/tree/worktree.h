@@ -46,10 +46,11 @@ MUST_CHECK bool worktree_apply(Tree *tree, const TreeScan *work, GError **error)
 GStrv worktrees_prune(Tree *tree, const char *patch_folder, GError **error);
 
 /*
- * The project's folder in the worktree for the goal `name`, made with a new branch (raphael/NAME, numbered
- * if that is taken) unless it exists. `*branch` is the branch that it is on. It stays until the user removes it.
+ * The project's folder in the worktree for the goal `name`, made with the new branch `wanted` (for NULL raphael/NAME,
+ * numbered if that is taken) unless it exists. `*branch` is the branch that it is on. It stays until the user removes
+ * it.
  */
-char *worktree_for_goal(const char *root, const char *name, char **branch, GError **error);
+char *worktree_for_goal(const char *root, const char *name, const char *wanted, char **branch, GError **error);
 
 /* The project's folder in each worktree that was made for a goal of `root`, by name; or NULL. */
 GStrv worktrees_for_goals(const char *root);

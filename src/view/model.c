@@ -55,6 +55,7 @@ static const RecordType STATUS_TASK_RECORD = RECORD(StatusTask,
 	FIELD(StatusTask, failure_signature, FIELD_TEXT),
 	FIELD(StatusTask, reason, FIELD_TEXT),
 	FIELD(StatusTask, findings, FIELD_TEXTS),
+	FIELD(StatusTask, patch, FIELD_TEXT),
 	FIELD(StatusTask, needs_scope, FIELD_TEXTS),
 	FIELD(StatusTask, artifacts, FIELD_TEXTS));
 

@@ -77,6 +77,7 @@ typedef struct {
 	char *failure_signature;
 	char *reason; /* why it is blocked */
 	GStrv findings, needs_scope, artifacts;
+	char *patch;
 } StatusTask;
 
 typedef struct {

@@ -61,6 +61,15 @@ static GStrv needed_scope(const Status *status)
 	return finish(items);
 }
 
+static GStrv patches(const Status *status)
+{
+	GPtrArray *items = g_ptr_array_new();
+	EACH (StatusTask, task, status->tasks)
+		if (task->patch)
+			g_ptr_array_add(items, g_strconcat(task->id, ": ", task->patch, NULL));
+	return finish(items);
+}
+
 static GStrv open_findings(const Status *status)
 {
 	GPtrArray *items = g_ptr_array_new();
@@ -148,6 +157,10 @@ GPtrArray *remarks_of(const Status *status)
 	add_list(remarks, (Remark){ "Scope", TONE_BAD,
 	                            "Violations: these changed but may not. If the edits are your own, adopt them.",
 	                            g_strdupv(status->violations), status->adopt_command });
+	add_list(remarks,
+	         (Remark){ "Patches", TONE_WARN,
+	                   "The changes of blocked tasks were taken out of the tree. `git apply` puts one back.",
+	                   patches(status) });
 	add_list(remarks, (Remark){ "Grant", TONE_WARN, "Blocked tasks need this scope, which only a person can grant.",
 	                            needed_scope(status) });
 	add_list(remarks, (Remark){ "Failing", TONE_BAD, "These tests failed when their check last ran.",

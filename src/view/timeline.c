@@ -101,6 +101,10 @@ static const Phrase PHRASES[] = {
 	{ EVENT_COMMITTED, TONE_WARN, "the commit[ of task {task}] fails: {text}", .needs = "text" },
 	{ EVENT_COMMITTED, TONE_GOOD, "commit {key} is made[ for task {task}][; left out: {paths}]", .needs = "key" },
 	{ EVENT_COMMITTED, TONE_DIM, "nothing is committed[ for task {task}][; left out: {paths}]" },
+	{ EVENT_LIST_READ, TONE_DIM, "the task list is compared with the baseline's" },
+	{ EVENT_SET_ASIDE, TONE_WARN, "the changes of task {task} are set aside[ in {key}][, which failed: {text}]" },
+	{ EVENT_TICKED, TONE_DIM, "task {task} is to be ticked in the list[, which failed: {text}]" },
+	{ EVENT_UNTICKED, TONE_DIM, "the tick of task {task} is taken back[, which failed: {text}]" },
 	{ EVENT_RESTORE_FAILED, TONE_BAD, "the violations could not be put back[: {text}]" },
 	{ EVENT_MOVED, TONE_WARN, "the project has moved to {text}" },
 };

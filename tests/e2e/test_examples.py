@@ -50,6 +50,12 @@ class Examples(Case):
         self.assert_both_forms_succeed("task-list", iterations=4)
         self.assertIn("204 : 404", self.read("src/api.js"))
 
+    def test_spec_kit(self):
+        self.open("spec-kit")
+        self.follow_readme()
+        self.assert_counters(iterations=5)
+        self.assertEqual(self.read("specs/001-due-dates/tasks.md").count("- [x]"), 4)
+
     def open_deep_link(self):
         """Jest and tsc are real. `assembleDebug` is not: android/gradlew is a script that only checks imports."""
         self.open("deep-link")

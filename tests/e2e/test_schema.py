@@ -28,6 +28,8 @@ FULL = contract(
     success_mode="all",
     scope={"allowed": ["."], "prohibited": ["docs"], "frozen": ["*.snap"], "guarded": ["t/"], "ignore": ["out"]},
     setup="make deps",
+    list={"path": "plan.md", "format": "checklist", "digest": "d", "context": "Mind the cat.", "cwd": "src"}
+    | {"predicate_ids": ["check-alpha"], "verified": ["e"], "mark_done": True, "default_limit": True},
     check_wrapper=["nice", "-n9"],
     predicates=[
         predicate("alpha", "make", "test", kind="test", cwd="src", env={"CI": "1"}, timeout_seconds=1, runs=100)
@@ -42,7 +44,7 @@ FULL = contract(
     tasks=[
         task("alpha", criteria=["Sound."], depends_on=["beta"], resources=["db"], rollback_plan="Undo.")
         | {"side_effects": [{"description": "Ship.", "approval_gate": "ship", "idempotency_key": "k"}]},
-        task("beta", predicate_ids=["check-alpha"]),
+        task("beta", predicate_ids=["check-alpha"], tests_first=True, entry="e"),
     ],
 )
 ANY = [None, True, 1, "a", [], ["a"], {}]

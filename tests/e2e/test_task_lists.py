@@ -254,11 +254,13 @@ class Goals(Lists):
         self.begin()
         self.assertEqual(self.statuses(), {"make-checks-pass": "runnable", "paint": "pending", "furnish": "pending"})
 
-    def test_a_tick_in_the_list_is_a_violation(self):
+    def test_a_tick_in_the_list_is_no_violation_but_an_edit_is(self):
         self.fix()
         self.begin()
-        self.assertEqual(self.statuses(), {"paint": "runnable", "furnish": "runnable"})
         self.write("plans/tasks.md", "- [x] Paint\n- [ ] Furnish\n")
+        self.assertEqual(self.status("violations"), [])
+        self.assertEqual(self.statuses(), {"paint": "runnable", "furnish": "runnable"})
+        self.write("plans/tasks.md", "- [ ] Furnish\n")
         self.assertEqual(self.status("violations"), ["plans/tasks.md"])
 
     def test_progress_enters_the_ledger_once_and_the_prd_stays(self):

@@ -140,7 +140,7 @@ static void test_goal_worktree(Project *project)
 	shell(project, "echo draft > draft; git branch raphael/goal");
 	for (int attempt = 0; attempt < 2; attempt++) {
 		g_autofree char *branch = NULL;
-		g_autofree char *root = worktree_for_goal(project->root, "goal", &branch, NULL);
+		g_autofree char *root = worktree_for_goal(project->root, "goal", NULL, &branch, NULL);
 		g_assert_cmpstr(branch, ==, "raphael/goal-2");
 		assert_output(root, "cat draft; echo more >> draft", attempt ? "draft\nmore\n" : "draft\n");
 	}

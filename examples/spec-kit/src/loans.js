@@ -1,0 +1,1 @@
+exports.lend = (title, day) => ({ title, day });

@@ -1,0 +1,26 @@
+/*
+ * Tests first: a task marked tests_first may leave its own new tests failing, and each later task is judged by no new
+ * failures. The last task, and so the goal, has to pass outright. Pure.
+ */
+#pragma once
+#include "core/state.h"
+#include "output/output.h"
+
+/* What has changed since the last checkpoint. */
+typedef struct {
+	GStrv paths;
+	bool only_tests; /* each file is a test, or has only gained lines */
+} RecentChanges;
+
+/* Whether a task that may add failing tests is at work. Only then are its RecentChanges needed. */
+bool tests_first_is_at_work(const State *state);
+
+/* Whether tests may still be failing: more than one task is left. */
+bool tests_first_may_wait(const State *state);
+
+/*
+ * Whether a failed run is no worse than the plan expects. If it is worse although failures are expected, `*objection`
+ * says how, and is the caller's.
+ */
+bool tests_first_expects(const State *state, const Predicate *predicate, const OutputReading *reading,
+                         const RecentChanges *changes, char **objection);
