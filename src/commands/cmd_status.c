@@ -73,7 +73,7 @@ static void diff_render(const Invocation *invocation, const json_t *result, GStr
 	else if (json_get_bool(invocation->args, "stat"))
 		view_patch_counts(&printer, files);
 	else
-		EACH (TreeDiff, file, files)
+		EACH (FileDiff, file, files)
 			view_patch(&printer, file->patch);
 }
 

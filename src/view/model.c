@@ -7,7 +7,7 @@ const char *const ITEM_STATUS_NAMES[] = {
 	"unknown", "active", "blocked", "failed", "runnable", "pending", "verified", "passed", NULL,
 };
 const char *const CHANGE_KIND_NAMES[] = {
-	[TREE_ADDED] = "added", [TREE_MODIFIED] = "modified", [TREE_DELETED] = "deleted", NULL,
+	[FILE_ADDED] = "added", [FILE_MODIFIED] = "modified", [FILE_DELETED] = "deleted", NULL,
 };
 static const char *const HOLD_KINDS[] = { "", "wait", "ask", "pause", "approval", NULL };
 static const char *const CONTINUATIONS[] = { "continue", "waiting", "needs-human", "phase-complete", NULL };
@@ -76,9 +76,9 @@ static const RecordType STATUS_CHECK_RECORD = RECORD(StatusCheck,
 	FIELD(StatusCheck, fresh, FIELD_BOOL),
 	FIELD(StatusCheck, evidence, FIELD_STRUCT, .type = &STATUS_EVIDENCE_RECORD));
 
-static const RecordType STATUS_CHANGE_RECORD = RECORD(TreeChange,
-	FIELD(TreeChange, path, FIELD_TEXT),
-	FIELD(TreeChange, kind, FIELD_ENUM, .names = CHANGE_KIND_NAMES));
+static const RecordType STATUS_CHANGE_RECORD = RECORD(StatusChange,
+	FIELD(StatusChange, path, FIELD_TEXT),
+	FIELD(StatusChange, kind, FIELD_ENUM, .names = CHANGE_KIND_NAMES));
 
 static const RecordType STATUS_SUSPECT_RECORD = RECORD(StatusSuspect,
 	FIELD(StatusSuspect, path, FIELD_TEXT),
@@ -154,13 +154,13 @@ static const RecordType LISTED_GOAL_RECORD = RECORD(ListedGoal,
 	FIELD(ListedGoal, moved, FIELD_BOOL),
 	FIELD(ListedGoal, worktree, FIELD_TEXT));
 
-const RecordType DIFF_RECORD = RECORD(TreeDiff,
-	FIELD(TreeDiff, path, FIELD_TEXT),
-	FIELD(TreeDiff, kind, FIELD_ENUM, .names = CHANGE_KIND_NAMES),
-	FIELD(TreeDiff, binary, FIELD_BOOL),
-	FIELD(TreeDiff, added_lines, FIELD_INTEGER),
-	FIELD(TreeDiff, removed_lines, FIELD_INTEGER),
-	FIELD(TreeDiff, patch, FIELD_TEXT));
+const RecordType DIFF_RECORD = RECORD(FileDiff,
+	FIELD(FileDiff, path, FIELD_TEXT),
+	FIELD(FileDiff, kind, FIELD_ENUM, .names = CHANGE_KIND_NAMES),
+	FIELD(FileDiff, binary, FIELD_BOOL),
+	FIELD(FileDiff, added_lines, FIELD_INTEGER),
+	FIELD(FileDiff, removed_lines, FIELD_INTEGER),
+	FIELD(FileDiff, patch, FIELD_TEXT));
 
 const RecordType REPORT_FINDING_RECORD = RECORD(ReportFinding,
 	FIELD(ReportFinding, message, FIELD_TEXT));

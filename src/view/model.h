@@ -9,7 +9,6 @@
  */
 #pragma once
 #include "core/event.h"
-#include "tree/tree.h"
 
 /* Of a task or a check. */
 typedef enum {
@@ -45,8 +44,14 @@ typedef enum {
 	STATUS_RUNNER_DEAD,
 } StatusRunner;
 
+typedef enum {
+	FILE_ADDED,
+	FILE_MODIFIED,
+	FILE_DELETED,
+} FileChangeKind;
+
 extern const char *const ITEM_STATUS_NAMES[];
-extern const char *const CHANGE_KIND_NAMES[]; /* by TreeChangeKind */
+extern const char *const CHANGE_KIND_NAMES[]; /* by FileChangeKind */
 
 typedef struct {
 	StatusHoldKind kind;
@@ -93,6 +98,11 @@ typedef struct {
 	bool fresh;
 	StatusEvidence evidence; /* the newest */
 } StatusCheck;
+
+typedef struct {
+	char *path;
+	FileChangeKind kind;
+} StatusChange;
 
 typedef struct {
 	char *path;  /* or the check's id */
@@ -152,7 +162,7 @@ typedef struct {
 	GPtrArray *predicates; /* StatusCheck */
 
 	char *fingerprint;   /* NULL if no tree was read */
-	GPtrArray *changes;  /* TreeChange */
+	GPtrArray *changes;  /* StatusChange */
 	GPtrArray *suspects; /* StatusSuspect */
 	GStrv violations;
 	char *adopt_command;
@@ -190,6 +200,15 @@ typedef struct {
 	Status *status; /* its outcome, objective and counters only */
 } ListedGoal;
 
+/* A changed file, as status_of_diffs() gives it. */
+typedef struct {
+	char *path;
+	FileChangeKind kind;
+	bool binary; /* or too large to show */
+	int64_t added_lines, removed_lines;
+	char *patch; /* a unified diff, with its header; or NULL */
+} FileDiff;
+
 typedef struct {
 	char *message;
 } ReportFinding;
@@ -216,7 +235,7 @@ typedef struct {
 
 /* Each takes a JSON array, or NULL for an empty one, and returns a list that owns its records. */
 GPtrArray *listed_goals_from_json(const json_t *array);
-GPtrArray *diffs_from_json(const json_t *array);    /* TreeDiff */
+GPtrArray *diffs_from_json(const json_t *array);    /* FileDiff */
 GPtrArray *findings_from_json(const json_t *array); /* ReportFinding */
 GPtrArray *logged_calls_from_json(const json_t *array);
 GPtrArray *logged_events_from_json(const json_t *array);

@@ -73,7 +73,7 @@ void view_patch(Printer *printer, const char *patch)
 char *patch_totals(const GPtrArray *files)
 {
 	int64_t added = 0, removed = 0;
-	EACH (TreeDiff, file, files) {
+	EACH (FileDiff, file, files) {
 		added += file->added_lines;
 		removed += file->removed_lines;
 	}
@@ -84,9 +84,9 @@ char *patch_totals(const GPtrArray *files)
 void view_patch_counts(Printer *printer, const GPtrArray *files)
 {
 	int width = 0;
-	EACH (TreeDiff, file, files)
+	EACH (FileDiff, file, files)
 		width = MAX(width, printer_width(file->path));
-	EACH (TreeDiff, file, files) {
+	EACH (FileDiff, file, files) {
 		printer_printf(printer, TONE_DIM, "%-9s", CHANGE_KIND_NAMES[file->kind]);
 		int start = printer->column;
 		printer_put(printer, TONE_PLAIN, file->path);

@@ -1,4 +1,4 @@
-/* Changed files, for a reader. `files` are TreeDiff, from diffs_from_json(). */
+/* Changed files, for a reader. `files` are FileDiff, from diffs_from_json(). */
 #pragma once
 #include "view/wording.h"
 

@@ -6,7 +6,7 @@ typedef struct {
 	const Status *status; /* with its suspects */
 	const Contract *contract;
 	const GPtrArray *events;   /* LoggedEvent; NULL if the journal cannot be read */
-	const GPtrArray *files;    /* TreeDiff */
+	const GPtrArray *files;    /* FileDiff */
 	const GPtrArray *findings; /* ReportFinding, from the audit */
 	GHashTable *excerpts; /* of each check's newest log, by its id; NULL for a log that is missing or was altered */
 	int64_t now_ms;

@@ -230,7 +230,7 @@ static void put_patch_line(const char *line, Tone tone, void *data)
 }
 
 /* `flag` is the badge of a violation or a suspect change, or NULL. */
-static void put_file(GString *out, const TreeDiff *file, const Badge *flag, bool open, size_t limit)
+static void put_file(GString *out, const FileDiff *file, const Badge *flag, bool open, size_t limit)
 {
 	int added = (int)file->added_lines, removed = (int)file->removed_lines;
 	g_autofree char *path = text_preview(file->path, PATH_BYTES);
@@ -271,16 +271,16 @@ static void put_diff(GString *out, const Report *report)
 {
 	g_autoptr(GHashTable) flags = flags_by_path(report->status);
 	g_autoptr(GPtrArray) files = g_ptr_array_new();
-	EACH (TreeDiff, file, report->files)
+	EACH (FileDiff, file, report->files)
 		if (g_hash_table_contains(flags, file->path))
 			g_ptr_array_add(files, file);
-	EACH (TreeDiff, file, report->files)
+	EACH (FileDiff, file, report->files)
 		if (!g_hash_table_contains(flags, file->path))
 			g_ptr_array_add(files, file);
 
 	size_t count = files->len, shown = MIN(count, MOST_FILES), limit = out->len + DIFF_BYTES;
 	for (size_t i = 0; i < shown; i++) {
-		const TreeDiff *file = files->pdata[i];
+		const FileDiff *file = files->pdata[i];
 		const Badge *flag = g_hash_table_lookup(flags, file->path);
 		bool open = i < UNFOLDED_FILES && (flag || count <= UNFOLDED_FILES);
 		if (i == LISTED_FILES)

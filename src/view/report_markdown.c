@@ -71,7 +71,7 @@ static void put_task(GString *out, const Report *report, const void *item)
 
 static void put_file(GString *out, G_GNUC_UNUSED const Report *report, const void *item)
 {
-	const TreeDiff *file = item;
+	const FileDiff *file = item;
 	put_code_preview(out, file->path);
 	g_string_append_printf(out, " %s", CHANGE_KIND_NAMES[file->kind]);
 	if (!file->binary)

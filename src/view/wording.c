@@ -261,9 +261,9 @@ char *wording_changes(const Status *status, size_t named)
 	g_autofree char *files = wording_plural((int64_t)count, "file");
 	GString *text = g_string_new(files);
 	for (size_t i = 0; i < count && i < named; i++) {
-		const TreeChange *change = status->changes->pdata[i];
+		const StatusChange *change = status->changes->pdata[i];
 		g_string_append_printf(text, "%s%s", i ? ", " : ": ", change->path);
-		if (change->kind != TREE_MODIFIED)
+		if (change->kind != FILE_MODIFIED)
 			g_string_append_printf(text, " (%s)", CHANGE_KIND_NAMES[change->kind]);
 	}
 	if (named && count > named)
