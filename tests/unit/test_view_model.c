@@ -41,7 +41,7 @@ static void write_file(const char *root, const char *path, const char *text)
 	g_assert_true(file_write(file, text, strlen(text), NULL));
 }
 
-/* A goal with something in each of its status's lists and objects. */
+/* A goal with something in each of its status's lists, objects and optional keys. */
 static Goal *busy_goal(void)
 {
 	g_autoptr(Contract) contract =
@@ -59,6 +59,11 @@ static Goal *busy_goal(void)
 	EMIT(transition, EVENT_SUBAGENT_ACTIVE, .key = "helper", .duration_ms = HOUR_MS);
 	EMIT(transition, EVENT_EVIDENCE, .evidence = { EVIDENCE_FAILED, .predicate = "pa", .fingerprint = "before" });
 	EMIT(transition, EVENT_HELD, .hold = { HOLD_ASK, .reason = "Which one?" });
+	State *state = goal->state;
+	AgentState *agent = record_list_add(&AGENT_RECORD, &state->agents, NULL);
+	text_set(&agent->label, "scripted");
+	text_set(&state->last_call.agent, "scripted");
+	text_set(&state->tasks[0].patch, "blocked/a-1.patch");
 	write_file(root, "src/a/test_a.py", "@pytest.mark.skip\ndef test_a():\n    pass\n");
 	g_assert_true(goal_look(goal, TREE_CACHED, NULL));
 	return goal;
