@@ -1,6 +1,7 @@
 #include "hooks/stop.h"
 
 #include "agents/agent.h"
+#include "base/assets.h"
 #include "base/clock.h"
 #include "base/signals.h"
 #include "base/text.h"
@@ -25,9 +26,10 @@ enum {
 typedef struct {
 	Goal *goal;
 	const HookEvent *event;
-	Usage usage;  /* of the turn, until it is charged */
-	bool settles; /* it is no duplicate, and no sub-agent is active */
-	bool capped;  /* the host will override a block */
+	Usage usage;         /* of the turn, until it is charged */
+	bool settles;        /* it is no duplicate, and no sub-agent is active */
+	bool capped;         /* the host will override a block */
+	bool tells_of_shell; /* it is sent back before anything is settled */
 } Stop;
 
 /* Asked again whenever the state was unlocked. */
@@ -81,15 +83,32 @@ static void note_stop(Stop *stop, Turns *turns, const json_t *quota)
 	turns->stopped_ms = last_activity_ms(stop->goal);
 }
 
+static bool runs_in_background(const Stop *stop, const char *type)
+{
+	EACH_JSON (task, json_object_get(stop->event->json, "background_tasks")) {
+		const char *status = json_get_string(task, "status");
+		bool is_live = text_equal(status, "running") || text_equal(status, "pending");
+		if (is_live && text_equal(json_get_string(task, "type"), type))
+			return true;
+	}
+	return false;
+}
+
 static bool subagents_are_active(const Stop *stop)
 {
-	size_t index = 0;
-	const json_t *task = NULL;
-	json_array_foreach (json_object_get(stop->event->json, "background_tasks"), index, task)
-		if (text_equal(json_get_string(task, "type"), "subagent") &&
-		    text_equal(json_get_string(task, "status"), "running"))
-			return true;
-	return next_subagents_active(stop->goal->state, stop->goal->transition.facts.now_ms);
+	return runs_in_background(stop, "subagent") || runs_in_background(stop, "workflow") ||
+	       next_subagents_active(stop->goal->state, stop->goal->transition.facts.now_ms);
+}
+
+/*
+ * A turn may end only to wait for a background command, and is then no attempt. But the command may as well be a server
+ * that never ends, so the session cannot be left to sleep. It is asked, once an attempt.
+ */
+static void ask_about_shell(Stop *stop, Turns *turns)
+{
+	bool may_ask = !turns->told_of_shell && !stop->capped && stop->goal->state->hold.kind == HOLD_NONE;
+	stop->tells_of_shell = turns->told_of_shell = may_ask && runs_in_background(stop, "shell");
+	stop->settles = !stop->tells_of_shell;
 }
 
 static bool end_attempts(Stop *stop, const char *summary, GError **error)
@@ -117,7 +136,8 @@ static bool charge_turn(Stop *stop, GError **error)
 	note_stop(stop, &turns, quota);
 	AgentUsage spent = turns_take_usage(&turns, event->transcript, &total);
 	stop->usage = call_usage(&spent, &goal->state->run_options);
-	stop->settles = !subagents_are_active(stop);
+	if (!subagents_are_active(stop))
+		ask_about_shell(stop, &turns);
 	g_autofree char *preview = event->message ? text_preview(event->message, LINE_MAX_BYTES) : NULL;
 	if (stop->settles && !end_attempts(stop, preview, error))
 		return false;
@@ -194,8 +214,14 @@ static bool end_turn(Stop *stop, json_t **answer, GError **error)
 	g_auto(Step) step = { 0 };
 	if (!charge_turn(stop, error) || (stop->settles && !settle_turn(stop, &step, error)))
 		return false;
-	if (!stop->settles || !is_ours(stop))
-		return goal_commit(goal, error);
+	if (!stop->settles || !is_ours(stop)) {
+		if (!goal_commit(goal, error))
+			return false;
+		if (stop->tells_of_shell)
+			*answer = json_pack("{ss ss}", "decision", "block", "reason",
+			                    asset_text("assets/prompts/session-background.md"));
+		return true;
+	}
 	json_auto_t *reply = NULL;
 	if (stop->event->kind == HOOK_STOP && !(reply = answer_stop(stop, &step, error)))
 		return false;

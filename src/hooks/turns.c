@@ -25,14 +25,15 @@ Turns turns_load(const Goal *goal)
 	g_autoptr(GString) text = file_read_input(path, TURNS_MAX_BYTES, NULL);
 	json_auto_t *document = text ? json_parse(text->str, text->len, path, NULL) : NULL;
 	return (Turns){ object_at(document, "seen"), object_at(document, "transcripts"),
-		        agent_usage_count(document, "blocks"), json_get_integer(document, "stopped_ms") };
+		        agent_usage_count(document, "blocks"), json_get_integer(document, "stopped_ms"),
+		        json_get_bool(document, "told_of_shell") };
 }
 
 void turns_save(const Turns *turns, const Goal *goal)
 {
-	json_auto_t *document =
-	        json_pack("{sO sO sI sI}", "seen", turns->seen, "transcripts", turns->transcripts, "blocks",
-	                  (json_int_t)turns->blocks, "stopped_ms", (json_int_t)turns->stopped_ms);
+	json_auto_t *document = json_pack("{sO sO sI sI sb}", "seen", turns->seen, "transcripts", turns->transcripts,
+	                                  "blocks", (json_int_t)turns->blocks, "stopped_ms",
+	                                  (json_int_t)turns->stopped_ms, "told_of_shell", turns->told_of_shell);
 	g_autofree char *line = json_line(document);
 	g_autofree char *path = goal_path(goal, TURNS_FILE);
 	G_GNUC_UNUSED bool written = file_replace(path, line, strlen(line), 0666, NULL);

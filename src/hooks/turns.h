@@ -12,6 +12,7 @@ typedef struct {
 	json_t *transcripts; /* by path, its totals; likewise */
 	int64_t blocks;      /* Stops blocked in a row, with no tool call between */
 	int64_t stopped_ms;  /* the time of the activity that the last Stop noted */
+	bool told_of_shell;  /* the last Stop was sent back, uncharged, because a background command ran */
 } Turns;
 
 Turns turns_load(const Goal *goal);

@@ -6,11 +6,13 @@ enum {
 	LINE_MAX_BYTES = 400,
 	LINES_BEFORE = 2,
 	TAIL_LINES = 12,
-	TAIL_SHARE = 5, /* the tail takes at most this fraction of the room, if a failure is shown */
+	PASSES_SHOWN = 4, /* a log with no more than this is left whole */
+	TAIL_SHARE = 5,   /* the tail takes at most this fraction of the room, if a failure is shown */
 	SHOWS_FAILURE = LINE_NAMES | LINE_BROKE | LINE_EXPLAINS,
 };
 
 static const char GAP[] = "[...]\n";
+static const char PASSES[] = "[passing tests]\n";
 
 /* How many lines to show after each failure: the first of these that leaves room for all the failures. */
 static const size_t LINES_AFTER[] = { 40, 20, 10, 5, 2 };
@@ -28,7 +30,10 @@ typedef struct {
 static void keep_line(const Line *line, void *data)
 {
 	Log *log = data;
-	LogLine kept = { line->text, line->meaning & LINE_NOISE ? LINE_NOISE : line->meaning };
+	LogLine kept = { line->text, line->meaning };
+	bool marks_passes = strncmp(line->text, PASSES, strlen(PASSES) - 1) == 0;
+	if (marks_passes || line->meaning & LINE_NOISE)
+		kept.meaning = LINE_NOISE;
 	g_array_append_val(log->lines, kept);
 	log->meanings |= kept.meaning;
 }
@@ -101,9 +106,64 @@ static bool write_failures(GString *out, const Log *log, const Selection *select
 	return fits;
 }
 
+static void note_meaning(const Line *line, void *meanings)
+{
+	g_array_set_size(meanings, (guint)line->number);
+	g_array_index((GArray *)meanings, unsigned, line->number - 1) = line->meaning;
+}
+
+static bool is_pass(const GArray *meanings, size_t number)
+{
+	return number < meanings->len && g_array_index(meanings, unsigned, number) & LINE_PASSED;
+}
+
+/* How many lines tell of a passing test at `number`: with the line that announces it, and TAP's block of details. */
+static size_t lines_of_pass(char *const *lines, const GArray *meanings, size_t number)
+{
+	size_t end = number;
+	const char *start = lines[number] + strspn(lines[number], " ");
+	if (g_str_has_prefix(start, "# Subtest: ") || g_str_has_prefix(start, "=== RUN "))
+		end++;
+	if (!is_pass(meanings, end++))
+		return 0;
+	if (!lines[end] || !g_str_has_suffix(lines[end], "  ---"))
+		return end - number;
+	for (size_t i = end; lines[i] && lines[i][0] == ' '; i++)
+		if (g_str_has_suffix(lines[i], "  ..."))
+			return i + 1 - number;
+	return end - number;
+}
+
+static char *without_passes(const char *text)
+{
+	g_autofree char *scanned = g_strdup(text);
+	g_autoptr(GArray) meanings = g_array_new(false, true, sizeof(unsigned));
+	reporters_scan(scanned, note_meaning, meanings);
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+	g_autoptr(GString) kept = g_string_new(NULL);
+	size_t passes = 0;
+	bool in_passes = false;
+	for (size_t i = 0; lines[i];) {
+		size_t count = lines_of_pass(lines, meanings, i);
+		if (count == 0) {
+			g_string_append(g_string_append(kept, lines[i]), lines[i + 1] ? "\n" : "");
+			in_passes = false;
+			i++;
+			continue;
+		}
+		if (!in_passes)
+			g_string_append(kept, PASSES);
+		in_passes = true;
+		passes++;
+		i += count;
+	}
+	return g_strdup(passes > PASSES_SHOWN ? kept->str : text);
+}
+
 char *output_failing_part(const char *text, size_t size, size_t max_bytes)
 {
-	g_autofree char *printable = text_printable(size ? text : "", (gssize)size);
+	g_autofree char *whole = text_printable(size ? text : "", (gssize)size);
+	g_autofree char *printable = without_passes(whole);
 	if (strlen(printable) <= max_bytes)
 		return g_steal_pointer(&printable);
 	g_autoptr(GArray) lines = g_array_new(false, false, sizeof(LogLine));

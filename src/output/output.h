@@ -59,5 +59,6 @@ MUST_CHECK bool output_add_junit(OutputReading *reading, const char *text, size_
 /* The number in the first group of the last match of `pattern`, in millionths. False if there is none. */
 MUST_CHECK bool output_metric(const char *text, size_t size, const char *pattern, int64_t *micros);
 
-/* The part of a log that shows why it failed, which need not be its tail: printable, at most `max_bytes`. */
+/* The part of a log that shows why it failed, which need not be its tail: printable, without the tests that passed, at
+ * most `max_bytes`. */
 char *output_failing_part(const char *text, size_t size, size_t max_bytes);

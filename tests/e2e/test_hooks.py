@@ -409,7 +409,17 @@ class Subagents(HookCase):
     def test_the_hosts_own_list_counts_too(self):
         self.attach()
         self.assertIsNone(self.stop("claude/Stop-background"))
-        self.assertTrue(self.stop(background_tasks=[{"id": "b1", "type": "shell", "status": "running"}]))
+        for kind, status in ("workflow", "running"), ("subagent", "pending"):
+            self.assertIsNone(self.stop(background_tasks=[{"id": "a1", "type": kind, "status": status}]))
+        self.assertTrue(self.stop(background_tasks=[{"id": "a1", "type": "subagent", "status": "completed"}]))
+
+    def test_a_background_command_puts_an_attempt_off_once(self):
+        self.attach()
+        for iterations in 0, 1:
+            shell = [{"id": f"b{iterations}", "type": "shell", "status": "running"}]
+            self.assertIn("background command", self.stop(background_tasks=shell))
+            self.assert_counters(iterations=iterations, stalls=iterations)
+            self.assertIn("FAIL alpha", self.stop(background_tasks=shell))
 
     def test_they_do_not_outlive_their_host(self):
         self.attach()

@@ -138,6 +138,17 @@ class Claude(WithHooks, HostCase):
         self.assert_counters(iterations=11)
 
     @pytest.mark.long
+    def test_a_turn_that_ends_to_wait_for_a_background_command_is_no_stall(self):
+        build = {
+            "tool": "Bash",
+            "input": {"command": "until [ -e src/go ]; do sleep 1; done", "run_in_background": True},
+        }
+        self.serve(BEGIN, build, DONE, {"shell": f"touch src/go; {FIX}; sleep 3", "when": "still running"}, DONE)
+        self.converse()
+        self.assertEqual(self.status("outcome"), "succeeded")
+        self.assert_counters(iterations=1)
+
+    @pytest.mark.long
     def test_the_longest_prompt_arrives_whole(self):
         self.init(contract(objective="Mend it, please. " * 4000 + "THE END"))
         self.serve(ATTACH, DONE, {"shell": FIX}, DONE)
@@ -157,6 +168,16 @@ class Codex(WithHooks, HostCase):
 
     def resume(self, session):
         return "resume", session, "-"
+
+    @pytest.mark.long
+    def test_verify_through_mcp_has_the_variables_of_the_shell(self):
+        self.env["DATABASE_URL"] = "sqlite://"
+        self.cli("install --uninstall --mcp --harness codex")
+        self.cli("install --mcp --harness codex")
+        self.init(contract(predicates=[predicate("alpha", "sh", "-c", 'test -n "$DATABASE_URL"')]))
+        self.serve({"tool": "verify", "namespace": "mcp__raphael", "input": {}}, DONE)
+        self.converse()
+        self.assertEqual(self.statuses("predicates"), {"check-alpha": "passed"})
 
     @pytest.mark.long
     def test_notify_charges_the_turn_when_the_stop_hook_does_not_run(self):

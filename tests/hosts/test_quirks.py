@@ -84,7 +84,13 @@ class ClaudeCode(ProgramCase):
             self.assertIn(advice, shown)
         self.assertNotIn("docs/new.md", shown)  # our own guard refused that one
         self.serve(read, {"shell": FIX, "when": "A heron."}, DONE)
-        self.cli("resume --max-iterations 2 -- --add-dir", outside.parent)
+        self.cli("amend --max-iterations 2 --reason More")
+        self.cli("resume -- --add-dir", outside.parent)
+
+    def test_half_an_emoji_loses_no_reply(self):
+        self.serve({"shell": f"{FIX} # \ud83d"}, {"say": "Mended \ud83d"})
+        self.assertIn("| Mended", self.run_goal().expect(0).text)
+        self.assert_counters(tokens=2 * TOKENS_PER_REPLY)
 
     def test_five_server_errors_do_not_cost_the_attempt(self):
         self.serve({"shell": "true"}, {"http_error": 500, "repeat": 5}, {"shell": FIX}, DONE)
@@ -119,6 +125,13 @@ class Codex(ProgramCase):
         reached = {"x-codex-rate-limit-reached-type": "workspace_owner_usage_limit_reached"}
         self.assert_a_spend_cap_stops_for_a_person(failure(429, "usage_limit_reached", "No more.", headers=reached))
         self.assertIn("spend cap", self.cli("status").out)
+
+
+class Dsh(ProgramCase):
+    name = "dsh"
+
+    def test_cache_reads_are_priced(self):
+        self.assert_cache_reads_are_priced()
 
 
 class OpenCode(ProgramCase):

@@ -38,7 +38,8 @@ class AnyAgent:
         self.isolate(shutil.copy(BINARY, self.out / "raphael"))  # where each sandbox sees it
 
     def run_goal(self, options=""):
-        return self.start("run", OBJECTIVE, "--check", CHECK, "--agent", self.name, *options.split())
+        review = [] if "--review" in options else ["--review-if-suspect"]
+        return self.start("run", OBJECTIVE, "--check", CHECK, "--agent", self.name, *review, *options.split())
 
     def edit(self, path, text="fixed\n"):
         return {"write": str(self.project / path), "content": text}
@@ -186,6 +187,10 @@ class ClaudeCode(GuardedAgent, ClientCase):
     other_model = "claude-haiku-4-5"
     no_credit = failure(400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API.")
     delegation = [{"tool": "Agent", "input": {**ERRAND, "subagent_type": "general-purpose"}}]
+
+    def setUp(self):
+        super().setUp()
+        self.env["CLAUDE_CODE_MAX_RETRIES"] = "4"  # its own ten take three minutes
 
 
 class Codex(GuardedAgent, ClientCase):

@@ -238,6 +238,19 @@ static void test_the_failing_part_need_not_be_the_tail(void)
 		g_assert_nonnull(strstr(part, expected));
 }
 
+static void test_the_failing_part_has_no_passing_tests(void)
+{
+	g_autoptr(GString) log = g_string_new("TAP version 13\n");
+	for (int i = 1; i <= 20; i++)
+		g_string_append_printf(log, "# Subtest: fine\nok %d - fine\n  ---\n  duration_ms: 1.2\n  ...\n", i);
+	const char *failure =
+	        "what it printed\n\n# Subtest: walrus\nnot ok 21 - walrus\n  ---\n  expected: 3\n  ...\n# fail 1\n";
+	g_string_append(log, failure);
+	g_autofree char *part = output_failing_part(log->str, log->len, 12000);
+	g_autofree char *expected = g_strconcat("TAP version 13\n[passing tests]\n", failure, NULL);
+	g_assert_cmpstr(part, ==, expected);
+}
+
 static void test_the_failing_part_without_a_known_failure_is_the_tail(void)
 {
 	const char *log = "first line\nsecond line\nthird line\nlast line\n";
@@ -313,6 +326,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/output/class/same", test_the_same_failure_has_the_same_class);
 	g_test_add_func("/output/class/different", test_another_failure_has_another_class);
 	g_test_add_func("/output/failing-part/middle", test_the_failing_part_need_not_be_the_tail);
+	g_test_add_func("/output/failing-part/no-passes", test_the_failing_part_has_no_passing_tests);
 	g_test_add_func("/output/failing-part/tail", test_the_failing_part_without_a_known_failure_is_the_tail);
 	g_test_add_func("/output/any-bytes", test_any_bytes_give_a_sound_answer);
 	g_test_add_func("/output/metric", test_metric);
