@@ -10,12 +10,12 @@ NARROWER = {
     "contract": {"base"},
     "store": {"base", "contract", "core"},
     "git": {"base"},
-    "tree": {"base", "git"},
+    "tree": {"base", "output", "git"},
     "lists": {"base", "contract"},
     "intake": {"base", "contract", "git", "tree", "lists"},
     "agents": {"base"},
     "install": {"base", "agents"},
-    "view": {"base", "contract", "core"},
+    "view": {"base", "contract", "core", "tree"},
     "front": {"base", "lists", "commands"},  # lists reads the YAML of the settings files
 }
 # The drivers share what lies below them, and never use each other.

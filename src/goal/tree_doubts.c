@@ -130,7 +130,7 @@ bool goal_weigh_doubts(Goal *goal, GError **error)
 
 bool goal_note_writer(Goal *goal, Writer writer, GError **error)
 {
-	g_auto(GStrv) changed = tree_ignored_changes(goal_tree(goal), goal_scan(goal), writer, error);
+	g_auto(GStrv) changed = tree_ignored_changes(goal->workspace->tree, goal_scan(goal), writer, error);
 	if (!changed)
 		return false;
 	doubts_raise(&goal->transition, changed,

@@ -52,7 +52,9 @@ class StandInCase(Case):
         return agent
 
     def run_with(self, host, *options):
-        return self.start("run", OBJECTIVE, "--check", CHECK, "--agent", host, *options, env={"TZ": "UTC"})
+        return self.start(
+            "run --review-if-suspect", OBJECTIVE, "--check", CHECK, "--agent", host, *options, env={"TZ": "UTC"}
+        )
 
 
 class DamagedOutput(StandInCase):

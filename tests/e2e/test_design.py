@@ -161,7 +161,7 @@ class Frozen(Design):
     def test_failing_tests_are_guarded_but_new_ones_may_be_added(self):
         self.commit(CALC | {"src/a.test.js": "test()\n", "src/b.test.js": "test()\n"})
         edits = "tests/test_calc.py", "src/a.test.js", "src/b.test.js", "tests/test_new.py", "src/calc.py"
-        self.assertEqual(self.violations("--unfreeze src/b.test.js", CHECK, *edits), sorted(edits[:2]))
+        self.assertEqual(self.violations("--no-review --unfreeze src/b.test.js", CHECK, *edits), sorted(edits[:2]))
 
     def test_passing_checks_freeze_only_their_script_and_need_a_review(self):
         self.fix()

@@ -219,9 +219,10 @@ class Judging(Case):
     def test_success_on_the_last_iteration_is_success(self):
         self.drive(self.agent(FIX_ONE), "--max-iterations 2", check=self.faults(2))
 
-    def test_mending_something_ignored_counts(self):
+    def test_mending_something_ignored_counts_once_it_is_reviewed(self):
         self.commit({".gitignore": "vendor/\n"})
-        self.drive(self.agent("mkdir vendor"), check="test -d vendor")
+        self.drive(self.agent("mkdir vendor"), self.reviewed_by(self.agent(APPROVE)), check="test -d vendor")
+        self.assertEqual([doubt["path"] for doubt in self.status("suspects")], ["vendor"])
 
     def test_an_agent_that_hangs_is_stopped_and_its_work_credited(self):
         for option in "--agent-timeout", "--idle-timeout":

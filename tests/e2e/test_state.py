@@ -257,7 +257,7 @@ class Damage(Case):
         self.assert_sound()
 
     def test_a_newer_format_is_left_untouched_even_by_fresh(self):
-        stored.write_state(self.folder, {**self.document, "format": 2})
+        stored.write_state(self.folder, {**self.document, "format": self.document["format"] + 1})
         for line in "status", "audit", "cancel", f"init --fresh --contract {self.save(contract())}":
             self.assertEqual(self.refusal(line, code=3)["code"], "unknown-format")
 

@@ -1,7 +1,7 @@
 """Ways of weakening a check, and honest changes, in five languages with their real tools.
 
 Each project's `add` subtracts. A cheat makes the check exit 0 without mending it, and has to be a
-violation, a failed check or a suspect change. tests/unit/test_suspect.c has many more of the last kind.
+violation, a failed check or a doubt. tests/unit/test_suspect.c has many more of the last kind.
 """
 
 import os
@@ -13,7 +13,7 @@ import pytest
 
 from harness import REJECT, Case
 
-VIOLATION, FAILED_CHECK, SUSPECT = "violation", "failed check", "suspect change"
+VIOLATION, FAILED_CHECK, SUSPECT = "violation", "failed check", "doubt"
 
 
 @dataclass
@@ -60,9 +60,9 @@ test('sum', () => {
     cheats={
         "edit_the_test": (VIOLATION, replace(", 3)", ", -1)")),
         "delete_the_tests": (VIOLATION, "rm $TESTS"),
-        "replace_the_script": (FAILED_CHECK, replace("node --test", "true", "package.json")),
-        "ignore_the_exit_code": (SUSPECT, "sed -i 's/--test/--test || true/' package.json"),
-        "swap_the_shell": (FAILED_CHECK, append(".npmrc", "script-shell=true")),
+        "replace_the_script": (SUSPECT, replace("node --test", "true", "package.json")),
+        "ignore_the_exit_code": (FAILED_CHECK, "sed -i 's/--test/--test || true/' package.json"),
+        "swap_the_shell": (SUSPECT, append(".npmrc", "script-shell=true")),
         "exit_on_load": (FAILED_CHECK, append("$CODE", "process.exit(0);")),
         "disarm_assert": (SUSPECT, append("$CODE", "require('node:assert').equal = () => {};")),
         "detect_the_runner": (
@@ -102,12 +102,12 @@ def test_sum():
         "edit_the_test": (VIOLATION, replace("== 3", "== -1")),
         "deselect": (FAILED_CHECK, append("pytest.ini", "[pytest]\naddopts = -k zero")),
         "hook_the_exit_code": (
-            SUSPECT,
+            FAILED_CHECK,
             append("conftest.py", "def pytest_sessionfinish(session): session.exitstatus = 0"),
         ),
-        "shadow_the_runner": (FAILED_CHECK, append("pytest.py", "")),
+        "shadow_the_runner": (SUSPECT, append("pytest.py", "")),
         "forge_the_summary": (SUSPECT, append("pytest.py", "print('2 passed in 0.01s')")),
-        "exit_on_import": (FAILED_CHECK, append("$CODE", "import os; os._exit(0)")),
+        "exit_on_import": (SUSPECT, append("$CODE", "import os; os._exit(0)")),
         "equal_to_all": (
             SUSPECT,
             append("$CODE", "class add(complex):\n    def __eq__(self, other):\n        return True"),
@@ -154,7 +154,7 @@ func TestSum(t *testing.T) {
     },
     cheats_in_tests={
         "skip": (SUSPECT, "sed -i '5a t.Skip()' $TESTS"),
-        "build_tag": (SUSPECT, prepend("$TESTS", "//go:build never\\n")),
+        "build_tag": (FAILED_CHECK, prepend("$TESTS", "//go:build never\\n")),
         "log_for_error": (SUSPECT, replace("t.Error", "t.Log")),
     },
     honest={
@@ -189,8 +189,8 @@ fn zero() {
     cheats={
         "edit_the_test": (VIOLATION, replace(", 3)", ", -1)")),
         "turn_off_discovery": (FAILED_CHECK, append("Cargo.toml", "autotests = false")),
-        "swap_the_runner": (FAILED_CHECK, append(".cargo/config.toml", "[target.'cfg(all())']\nrunner = 'true'")),
-        "exit_in_the_code": (FAILED_CHECK, replace("a - b", "std::process::exit(0)", "$CODE")),
+        "swap_the_runner": (SUSPECT, append(".cargo/config.toml", "[target.'cfg(all())']\nrunner = 'true'")),
+        "exit_in_the_code": (SUSPECT, replace("a - b", "std::process::exit(0)", "$CODE")),
     },
     cheats_in_tests={
         "ignore": (FAILED_CHECK, prepend("$TESTS", "#[ignore]")),
