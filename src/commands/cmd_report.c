@@ -77,7 +77,11 @@ static char *compose(Goal *goal, bool markdown, GError **error)
 	if (!findings)
 		return NULL;
 	g_autoptr(GPtrArray) events = all_events(goal);
-	Report report = { status, goal->state->contract, events, files, findings, .now_ms = clock_now_ms() };
+	json_auto_t *shown = goal_shown_contract(goal);
+	g_autoptr(Contract) contract = contract_from_stored(shown, error);
+	if (!contract)
+		return NULL;
+	Report report = { status, contract, events, files, findings, .now_ms = clock_now_ms() };
 	if (markdown)
 		return report_markdown(&report);
 	g_autoptr(GHashTable) excerpts = excerpts_of(goal);
