@@ -293,6 +293,8 @@ json_t *goal_status(Goal *goal)
 	json_object_set_new(status, "reviewed",
 	                    json_boolean(state->gates.reviewed &&
 	                                 text_equal(state->gates.reviewed, goal->transition.facts.tree.fingerprint)));
+	bool waived = state->gates.waived && text_equal(state->gates.waived, goal->transition.facts.tree.fingerprint);
+	json_set_text(status, "review_waived", waived ? state->gates.waiver : NULL);
 	json_object_set_new(status, "tasks", tasks);
 	json_object_set_new(status, "predicates", predicates);
 	add_tree(status, goal);

@@ -157,6 +157,7 @@ typedef struct {
 	int64_t iteration_limit; /* below limits.max_iterations while an iteration window holds */
 	StatusGates gates;
 	bool reviewed;
+	char *review_waived; /* why the present tree goes without its second opinion */
 
 	GPtrArray *tasks;      /* StatusTask */
 	GPtrArray *predicates; /* StatusCheck */

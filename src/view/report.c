@@ -76,9 +76,8 @@ static Assurance *on_suspects(const Report *report)
 {
 	size_t count = record_list_count(report->status->suspects);
 	if (!count)
-		return assurance_new("Suspect", TONE_GOOD, "no known sign of a weakened check");
-	g_autofree char *changes = wording_plural((int64_t)count, "change");
-	return assurance_new("Suspect", TONE_WARN, "%s could have weakened a check", changes);
+		return assurance_new("Doubts", TONE_GOOD, "no known sign that a pass is less than it looks");
+	return assurance_new("Doubts", TONE_WARN, "%zu, which could make a pass less than it looks", count);
 }
 
 static const Event *last_review(const Report *report)
@@ -95,6 +94,9 @@ static Assurance *on_review(const Report *report)
 	const Status *status = report->status;
 	const Event *last = last_review(report);
 	const char *who = last && last->owner ? last->owner : "a reviewer";
+	if (status->review_waived)
+		return assurance_new("Review", TONE_WARN, "the work as a whole was not reviewed: %s",
+		                     status->review_waived);
 	if (status->reviewed)
 		return assurance_new("Review", TONE_GOOD, "%s approved the present tree", who);
 	if (last && last->result == RESULT_REJECT)
