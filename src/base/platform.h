@@ -32,6 +32,14 @@ MUST_CHECK bool platform_sync(int fd);
 /* Makes all that was written to the file system of `fd` durable at once. */
 MUST_CHECK bool platform_sync_file_system(int fd);
 
+/* The words before SOURCE and TARGET that copy a tree with its links, modes and times, by reflink where there is one.
+ */
+#ifdef __APPLE__
+#define PLATFORM_COPY_COMMAND "/bin/cp", "-cRp"
+#else
+#define PLATFORM_COPY_COMMAND "/bin/cp", "-RP", "--preserve=mode,timestamps,links", "--reflink=auto"
+#endif
+
 /* The times in a struct stat, under their POSIX names. */
 #ifdef __APPLE__
 #define st_mtim st_mtimespec

@@ -9,9 +9,8 @@
 #include "goal/status.h"
 #include "runner/runner.h"
 #include "steps/recover.h"
-#include "steps/start.h"
+#include "steps/start_worktree.h"
 #include "steps/user_commands.h"
-#include "tree/worktree.h"
 
 /* Takes the goal, and frees it before --notify runs, which may then resume it. */
 static json_t *run_goal(Invocation *invocation, Goal *goal, const RunnerSetup *setup, Lift lift, GError **error)
@@ -32,23 +31,6 @@ static void announce(const Goal *goal, const RunnerSetup *setup, bool resumed)
 	runner_setup_announce(setup, goal);
 }
 
-static char *enter_worktree(const Request *request, const char *wanted_branch, const RunnerSetup *setup,
-                            const Observer *observer, GError **error)
-{
-	g_autofree char *name = request_worktree_name(request);
-	g_autofree char *branch = NULL;
-	g_autofree char *root = worktree_for_goal(request_root(request), name, wanted_branch, &branch, error);
-	if (!root)
-		return NULL;
-	g_autofree char *line = g_strdup_printf("working in %s, on the branch %s", root, branch);
-	g_autofree char *earlier_goal = project_latest_folder(root);
-	observer->say(line, observer->data);
-	return !setup->options.setup.value || earlier_goal ||
-	                       shell_set_up(setup->options.setup.value, root, NULL, observer, error)
-	               ? g_steal_pointer(&root)
-	               : NULL;
-}
-
 static Goal *open_goal(Invocation *invocation, const Request *request, const RunnerSetup *setup, bool *resumed,
                        GError **error)
 {
@@ -60,12 +42,10 @@ static Goal *open_goal(Invocation *invocation, const Request *request, const Run
 		return NULL;
 	}
 	StartOptions start = command_start_options(invocation);
-	g_autofree char *root = in_worktree ? enter_worktree(request, branch, setup, &start.observer, error) : NULL;
-	if (in_worktree && !root)
-		return NULL;
-	start.root = root;
+	WorktreeOptions worktree = { branch, setup->options.setup.value };
 	start.runs_baseline = true;
-	Goal *goal = start_goal(request, &start, resumed, error);
+	Goal *goal = in_worktree ? start_goal_in_worktree(request, &start, &worktree, resumed, error)
+	                         : start_goal(request, &start, resumed, error);
 	if (goal)
 		goal->named_explicitly |= in_worktree || json_object_get(invocation->args, "project");
 	return goal;

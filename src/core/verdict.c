@@ -401,9 +401,15 @@ bool verdict_is_worse(const Evidence *there, const Evidence *here)
 		return false;
 	if (here->status == EVIDENCE_PASSED)
 		return true;
-	bool not_found = there->exit_code != here->exit_code && there->exit_code == EXIT_NOT_FOUND;
-	return not_found || there->measure.tests_passed < here->measure.tests_passed ||
-	       there->measure.tests_run < here->measure.tests_run || (there->measure.broke && !here->measure.broke);
+	if (there->measure.broke && !here->measure.broke)
+		return true;
+	if (here->measure.tests_run)
+		return there->measure.tests_passed < here->measure.tests_passed ||
+		       there->measure.tests_run < here->measure.tests_run;
+	/* With no tests to count, it has to fail in the same way. */
+	if (there->exit_code != here->exit_code || (here->measure.known && !there->measure.known))
+		return true;
+	return here->measure.known && !here->measure.by_metric && there->measure.micros > here->measure.micros;
 }
 
 bool verdict_fails_anew(const State *state, const Predicate *predicate, const Evidence *trial)

@@ -3,5 +3,6 @@ sources += files(
   'git.c',
   'history.c',
   'ignore.c',
+  'local_files.c',
   'repository.c',
 )

@@ -1,12 +1,14 @@
 #include "intake/from.h"
 
 #include "base/hash.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "goal/project.h"
 #include "intake/list_tasks.h"
 #include "lists/input.h"
 #include "lists/list.h"
 #include "lists/words.h"
+#include "tree/goal_worktree.h"
 #include "tree/worktree.h"
 
 #define OMX_PROGRESS ".omx/progress.txt"
@@ -76,9 +78,11 @@ static bool builds_on(const Request *request, const Goal *earlier)
 {
 	if (request->options->fresh.value || !text_equal(earlier->state->request_key, request->key))
 		return false;
+	if (!request->options->worktree.value)
+		return true;
 	g_autofree char *name = request_worktree_name(request);
-	g_auto(GStrv) folders = g_strsplit(earlier->root, "/", -1);
-	return !request->options->worktree.value || strings_contain(folders, name);
+	g_autofree char *top = goal_worktree_newest(request_root(request), name);
+	return top && path_within(earlier->root, top) && goal_worktree_is_attached(top);
 }
 
 /* Leaves out what the same command verified before, and returns the digests. With nothing else to do, it does not. */

@@ -43,6 +43,7 @@ struct Jobs {
 	GPtrArray *list;   /* Job */
 	Observer observer; /* the goal's own, which is wrapped so that the agents are also served during a check */
 	int64_t ticked_ms;
+	bool made_a_workspace; /* the first is tried with the checks */
 };
 
 Jobs *jobs_new(Goal *goal, const RunnerSetup *setup);

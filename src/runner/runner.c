@@ -177,7 +177,7 @@ static bool take_turn(Runner *runner, GError **error)
 	case STEP_RESTORE:
 		return put_to_work(runner, step.task, error);
 	case STEP_PLAN:
-		return plan(runner, error);
+		return worker_try_workspace(jobs, error) && plan(runner, error);
 	case STEP_REVIEW:
 		return role_call_review(jobs, step.task, error);
 	case STEP_CLEANUP:

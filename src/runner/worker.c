@@ -11,7 +11,8 @@
 #include "goal/verify.h"
 #include "prompt/prompt.h"
 #include "steps/settle.h"
-#include "steps/user_commands.h"
+#include "steps/trial.h"
+#include "steps/workspace_setup.h"
 
 #include <inttypes.h>
 
@@ -63,26 +64,38 @@ static bool start(Jobs *jobs, const Task *task, Workspace *workspace, Job **job,
 }
 
 /* With the state unlocked, for a checkout and its setup may take minutes. */
-static Workspace *make_workspace(Jobs *jobs, const Task *task, GError **error)
+static Workspace *make_workspace(Jobs *jobs, const char *name, GError **error)
 {
 	Goal *goal = jobs->goal;
-	const char *setup = jobs->setup->options.setup.value;
 	if (!goal_commit(goal, error))
 		return NULL;
-	g_autoptr(Workspace) workspace = workspace_copy(goal->workspace, task->id, error);
+	g_autoptr(Workspace) workspace = workspace_copy(goal->workspace, name, error);
 	if (!workspace)
 		return NULL;
-	if (setup && !shell_set_up(setup, workspace->root, goal->children, &goal->observer, error))
+	WorkspaceSetup setup = { goal->root, workspace->root, jobs->setup->options.setup.value, goal->children,
+		                 &goal->observer };
+	if (!workspace_set_up(&setup, error))
 		return NULL;
-	if (setup && !workspace_mark_start(workspace, error))
+	if (!jobs->made_a_workspace)
+		workspace_warn_of_checkout(goal->root, &goal->observer);
+	if (!jobs->made_a_workspace && !goal->state->iterations && !trial_of_copy(goal, workspace, error))
 		return NULL;
-	return g_steal_pointer(&workspace);
+	jobs->made_a_workspace = true;
+	return workspace_mark_start(workspace, error) ? g_steal_pointer(&workspace) : NULL;
+}
+
+bool worker_try_workspace(Jobs *jobs, GError **error)
+{
+	if (jobs->setup->parallel == 1 || jobs->made_a_workspace)
+		return true;
+	g_autoptr(Workspace) workspace = make_workspace(jobs, "trial", error);
+	return workspace && goal_begin(jobs->goal, error) && goal_look(jobs->goal, TREE_CACHED, error);
 }
 
 static bool begin_in_copy(Jobs *jobs, const Task *task, GError **error)
 {
 	Goal *goal = jobs->goal;
-	g_autoptr(Workspace) workspace = make_workspace(jobs, task, error);
+	g_autoptr(Workspace) workspace = make_workspace(jobs, task->id, error);
 	if (!workspace || !goal_begin(goal, error) || !goal_look(goal, TREE_CACHED, error))
 		return false;
 	Job *job = NULL;

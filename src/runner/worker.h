@@ -10,3 +10,7 @@ MUST_CHECK bool worker_begin(Jobs *jobs, const Task *task, GError **error);
 
 /* For a job that has ended: charges it, brings its work into the project, records it and dismisses it. */
 MUST_CHECK bool worker_end(Job *job, GError **error);
+
+/* Within a change. With --parallel it finds out, before a planner is paid for, whether a worktree can run the checks.
+ */
+MUST_CHECK bool worker_try_workspace(Jobs *jobs, GError **error);

@@ -8,7 +8,11 @@ sources += files(
   'proofs.c',
   'prune.c',
   'recover.c',
+  'relocate.c',
   'settle.c',
   'start.c',
+  'start_worktree.c',
+  'trial.c',
   'user_commands.c',
+  'workspace_setup.c',
 )

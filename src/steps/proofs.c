@@ -7,13 +7,9 @@
 #include "core/suspect.h"
 #include "core/verdict.h"
 #include "goal/check.h"
-#include "goal/verify.h"
-#include "output/output.h"
+#include "steps/trial.h"
 #include "steps/user_commands.h"
-
-enum {
-	EXCERPT_BYTES = 3000,
-};
+#include "steps/workspace_setup.h"
 
 /* A Proof in the making, which owns its texts. */
 typedef struct {
@@ -28,44 +24,28 @@ static void finding_clear(Finding *finding)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Finding, finding_clear)
 
-/* One check's result in a copy. It is never stored as evidence, which is about the project's own tree. */
-typedef struct {
-	Evidence evidence;
-	char *excerpt; /* of its log; NULL for a hidden check */
-} Trial;
-
-static void trial_clear(Trial *trial)
-{
-	record_clear(&EVIDENCE_RECORD, &trial->evidence);
-	g_free(trial->excerpt);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
-
-static bool run_trial(Goal *goal, Workspace *workspace, const Predicate *predicate, const char *where, Trial *trial,
-                      GError **error)
-{
-	g_autoptr(GString) log = NULL;
-	if (!check_run(goal, workspace, predicate, &trial->evidence, &log, error))
-		return false;
-	if (!predicate->hidden)
-		trial->excerpt = g_strchomp(output_failing_part(log->str, log->len, EXCERPT_BYTES));
-	g_autofree char *description = verify_describe(predicate, &trial->evidence);
-	goal_say(goal, "%s: check %s %s", where, predicate->id, description);
-	return true;
-}
-
 static const char *setup_command(const Goal *goal)
 {
 	const char *typed = goal->state->run_options.setup.value;
 	return typed ? typed : goal->state->contract->setup;
 }
 
-/* Runs the setup command, if there is one. If that fails by itself, `*fault` says how, and it is no error. */
-static bool set_up(Goal *goal, Workspace *workspace, char **fault, GError **error)
+typedef enum {
+	WITHOUT_DEPENDENCIES,
+	WITH_DEPENDENCIES,
+} Dependencies;
+
+/* Prepares a copy for its checks. If that fails by itself, `*fault` says how, and it is no error. */
+static bool set_up(Goal *goal, Workspace *workspace, Dependencies dependencies, char **fault, GError **error)
 {
-	const char *setup = setup_command(goal);
+	WorkspaceSetup setup = { goal->root, workspace->root, setup_command(goal), goal->children, &goal->observer };
 	g_autoptr(GError) failure = NULL;
-	if (setup && !shell_set_up(setup, workspace->root, goal->children, &goal->observer, &failure)) {
+	bool done = true;
+	if (dependencies == WITH_DEPENDENCIES)
+		done = workspace_set_up(&setup, &failure);
+	else if (setup.command)
+		done = shell_set_up(setup.command, setup.root, setup.registry, setup.observer, &failure);
+	if (!done) {
 		if (check_was_interrupted(failure)) {
 			g_propagate_error(error, g_steal_pointer(&failure));
 			return false;
@@ -81,7 +61,8 @@ static Workspace *make_clean_copy(Goal *goal, char **setup_fault, GError **error
 	if (!snapshot)
 		return NULL;
 	g_autoptr(Workspace) copy = workspace_for_trial(goal->workspace, snapshot, GATE_CLEAN, error);
-	if (!copy || !workspace_remove_ignored(copy, error) || !set_up(goal, copy, setup_fault, error))
+	if (!copy || !workspace_remove_ignored(copy, error) ||
+	    !set_up(goal, copy, WITHOUT_DEPENDENCIES, setup_fault, error))
 		return NULL;
 	return g_steal_pointer(&copy);
 }
@@ -100,19 +81,19 @@ bool proofs_try_clean_copy(Goal *draft, GError **error)
 		g_auto(Trial) there = { 0 };
 		if (!here->status)
 			continue;
-		if (!run_trial(draft, copy, predicate, "clean copy", &there, error))
+		if (!trial_run(draft, copy, predicate, "clean copy", &there, error))
 			return false;
-		if (verdict_is_worse(&there.evidence, here))
-			return fail(
-			        error, EXIT_USAGE, "clean-copy-fails",
-			        "the check %s does worse in a clean copy than here, before any work. That copy has "
-			        "only "
-			        "what git would deliver. %s, or commit the file that it needs. No goal was made. It "
-			        "printed:\n%s",
-			        predicate->id,
-			        setup_command(draft) ? "Have --setup make what it lacks"
-			                             : "Add --setup with the command that installs the dependencies",
-			        there.excerpt);
+		if (!verdict_is_worse(&there.evidence, here))
+			continue;
+		g_autofree char *lacking = trial_describe_lacking(draft->root, copy->root);
+		return fail(error, EXIT_USAGE, "clean-copy-fails",
+		            "the check %s does worse in a clean copy than here, before any work. That copy has only "
+		            "what git would deliver.%s %s, or commit the file that it needs. No goal was made. It "
+		            "printed:\n%s",
+		            predicate->id, lacking,
+		            setup_command(draft) ? "Have --setup make what it lacks"
+		                                 : "Add --setup with the command that installs the dependencies",
+		            there.excerpt);
 	}
 	return true;
 }
@@ -128,7 +109,7 @@ static bool prove_clean(Goal *goal, const GPtrArray *checks, Finding *finding, G
 	}
 	EACH (Predicate, predicate, checks) {
 		g_auto(Trial) trial = { 0 };
-		if (!run_trial(goal, copy, predicate, "clean copy", &trial, error))
+		if (!trial_run(goal, copy, predicate, "clean copy", &trial, error))
 			return false;
 		if (trial.evidence.status == EVIDENCE_PASSED)
 			continue;
@@ -168,7 +149,7 @@ static bool prove_repro(Goal *goal, const GPtrArray *checks, Finding *finding, G
 	}
 	g_autofree char *old_code = tree_adopt(goal_tree(goal), goal_scan(goal), tests, error);
 	g_autoptr(Workspace) copy = old_code ? workspace_for_trial(goal->workspace, old_code, GATE_REPRO, error) : NULL;
-	if (!copy || !set_up(goal, copy, &finding->detail, error))
+	if (!copy || !set_up(goal, copy, WITH_DEPENDENCIES, &finding->detail, error))
 		return false;
 	if (finding->detail) {
 		finding->text = g_strdup("the setup command fails on the old code with the new tests");
@@ -178,7 +159,7 @@ static bool prove_repro(Goal *goal, const GPtrArray *checks, Finding *finding, G
 		g_auto(Trial) trial = { 0 };
 		if (predicate->hidden)
 			continue;
-		if (!run_trial(goal, copy, predicate, "old code with the new tests", &trial, error))
+		if (!trial_run(goal, copy, predicate, "old code with the new tests", &trial, error))
 			return false;
 		finding->held = verdict_fails_anew(goal->state, predicate, &trial.evidence);
 		if (finding->held) {

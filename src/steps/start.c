@@ -41,21 +41,20 @@ static bool read_existing(const Start *start, const char *folder, Goal **goal, G
 	return *goal || fault;
 }
 
-static bool is_same_request(const Start *start, const Goal *goal)
+static bool is_same_request(const Request *request, const Goal *goal)
 {
-	const char *key = request_key(start->request);
+	const char *key = request_key(request);
 	return goal && (text_equal(key, goal->state->request_key) || text_equal(key, goal->state->contract->hash));
 }
 
-static bool resumes(const Start *start, const Goal *goal)
+bool start_resumes(const Request *request, const StartOptions *options, const Goal *goal)
 {
-	if (start->options->fresh || !is_same_request(start, goal))
+	if (options->fresh || !is_same_request(request, goal))
 		return false;
 	const Contract *contract = goal->state->contract;
 	if (state_is_over_for_good(goal->state))
-		return request_is_contract(start->request) ||
-		       text_equal(request_finished_goal(start->request), contract->goal_id);
-	return !start->options->replace || !request_list_is_edited(start->request, contract);
+		return request_is_contract(request) || text_equal(request_finished_goal(request), contract->goal_id);
+	return !options->replace || !request_list_is_edited(request, contract);
 }
 
 static bool has_work(const Start *start, GError **error)
@@ -112,7 +111,7 @@ static bool drop_if_moved(const Start *start, Goal **goal, GError **error)
 		return true;
 	const State *state = (*goal)->state;
 	if (!start->options->fresh) {
-		bool could_go_on = is_same_request(start, *goal) && !state_is_over_for_good(state);
+		bool could_go_on = is_same_request(start->request, *goal) && !state_is_over_for_good(state);
 		if (state->outcome == OUTCOME_RUNNING || could_go_on)
 			return store_require_unmoved((*goal)->store, error);
 		if (!violations_are_gone(*goal, error))
@@ -128,7 +127,7 @@ static bool may_follow(const Start *start, Goal *last, GError **error)
 	if (!last)
 		return true;
 	bool is_redone =
-	        options->fresh && (is_same_request(start, last) ||
+	        options->fresh && (is_same_request(start->request, last) ||
 	                           text_equal(request_chosen_id(start->request), last->state->contract->goal_id));
 	if (last->state->outcome == OUTCOME_RUNNING && !options->replace && !is_redone)
 		return fail(error, EXIT_REFUSED, "goal-open",
@@ -139,8 +138,7 @@ static bool may_follow(const Start *start, Goal *last, GError **error)
 	return options->fresh || violations_are_gone(last, error);
 }
 
-/* Cancels a goal that is open, and waits until none of its agents can touch the tree. */
-static bool retire(Goal *last, GError **error)
+bool start_retire(Goal *last, GError **error)
 {
 	if (!recover_and_begin(last, error) ||
 	    (last->state->outcome == OUTCOME_RUNNING &&
@@ -186,14 +184,14 @@ static Goal *make_goal(const Start *start, Goal *last, GError **error)
 	const StartOptions *options = start->options;
 	const char *chosen = request_chosen_id(start->request);
 	g_autofree char *id = chosen ? g_strdup(chosen) : free_id(start);
-	if (last && last->state->runner && !retire(last, error))
+	if (last && last->state->runner && !start_retire(last, error))
 		return NULL;
 	bool runs_checks = options->runs_baseline || !request_is_contract(start->request) ||
 	                   compares_with_baseline(start->request, id);
 	g_autoptr(Goal) draft = baseline_draft(start->request, start->root, id, runs_checks, &options->observer, error);
 	if (draft && options->fresh)
 		lifecycle_mark_fresh(&draft->transition);
-	g_autoptr(Goal) goal = draft && (!last || retire(last, error)) ? project_publish(draft, error) : NULL;
+	g_autoptr(Goal) goal = draft && (!last || start_retire(last, error)) ? project_publish(draft, error) : NULL;
 	if (!goal)
 		project_discard_draft(start->root);
 	return goal && goal_read(goal, error) ? g_steal_pointer(&goal) : NULL;
@@ -215,7 +213,7 @@ Goal *start_goal(const Request *request, const StartOptions *options, bool *resu
 	if (!drop_if_moved(&start, &named, error) || !drop_if_moved(&start, &last, error))
 		return NULL;
 	Goal **candidate = chosen ? &named : &last;
-	*resumed = resumes(&start, *candidate);
+	*resumed = start_resumes(request, options, *candidate);
 	if (*resumed) {
 		(*candidate)->named_explicitly = chosen && !text_equal(named_folder, last_folder);
 		if (state_is_over_for_good((*candidate)->state) && request_finished_goal(request))

@@ -17,5 +17,11 @@ typedef struct {
  */
 Goal *start_goal(const Request *request, const StartOptions *options, bool *resumed, GError **error);
 
+/* Whether the request goes on with `goal` (which may be NULL), rather than making a new one. */
+bool start_resumes(const Request *request, const StartOptions *options, const Goal *goal);
+
+/* Cancels a goal that is open, and waits until none of its agents can touch the tree. */
+MUST_CHECK bool start_retire(Goal *last, GError **error);
+
 /* Tells the observer the checks, the scope and the limits, in a few lines. */
 void start_announce(const Goal *goal);

@@ -12,6 +12,7 @@ sources += files(
   'diff.c',
   'folder.c',
   'git_blobs.c',
+  'goal_worktree.c',
   'ignore_rules.c',
   'ignored_files.c',
   'ignored_listing.c',

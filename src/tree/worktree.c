@@ -22,12 +22,10 @@ bool worktree_note_start(const char *top, const char *snapshot, GError **error)
 	return file_replace(path, snapshot, strlen(snapshot), 0666, error);
 }
 
-/* Empty if the worktree was never finished, or has gone. */
-static char *read_start(const char *top)
+char *worktree_read_start(const char *top)
 {
 	g_autofree char *path = g_strconcat(top, START_SUFFIX, NULL);
-	g_autoptr(Repository) repository = repository_at(top);
-	return repository ? file_read_text_at(AT_FDCWD, path, 0) : g_strdup("");
+	return file_read_text_at(AT_FDCWD, path, 0);
 }
 
 /* The start goes first, or a worktree that is half removed would pass for work. */
@@ -129,9 +127,10 @@ bool worktree_apply(Tree *tree, const TreeScan *work, GError **error)
 
 static bool rescue(const Tree *tree, const char *top, const char *patch_folder, GStrv *patches, GError **error)
 {
-	g_autofree char *start = read_start(top);
+	g_autofree char *start = worktree_read_start(top);
+	g_autoptr(Repository) repository = repository_at(top);
 	g_autofree char *root = checkout_project(tree->project_root, top);
-	if (!*start || !g_file_test(root, G_FILE_TEST_IS_DIR))
+	if (!*start || !repository || !g_file_test(root, G_FILE_TEST_IS_DIR))
 		return true;
 	g_autoptr(Tree) copy = tree_new_beside(tree, root);
 	g_autoptr(TreeScan) work = tree_scan(copy, start, TREE_CACHED, error);
@@ -154,71 +153,6 @@ GStrv worktrees_prune(Tree *tree, const char *patch_folder, GError **error)
 	}
 	folder_remove(parent); /* with any start that a kill left half written */
 	return g_steal_pointer(&patches);
-}
-
-static bool require_new_branch(const char *root, const char *branch, GError **error)
-{
-	g_autofree char *ref = g_strconcat("refs/heads/", branch, NULL), *shown = text_preview(branch, 200);
-	GitCall call = { root };
-	if (*branch == '-' || g_str_equal(branch, "HEAD") || !git_do(&call, GIT_ARGS("check-ref-format", ref), NULL))
-		return fail(error, EXIT_USAGE, "bad-value",
-		            "git takes no branch named \"%s\". Give --branch another name.", shown);
-	if (git_do(&call, GIT_ARGS("show-ref", "--verify", ref), NULL))
-		return fail(error, EXIT_USAGE, "branch-exists",
-		            "the branch %s exists already. Give --branch a new name.", shown);
-	return true;
-}
-
-static bool start_branch(const char *top, const char *name, const char *wanted, GError **error)
-{
-	if (wanted)
-		return git_do(&(GitCall){ top }, GIT_ARGS("checkout", "--quiet", "-b", wanted), error);
-	g_autofree char *ref = g_strconcat("refs/heads/raphael/", name, NULL);
-	GitCall call = { top };
-	for (int number = 2; git_do(&call, GIT_ARGS("show-ref", "--verify", ref), NULL); number++) {
-		g_free(ref);
-		ref = g_strdup_printf("refs/heads/raphael/%s-%d", name, number);
-	}
-	return git_do(&call, GIT_ARGS("checkout", "--quiet", "-b", ref + strlen("refs/heads/")), error);
-}
-
-/* The goal has no folder yet, so the snapshot that carries the user's work over lives in a temporary one. */
-static bool make_goal_worktree(const char *root, const char *top, const char *name, const char *wanted, GError **error)
-{
-	if (wanted && !require_new_branch(root, wanted, error))
-		return false;
-	g_autoptr(Staging) scratch = staging_new(error);
-	if (!scratch)
-		return false;
-	worktree_remove(root, top);
-	g_autoptr(Tree) tree = tree_new(root, scratch->folder, NULL);
-	g_autofree char *start = tree_take_baseline(tree, NULL, error);
-	g_autoptr(Tree) copy = start ? checkout_make(tree, start, top, error) : NULL;
-	if (copy && start_branch(top, name, wanted, error) && worktree_note_start(top, start, error))
-		return true;
-	worktree_remove(root, top);
-	return false;
-}
-
-char *worktree_for_goal(const char *root, const char *name, const char *wanted, char **branch, GError **error)
-{
-	g_autoptr(Repository) repository = repository_require(root, error);
-	g_autofree char *parent = checkout_parent("worktrees", root);
-	g_autofree char *top = g_build_filename(parent, name, NULL);
-	g_autofree char *marker = g_strconcat(top, START_SUFFIX, NULL);
-	/* One that git no longer knows may still hold work: git's complaint is then the answer. */
-	bool exists = g_file_test(marker, G_FILE_TEST_EXISTS) && g_file_test(top, G_FILE_TEST_IS_DIR);
-	if (!repository || (!exists && !make_goal_worktree(root, top, name, wanted, error)))
-		return NULL;
-	*branch = git_line(&(GitCall){ top }, GIT_ARGS("rev-parse", "--abbrev-ref", "HEAD"), error);
-	if (*branch && wanted && !g_str_equal(*branch, wanted)) {
-		error_set(error, EXIT_USAGE, "conflicting-options",
-		          "the worktree of this goal, %s, is on the branch %s. Leave --branch out, or start another "
-		          "goal with --goal ID.",
-		          top, *branch);
-		return NULL;
-	}
-	return *branch ? checkout_project(root, top) : NULL;
 }
 
 GStrv worktrees_for_goals(const char *root)

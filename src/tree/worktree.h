@@ -21,6 +21,9 @@ char *worktree_project(const char *root, const char *top);
 /* Durably notes the snapshot from which its changes are counted, for worktrees_prune(). */
 MUST_CHECK bool worktree_note_start(const char *top, const char *snapshot, GError **error);
 
+/* That snapshot; empty if the worktree was never finished. */
+char *worktree_read_start(const char *top);
+
 /* Removes from it the untracked files that git ignores. */
 MUST_CHECK bool worktree_remove_ignored(const char *top, GError **error);
 
@@ -44,13 +47,6 @@ MUST_CHECK bool worktree_apply(Tree *tree, const TreeScan *work, GError **error)
  * Work in one is first kept as a patch in `patch_folder`, which is made if need be. Returns those patches' paths.
  */
 GStrv worktrees_prune(Tree *tree, const char *patch_folder, GError **error);
-
-/*
- * The project's folder in the worktree for the goal `name`, made with the new branch `wanted` (for NULL raphael/NAME,
- * numbered if that is taken) unless it exists. `*branch` is the branch that it is on. It stays until the user removes
- * it.
- */
-char *worktree_for_goal(const char *root, const char *name, const char *wanted, char **branch, GError **error);
 
 /* The project's folder in each worktree that was made for a goal of `root`, by name; or NULL. */
 GStrv worktrees_for_goals(const char *root);

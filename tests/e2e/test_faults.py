@@ -239,9 +239,9 @@ class Install(Sweep):
 class Run(Sweep):
     sample = 2
 
-    def runs(self, agent, *args):
+    def runs(self, agent, *args, command=None):
         """The same command again takes the goal to success, with every call and every reported token counted."""
-        self.rehearse("run --agent-cmd", agent, *args)
+        self.rehearse("run --agent-cmd", command or agent, *args)
 
         def inspect(error):
             self.cli("audit", code=(0, 3) if error else 0)
@@ -273,6 +273,32 @@ class Run(Sweep):
 
     def test_in_parallel(self):
         self.runs(self.spender(FIX_TASK), "--parallel", 2, "--contract", self.save(contract("alpha", "beta")))
+
+    def test_in_a_worktree(self):
+        self.commit({".gitignore": "node_modules\n.env\n", ".worktreeinclude": ".env\n"})
+        self.write(".env", "A=1\n")
+        self.write("node_modules/.bin/pad", f"{self.project}/node_modules\n")
+        self.write("docs/guide.md", "Uncommitted.\n")
+        goal = contract()
+        goal["predicates"][0]["command"] = ["sh", "-c", f"cat .env node_modules/.bin/pad && {CHECK}"]
+
+        def after_run():
+            self.assertEqual(self.git("status", "--porcelain"), " M docs/guide.md\n")
+            self.assertEqual(self.git("worktree", "list").count("\n"), 2)
+            (branch,) = self.git("branch", "--list", "raphael/*", "--format=%(refname:short)").split()
+            self.assertEqual(self.git("show", f"{branch}:src/alpha/value.txt"), "fixed\n")
+
+        self.after_run = after_run
+        self.runs(self.spender(FIX), "--worktree", "--commit", "--contract", self.save(goal))
+
+    def test_with_a_plan(self):
+        plan = json.dumps({"tasks": [{"id": "mend", "deliverable": "Mend alpha."}]})
+        helper = self.script("plan", f"{usage(10)}; echo plan >> \"$OUT/spent\"; echo '{plan}'")
+        worker = self.spender(FIX)
+        agent = self.script("either", f"case $RAPHAEL_ROLE in planner) {helper};; *) {worker};; esac")
+        self.after_run = lambda: self.assertIn("mend", self.statuses())
+        options = "--plan", "--review-agent-cmd", self.agent(APPROVE)
+        self.runs(worker, OBJECTIVE, "--check", CHECK, *options, command=agent)
 
 
 @pytest.mark.long

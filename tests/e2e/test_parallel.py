@@ -90,7 +90,7 @@ class Worktree(Case):
     def test_the_summary_and_the_checkout_both_say_where_the_work_is(self):
         status = self.drive(self.agent(FIX), "--worktree --json").json
         self.assertIn(f"{status['project_root']}: commit them there", status["next"]["message"])
-        self.assertIn(status["project_root"], self.cli("status", code=3).text)
+        self.assertIn(status["project_root"], self.cli("status").text)
 
 
 class Commit(Case):

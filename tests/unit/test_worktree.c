@@ -2,6 +2,7 @@
 
 #include "goal/workspace.h"
 #include "tree/commit.h"
+#include "tree/goal_worktree.h"
 #include "tree/worktree.h"
 
 #define EDITS                                                                                                          \
@@ -138,11 +139,15 @@ static void test_worker_in_a_subfolder(Project *project)
 static void test_goal_worktree(Project *project)
 {
 	shell(project, "echo draft > draft; git branch raphael/goal");
-	for (int attempt = 0; attempt < 2; attempt++) {
-		g_autofree char *branch = NULL;
-		g_autofree char *root = worktree_for_goal(project->root, "goal", NULL, &branch, NULL);
-		g_assert_cmpstr(branch, ==, "raphael/goal-2");
-		assert_output(root, "cat draft; echo more >> draft", attempt ? "draft\nmore\n" : "draft\n");
+	for (int number = 2; number <= 3; number++) {
+		g_autofree char *start = NULL;
+		g_autofree char *top = goal_worktree_make(project->root, "goal", NULL, &start, NULL);
+		g_autofree char *newest = goal_worktree_newest(project->root, "goal");
+		g_autofree char *branch = goal_worktree_branch(top, NULL);
+		g_autofree char *expected = g_strdup_printf("raphael/goal-%d", number);
+		g_assert_cmpstr(newest, ==, top);
+		g_assert_cmpstr(branch, ==, expected);
+		assert_output(top, "cat draft; echo more >> draft", "draft\n");
 	}
 	assert_output(project->root, "git status --porcelain --branch", "## main\n?? draft\n");
 }
