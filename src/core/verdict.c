@@ -152,6 +152,9 @@ static void weigh_known_failures(Judgement *judgement)
 	} else {
 		judgement->tolerated = true;
 	}
+	if (judgement->tolerated && reading->stopped_early)
+		doubt(judgement,
+		      g_strdup("its runner stops at a known failure, so the tests after that may not have run"));
 }
 
 static void weigh_tests_written_first(Judgement *judgement)

@@ -117,7 +117,7 @@ static char *summarize(GPtrArray *texts)
 	return g_strdup_printf("%s [%.*s]", headline, HASH_DIGITS, hash);
 }
 
-char *clues_to_class(const Clues *clues, bool broke, const char *project_root)
+char *clues_to_class(const Clues *clues, bool broke, const char *places, const char *project_root)
 {
 	g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
 	StableClues stable = { .texts = texts, .project_root = project_root };
@@ -128,5 +128,7 @@ char *clues_to_class(const Clues *clues, bool broke, const char *project_root)
 	for (size_t i = 0; i < from_tail; i++)
 		add_stable(&stable, clues->tail[(clues->line_count - 1 - i) % CLUES_IN_TAIL]);
 	g_clear_pointer(&stable.volatile_parts, g_regex_unref);
+	if (places)
+		g_ptr_array_add(texts, g_strdup(places));
 	return summarize(texts);
 }

@@ -27,5 +27,8 @@ typedef struct {
 
 void clues_add(Clues *clues, const Line *line);
 
-/* From the names, else the lines with trouble, else the last lines. A run that `broke` takes the first two. */
-char *clues_to_class(const Clues *clues, bool broke, const char *project_root);
+/*
+ * From the names, else the lines with trouble, else the last lines. A run that `broke` takes the first two.
+ * `places` (or NULL) says where the tests failed: one that now gets further does not fail in the same way.
+ */
+char *clues_to_class(const Clues *clues, bool broke, const char *places, const char *project_root);

@@ -4,9 +4,12 @@
 #include "output/name_list.h"
 #include "output/output.h"
 
+#include <inttypes.h>
+
 enum {
 	PATH_MAX_BYTES = 1024,
 	EXTENSION_MAX_BYTES = 6,
+	STRETCH_MAX_PLACES = 10 * OUTPUT_MAX_NAMES,
 };
 
 /* What follows a path where a line is named: a.c:3, Maven's a.java:[3, a.ts(3,1), a.cs:line 3, Python's "a.py", line 3.
@@ -14,51 +17,72 @@ enum {
 static const char *const PLACES[] = { ":%d*", ":[%d*", "(%d*", ":line %d*", "\", line %d*", NULL };
 static const char *const FOREIGN_PARTS[] = { "node_modules/", "site-packages/", "../", "://", "node:", NULL };
 
+typedef struct {
+	char *path;
+	int64_t line;
+} FilePlace;
+
 struct FailingFiles {
 	char *root; /* with a final slash, or NULL */
 	GHashTable *found;
-	GHashTable *in_stretch;
+	GHashTable *places_in_tests; /* "PATH:LINE" */
+	GArray *in_stretch;          /* FilePlace */
 	bool stretch_fails;
 };
+
+static void file_place_clear(void *place)
+{
+	g_free(((FilePlace *)place)->path);
+}
 
 FailingFiles *failing_files_new(const char *project_root)
 {
 	FailingFiles *files = g_new0(FailingFiles, 1);
 	files->root = text_is_empty(project_root) ? NULL : g_build_filename(project_root, "/", NULL);
 	files->found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	files->in_stretch = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	files->places_in_tests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	files->in_stretch = g_array_new(false, false, sizeof(FilePlace));
+	g_array_set_clear_func(files->in_stretch, file_place_clear);
 	return files;
 }
 
 void failing_files_free(FailingFiles *files)
 {
 	g_hash_table_unref(files->found);
-	g_hash_table_unref(files->in_stretch);
+	g_hash_table_unref(files->places_in_tests);
+	g_array_unref(files->in_stretch);
 	g_free(files->root);
 	g_free(files);
 }
 
-static void add_path(const FailingFiles *files, GHashTable *set, const char *path)
+/* The part of `path` that is within the project, or NULL if it is none of the project's. */
+static const char *own_path(const FailingFiles *files, const char *path)
 {
 	const char *in_project = files->root ? strstr(path, files->root) : NULL;
 	if (in_project == path || (in_project && g_str_has_prefix(path, "file:")))
 		path = in_project + strlen(files->root);
 	if (g_str_has_prefix(path, "./"))
 		path += strlen("./");
-	if (!*path || (files->root && *path == '/') || g_hash_table_size(set) >= OUTPUT_MAX_NAMES)
-		return;
+	if (!*path || (files->root && *path == '/'))
+		return NULL;
 	EACH_STRING (part, FOREIGN_PARTS) {
 		if (strstr(path, part))
-			return;
+			return NULL;
 	}
-	g_hash_table_add(set, g_strdup(path));
+	return path;
+}
+
+static void add_bounded(GHashTable *set, const char *text)
+{
+	if (text && g_hash_table_size(set) < OUTPUT_MAX_NAMES)
+		g_hash_table_add(set, g_strdup(text));
 }
 
 void failing_files_add(FailingFiles *files, const char *path)
 {
 	/* A runner may put the name of a sub-project in front. */
 	const char *blank = strrchr(path, ' ');
-	add_path(files, files->found, blank && strchr(blank, '/') ? blank + 1 : path);
+	add_bounded(files->found, own_path(files, blank && strchr(blank, '/') ? blank + 1 : path));
 }
 
 static bool is_place(const char *text)
@@ -95,18 +119,29 @@ static void add_places(FailingFiles *files, const char *line)
 		if (*end == '(' && !g_str_has_prefix(end + strspn(end, "(0123456789,"), "): "))
 			continue;
 		const char *start = path_start(files, line, dot);
-		g_autofree char *path = g_strndup(start, (size_t)(end - start));
-		add_path(files, files->in_stretch, path);
+		g_autofree char *whole = g_strndup(start, (size_t)(end - start));
+		const char *path = own_path(files, whole), *digits = end + strcspn(end, "0123456789");
+		if (path && files->in_stretch->len < STRETCH_MAX_PLACES) {
+			FilePlace place = { g_strdup(path), shape_read_number(&digits) };
+			g_array_append_val(files->in_stretch, place);
+		}
 	}
+}
+
+static void keep_place(FailingFiles *files, const FilePlace *place)
+{
+	add_bounded(files->found, place->path);
+	if (!strstr(place->path, "test") && !strstr(place->path, "Test") && !strstr(place->path, "spec"))
+		return;
+	g_autofree char *text = g_strdup_printf("%s:%" PRId64, place->path, place->line);
+	add_bounded(files->places_in_tests, text);
 }
 
 static void end_stretch(FailingFiles *files)
 {
-	GHashTableIter paths;
-	g_hash_table_iter_init(&paths, files->in_stretch);
-	for (void *path; files->stretch_fails && g_hash_table_iter_next(&paths, &path, NULL);)
-		add_path(files, files->found, path);
-	g_hash_table_remove_all(files->in_stretch);
+	for (guint i = 0; files->stretch_fails && i < files->in_stretch->len; i++)
+		keep_place(files, &g_array_index(files->in_stretch, FilePlace, i));
+	g_array_set_size(files->in_stretch, 0);
 	files->stretch_fails = false;
 }
 
@@ -124,13 +159,25 @@ void failing_files_add_line(FailingFiles *files, const Line *line)
 		add_places(files, line->text);
 }
 
+static void add_to_list(GStrv *list, GHashTable *set)
+{
+	g_autoptr(GPtrArray) texts = g_ptr_array_new();
+	GHashTableIter entries;
+	g_hash_table_iter_init(&entries, set);
+	for (void *text; g_hash_table_iter_next(&entries, &text, NULL);)
+		g_ptr_array_add(texts, text);
+	name_list_add_new(list, texts);
+}
+
 void failing_files_finish(FailingFiles *files, GStrv *list)
 {
 	end_stretch(files);
-	g_autoptr(GPtrArray) paths = g_ptr_array_new();
-	GHashTableIter found;
-	g_hash_table_iter_init(&found, files->found);
-	for (void *path; g_hash_table_iter_next(&found, &path, NULL);)
-		g_ptr_array_add(paths, path);
-	name_list_add_new(list, paths);
+	add_to_list(list, files->found);
+}
+
+char *failing_files_places_in_tests(const FailingFiles *files)
+{
+	g_auto(GStrv) places = NULL;
+	add_to_list(&places, files->places_in_tests);
+	return places ? g_strjoinv(" ", places) : NULL;
 }

@@ -19,3 +19,6 @@ void failing_files_add(FailingFiles *files, const char *path);
 
 /* Adds them to a reading's list. */
 void failing_files_finish(FailingFiles *files, GStrv *list);
+
+/* After that: those of the places that lie in tests, sorted and on one line; or NULL. */
+char *failing_files_places_in_tests(const FailingFiles *files);

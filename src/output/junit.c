@@ -224,7 +224,7 @@ static void set_error_class(OutputReading *reading)
 	EACH_STRING (test, reading->failing_tests)
 		clues_add(clues, &(Line){ .text = test, .meaning = LINE_NAMES });
 	g_free(reading->error_class);
-	reading->error_class = clues_to_class(clues, false, NULL);
+	reading->error_class = clues_to_class(clues, false, NULL, NULL);
 }
 
 static void add_file(OutputReading *reading, const JunitFile *file)

@@ -19,6 +19,7 @@ typedef struct {
 
 	/* A test runner ran to its closing summary, also one that says 0 tests. Not if it crashed or was cut off. */
 	bool has_summary;
+	bool stopped_early;    /* it was set to stop at a failure, so some tests may not have run */
 	bool broke;            /* it did not build, or some test file did not load */
 	int64_t build_errors;  /* compiler and type errors, and files that did not load */
 	int64_t tests_skipped; /* with those expected to fail, and those still to do */

@@ -301,6 +301,7 @@ static bool add_reports(OutputReading *reading, OutputReader *reader)
 		reading->failures += faults_of(report);
 		if (tool_runs_tests(tool)) {
 			any_runner = true;
+			reading->stopped_early |= (report->meanings & (LINE_STOPS | LINE_WENT_ON)) == LINE_STOPS;
 			all_finished &= ran_to_its_summary(reader, tool);
 			names_all_passing &= add_runner(reading, reader, tool);
 		} else if (faults_of(report) > 0) {
@@ -362,7 +363,6 @@ static void conclude(OutputReading *reading, OutputReader *reader, const char *p
 		reading->failures = 0;
 	bool tests_pass = !broke && reading->tests_run > 0 && reading->tests_failed == 0;
 	reading->no_test_fails = tests_pass || only_linters_reported(reader);
-	reading->error_class = clues_to_class(&reader->clues, broke, project_root);
 
 	reading->build_errors =
 	        g_hash_table_size(reader->diagnostics) + reader->counted_build_errors + reader->unloaded_files;
@@ -372,6 +372,8 @@ static void conclude(OutputReading *reading, OutputReader *reader, const char *p
 	reading->failures_may_be_quoted = reading->has_summary && failures_may_be_quoted(reader);
 	if (reading->broke || reading->failures > 0)
 		failing_files_finish(reader->files, &reading->failing_files);
+	g_autofree char *places = reading->failing_tests ? failing_files_places_in_tests(reader->files) : NULL;
+	reading->error_class = clues_to_class(&reader->clues, broke, places, project_root);
 }
 
 OutputReading output_read(const char *text, size_t size, const char *project_root)

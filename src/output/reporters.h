@@ -74,24 +74,26 @@ typedef enum {
 	LINE_CRASHED = 1 << 7,  /* some never reported, although a summary may follow */
 	LINE_CUT = 1 << 8,      /* part of the log was left out here */
 	LINE_COMMAND = 1 << 9,  /* a package manager starts a script */
+	LINE_STOPS = 1 << 10,   /* a failure ends the run, unless there is also a LINE_WENT_ON */
+	LINE_WENT_ON = 1 << 11,
 
 	/* One test, or one fault. */
-	LINE_PASSED = 1 << 10,
-	LINE_FAILED = 1 << 11,
-	LINE_SKIPPED = 1 << 12,
-	LINE_COUNTED = 1 << 13,     /* no summary counts it, so the line does */
-	LINE_NOT_A_TEST = 1 << 14,  /* the summary counts this failure as a test, but no passing run would */
-	LINE_ERROR = 1 << 15,       /* one fault that is not a test */
-	LINE_BUILD_ERROR = 1 << 16, /* a compiler's or a type checker's, or a count of them */
-	LINE_UNLOADED = 1 << 17,    /* one file did not load */
-	LINE_IN_WORDS = 1 << 18,    /* its counts are "2 failed, 1 passed" or "failures=2", in any order */
+	LINE_PASSED = 1 << 12,
+	LINE_FAILED = 1 << 13,
+	LINE_SKIPPED = 1 << 14,
+	LINE_COUNTED = 1 << 15,     /* no summary counts it, so the line does */
+	LINE_NOT_A_TEST = 1 << 16,  /* the summary counts this failure as a test, but no passing run would */
+	LINE_ERROR = 1 << 17,       /* one fault that is not a test */
+	LINE_BUILD_ERROR = 1 << 18, /* a compiler's or a type checker's, or a count of them */
+	LINE_UNLOADED = 1 << 19,    /* one file did not load */
+	LINE_IN_WORDS = 1 << 20,    /* its counts are "2 failed, 1 passed" or "failures=2", in any order */
 
 	/* Its worth to a reader. */
-	LINE_NAMES = 1 << 19,      /* its name, or else all of it, tells this failure from others */
-	LINE_WHOLE_CLUE = 1 << 20, /* all of it does, although it has a name */
-	LINE_EXPLAINS = 1 << 21,   /* worth showing with a failure */
-	LINE_NOISE = 1 << 22,      /* says nothing of what failed, whatever its words */
-	LINE_TROUBLE = 1 << 23,    /* has a word such as "error" in it */
+	LINE_NAMES = 1 << 21,      /* its name, or else all of it, tells this failure from others */
+	LINE_WHOLE_CLUE = 1 << 22, /* all of it does, although it has a name */
+	LINE_EXPLAINS = 1 << 23,   /* worth showing with a failure */
+	LINE_NOISE = 1 << 24,      /* says nothing of what failed, whatever its words */
+	LINE_TROUBLE = 1 << 25,    /* has a word such as "error" in it */
 } LineMeaning;
 
 /* What the name in a line is for. */

@@ -146,6 +146,11 @@ class KnownFailures(Verdict):
         self.work("echo 1 > src/feature.txt", "--no-new-failures")
         self.assertEqual((self.worker.calls, self.reviewer.calls), (1, 1))
 
+    def test_one_at_which_the_runner_stops_is_a_doubt(self):
+        output = "FAILED a.py::test_old\n!!! stopping after 1 failures !!!\n1 failed, 1 passed in 0.1s"
+        check = self.script("suite", f"echo '{output}'; exit 1")
+        self.assertIn("stops at a known failure", self.work(FIX, "--known-failure test_old", check=check).text)
+
     def test_one_failure_cannot_be_traded_for_another(self):
         self.work("sed -i 's/a - b/3/' src/calc.py", "--no-new-failures", code=STOPPED)
 

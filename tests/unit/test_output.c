@@ -204,6 +204,8 @@ static void test_the_same_failure_has_the_same_class(void)
 		{ "==12==ERROR: leak in job 123e4567-e89b-12d3-a456-426614174000",
 		  "==345==ERROR: leak in job 00000000-aaaa-12d3-a456-426614174fff" },
 		{ "mismatch\nmake: *** [Makefile:2: test] Error 1", "mismatch\nmake: *** [Makefile:7: test] Error 1" },
+		{ "--- FAIL: TestA (0.00s)\n    a_test.go:4: got 1 at a.go:7",
+		  "--- FAIL: TestA (0.00s)\n    a_test.go:4: got 2 at a.go:8" },
 		{ "--- FAIL: TestA (0.00s)\n  got 1", "--- FAIL: TestA (1.20s)\n  got 2" },
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(SAME); i++)
@@ -222,6 +224,7 @@ static void test_another_failure_has_another_class(void)
 		{ "FAIL: got 0xff, not 12345", "FAIL: got 0xfe, not 12345" },
 		{ "/project/a.c:3:1: error: no b", "/project/b.c:3:1: error: no b" },
 		{ "too big\nmake: *** [Makefile:2: test] Error 1", "too small\nmake: *** [Makefile:2: test] Error 1" },
+		{ "--- FAIL: TestA (0.00s)\n    a_test.go:4: no", "--- FAIL: TestA (0.00s)\n    a_test.go:9: no" },
 		{ "not ok 1 should be equal", "not ok 2 should be equal" },
 		{ "  ● Test suite failed to run\n SyntaxError: a", "  ● Test suite failed to run\n TypeError: b" },
 	};

@@ -249,6 +249,16 @@ static void test_a_failure_without_a_name_is_not_accounted_for(void)
 	}
 }
 
+static void test_a_runner_that_stops_at_a_failure_says_so(void)
+{
+	g_auto(OutputReading) went_on = read_capture("cargo.fail"), cargo = read_capture("cargo-q.fail");
+	g_auto(OutputReading) pytest =
+	        read_text("FAILED a.py::b\n!!! stopping after 1 failures !!!\n1 failed in 0.1s\n");
+	g_auto(OutputReading) nextest = read_text("  Summary [  0.1s] 2/4 tests run: 1 passed, 1 failed, 0 skipped\n");
+	g_assert_false(went_on.stopped_early);
+	g_assert_true(cargo.stopped_early && pytest.stopped_early && nextest.stopped_early);
+}
+
 static void test_the_lists_are_bounded(void)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
@@ -291,6 +301,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/names/not-quoted", test_a_failure_of_another_command_is_not_quoted);
 	g_test_add_func("/names/one-name", test_two_tests_of_one_name_stay_two);
 	g_test_add_func("/names/unnamed", test_a_failure_without_a_name_is_not_accounted_for);
+	g_test_add_func("/names/stopped-early", test_a_runner_that_stops_at_a_failure_says_so);
 	g_test_add_func("/names/bounded", test_the_lists_are_bounded);
 	g_test_add_func("/names/files", test_only_the_files_of_failures_are_failing_files);
 	return g_test_run();
