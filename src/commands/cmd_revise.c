@@ -9,6 +9,7 @@
 #include "goal/advice.h"
 #include "goal/project.h"
 #include "intake/intake.h"
+#include "intake/override.h"
 #include "steps/baseline.h"
 #include "steps/list_steps.h"
 
@@ -119,6 +120,21 @@ static Contract *contract_from_list(Goal *goal, Invocation *invocation, GStrv *m
 	return intake_relist(state, goal->root, &options, messages, error);
 }
 
+/* A verified task keeps its scope, or it would have to be done again. */
+static Contract *with_grants(const State *state, const Contract *contract, const Invocation *invocation, GError **error)
+{
+	g_auto(GStrv) paths = json_to_strings(json_object_get(invocation->args, "grant"));
+	if (!*paths)
+		return contract_from_stored(contract->canonical, error);
+	g_auto(GStrv) unfinished = NULL;
+	EACH (Task, task, contract->tasks) {
+		const Task *present = contract_task(state->contract, task->id);
+		if (!present || state_task(state, present)->status != TASK_VERIFIED)
+			strings_add(&unfinished, task->id);
+	}
+	return override_grant(contract, paths, unfinished, error);
+}
+
 static bool amend_goal(Goal *goal, Invocation *invocation, GError **error)
 {
 	const char *reason = json_get_string(invocation->args, "reason");
@@ -127,8 +143,9 @@ static bool amend_goal(Goal *goal, Invocation *invocation, GError **error)
 	g_autoptr(Contract) relisted = has_list ? contract_from_list(goal, invocation, &messages, error) : NULL;
 	if (has_list && !relisted)
 		return false;
-	g_autoptr(Contract) contract =
+	g_autoptr(Contract) amended =
 	        params_amended_contract(invocation, has_list ? relisted : goal->state->contract, goal->root, error);
+	g_autoptr(Contract) contract = amended ? with_grants(goal->state, amended, invocation, error) : NULL;
 	if (!contract || !require_no_other_open(goal, error))
 		return false;
 	if (!has_list)
@@ -232,6 +249,7 @@ static const Param AMEND[] = {
 	{ "reason", PARAM_TEXT, 0, "TEXT", "Why, for the journal; required, but for --from, and for --moved alone" },
 	{ "moved", PARAM_FLAG, 0, NULL, "The project was moved or copied to this path: go on with the goal here" },
 	{ "contract", PARAM_PATH, 0, "FILE", "The whole new contract (- for stdin)" },
+	{ "grant", PARAM_PATH, PARAM_REPEATED, "PATH", "Let the unfinished tasks change this path too" },
 	{ "from", PARAM_PATH, 0, "FILE", "Read the goal's task list again, and keep what is verified and unchanged" },
 	{ "from-format", PARAM_TEXT, 0, "FORMAT", "Read that list as this, such as checklist, phases or headings" },
 	{ 0 },

@@ -2,10 +2,9 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "core/budget.h"
-#include "core/known_failures.h"
 #include "core/scope.h"
 #include "goal/lookup.h"
+#include "goal/reopening.h"
 #include "tree/worktree.h"
 
 #include <inttypes.h>
@@ -17,97 +16,18 @@ typedef struct {
 
 #define ADVISE(message, ...) ((Advice){ g_strdup_printf(__VA_ARGS__), message })
 
-/* For a check that no further attempt can make pass, the option that would. */
-static const char *option_for_a_new_start(const State *state)
+static bool may_be_reopened(const State *state)
 {
-	EACH (Predicate, predicate, state->contract->predicates) {
-		const PredicateState *history = state_predicate(state, predicate);
-		const Evidence *evidence = &history->evidence;
-		if (evidence->status == EVIDENCE_UNSTABLE)
-			return ", and --ignore PATH for what a check keeps rewriting";
-		EACH (CheckRun, run, evidence->runs)
-			if (predicate->count_tests && !run->exit_code && !run->timed_out &&
-			    evidence->measure.tests_run < history->tests_expected)
-				return ", and --no-count-tests if tests are meant to go";
-	}
-	return "";
-}
-
-/* Whether each of the attempts without progress was a call that failed. */
-static bool the_agent_is_at_fault(const State *state)
-{
-	return state->stalls > 0 && state->last_call.failures >= state->stalls;
-}
-
-static Advice raise_limit(const Goal *goal)
-{
-	const State *state = goal->state;
-	const Limits *limits = &state->contract->limits;
-	g_autofree char *time_spent = budget_time_spent(state, &goal->transition.facts);
-	g_autofree char *recoveries_spent = budget_recoveries_spent(state);
-	g_autoptr(GString) options = g_string_new(NULL);
-	if (state->iterations >= limits->max_iterations)
-		g_string_append_printf(options, " --max-iterations %" PRId64, 2 * state->iterations);
-	if (limits->max_tokens && state->usage.tokens >= limits->max_tokens)
-		g_string_append_printf(options, " --max-tokens %.0f", 2 * (double)state->usage.tokens);
-	if (limits->max_cost_micros && state->usage.cost_micros >= limits->max_cost_micros)
-		g_string_append_printf(options, " --max-cost %g", 2 * (double)state->usage.cost_micros / MICROS);
-	if (time_spent && limits->max_ms && state->elapsed_ms >= limits->max_ms)
-		g_string_append_printf(options, " --max-minutes %" PRId64, 2 * state->elapsed_ms / MINUTE_MS + 1);
-	if (time_spent && limits->deadline_ms && goal->transition.facts.now_ms >= limits->deadline_ms)
-		g_string_append(options, " --deadline TIME");
-	if (recoveries_spent)
-		g_string_append_printf(options, " --max-recoveries %" PRId64, 2 * state->recoveries);
-	bool needs_scope = false;
-	EACH (Task, task, state->contract->tasks)
-		needs_scope |= state_task(state, task)->needs_scope != NULL;
-	if (needs_scope)
-		g_string_assign(options, " --contract FILE");
-	else if (the_agent_is_at_fault(state))
-		return ADVISE(
-		        g_strdup_printf("The agent itself fails. Mend that first: `raphael log --iteration %" PRId64
-		                        "` shows all that it printed. Then reopen the goal, and run `raphael resume`, "
-		                        "which also takes another --agent or --model.",
-		                        state->iterations),
-		        "amend%s --reason TEXT", options->str);
-	return ADVISE(
-	        g_strdup_printf("To go on, a person %s, then runs `raphael resume`. Or start over with `--fresh`%s.",
-	                        needs_scope ? "grants the scope in an amended contract" : "amends the goal",
-	                        option_for_a_new_start(state)),
-	        "amend%s --reason TEXT", options->str);
-}
-
-/* Takes `names`. */
-static Advice declare_known_failures(const State *state, GStrv names)
-{
-	enum {
-		MOST_NAMED = 5
-	};
-	g_auto(GStrv) old = names;
-	g_autoptr(GString) options = g_string_new(NULL);
-	EACH_STRING (name, old) {
-		g_autofree char *word = text_shell_word(name);
-		g_string_append_printf(options, " --known-failure%s%s", *name == '-' ? "=" : " ", word);
-	}
-	if (strings_count(old) > MOST_NAMED)
-		g_string_assign(options, " --no-new-failures");
-	if (state->iterations >= state->contract->limits.max_iterations)
-		g_string_append_printf(options, " --max-iterations %" PRId64, 2 * state->iterations);
-	return ADVISE(
-	        g_strdup("Only tests that failed before any work still fail. If they are no part of this goal, make "
-	                 "them known failures, then run `raphael resume`."),
-	        "amend%s --reason 'They failed before this goal'", options->str);
+	return state->outcome == OUTCOME_EXHAUSTED || state->outcome == OUTCOME_BLOCKED;
 }
 
 static Advice after_outcome(const Goal *goal)
 {
 	Outcome outcome = goal->state->outcome;
-	bool may_tolerate = outcome == OUTCOME_BLOCKED && scope_is_clean(goal->state, &goal->transition.facts);
-	GStrv old_failures = may_tolerate ? known_failures_to_declare(goal->state) : NULL;
-	if (old_failures)
-		return declare_known_failures(goal->state, old_failures);
-	if (outcome == OUTCOME_EXHAUSTED || outcome == OUTCOME_BLOCKED)
-		return raise_limit(goal);
+	if (may_be_reopened(goal->state)) {
+		Reopening reopening = reopening_for(goal);
+		return (Advice){ reopening.amendment, reopening.message };
+	}
 	bool committed = goal->state->run_options.commit.value;
 	g_autofree char *where = worktree_holds(goal->root)
 	                                 ? g_strdup_printf(" They are in the worktree %s: %smerge its branch.",
@@ -249,6 +169,36 @@ char *advice_to_adopt(const Goal *goal, char *const *paths)
 	return whole_command(goal, words);
 }
 
+static void add_command(json_t *commands, const Goal *goal, const char *words)
+{
+	g_autofree char *command = whole_command(goal, words);
+	json_array_append_new(commands, json_text(command));
+}
+
+/* An amendment alone starts nothing, and a violation that stands would fail the next attempt too. */
+static json_t *all_commands(const Goal *goal, const char *words)
+{
+	const State *state = goal->state;
+	json_t *commands = json_array();
+	g_auto(GStrv) present = may_be_reopened(state) ? scope_violations(state, &goal->transition.facts) : NULL;
+	g_auto(GStrv) violations = NULL;
+	EACH_STRING (path, present)
+		if (strings_contain(state->final_violations, path)) /* a later one may be a person's own edit */
+			strings_add(&violations, path);
+	bool asks_for_scope = false;
+	EACH (Task, task, state->contract->tasks)
+		asks_for_scope |= state_task(state, task)->needs_scope != NULL;
+	if (strings_count(violations) && !asks_for_scope) {
+		g_autofree char *paths = path_words(violations, " ");
+		g_autofree char *restore = g_strconcat("restore", paths, NULL);
+		add_command(commands, goal, restore);
+	}
+	add_command(commands, goal, words);
+	if (may_be_reopened(state) && state->was_run)
+		add_command(commands, goal, "resume");
+	return commands;
+}
+
 static json_t *to_json(const Goal *goal, const Step *step, Advice advice)
 {
 	g_autofree char *words = advice.command;
@@ -257,9 +207,9 @@ static json_t *to_json(const Goal *goal, const Step *step, Advice advice)
 	json_t *predicates = json_array();
 	EACH (Predicate, predicate, step->predicates)
 		json_array_append_new(predicates, json_string(predicate->id));
-	return json_pack("{ss ss? so so so}", "step", STEP_NAMES[step->kind], "task",
+	return json_pack("{ss ss? so so so so}", "step", STEP_NAMES[step->kind], "task",
 	                 step->task ? step->task->id : NULL, "predicates", predicates, "command", json_text(command),
-	                 "message", json_text(message));
+	                 "commands", all_commands(goal, words), "message", json_text(message));
 }
 
 json_t *advice_for_driver(Goal *goal, const char *owner)

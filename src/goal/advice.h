@@ -3,7 +3,8 @@
 #include "goal/goal.h"
 
 /*
- * {"step", "task", "predicates", "command", "message"} for the last look. `owner` is who a claim would
+ * {"step", "task", "predicates", "command", "commands", "message"} for the last look; "commands" has "command"
+ * with those that have to go before and after it. `owner` is who a claim would
  * be for (NULL: "worker"). A command never has a placeholder but where a person has to judge.
  */
 json_t *advice_for_driver(Goal *goal, const char *owner);

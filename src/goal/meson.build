@@ -9,6 +9,7 @@ sources += files(
   'lookup.c',
   'pointer.c',
   'project.c',
+  'reopening.c',
   'results.c',
   'status.c',
   'suspensions.c',

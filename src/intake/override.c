@@ -1,5 +1,7 @@
 #include "intake/override.h"
 
+#include "base/path.h"
+#include "base/pattern.h"
 #include "base/text.h"
 
 /* By their keys in a contract. */
@@ -60,4 +62,43 @@ Contract *override_contract(const json_t *document, const LimitOptions *limits,
 	if (json_equal(changed, written->canonical))
 		return g_steal_pointer(&written);
 	return contract_from_json(changed, error);
+}
+
+static void append_to(json_t *object, const char *key, const char *text)
+{
+	json_array_append_new(json_object_get(object, key), json_text(text));
+}
+
+static void open_path(json_t *scope, const Scope *before, const char *path)
+{
+	g_autofree char *exception = g_strconcat("!", path, NULL);
+	json_t *prohibited = json_object_get(scope, "prohibited");
+	for (size_t i = json_array_size(prohibited); i-- > 0;)
+		if (text_equal(json_string_value(json_array_get(prohibited, i)), path))
+			json_array_remove(prohibited, i);
+	if (!path_within_any(path, before->allowed))
+		append_to(scope, "allowed", path);
+	if (patterns_match(before->frozen, path))
+		append_to(scope, "frozen", exception);
+	if (patterns_match(before->guarded, path))
+		append_to(scope, "guarded", exception);
+}
+
+Contract *override_grant(const Contract *contract, char *const *paths, char *const *task_ids, GError **error)
+{
+	json_auto_t *document = json_deep_copy(contract->canonical);
+	EACH_STRING (given, paths) {
+		g_autofree char *path = path_normalize(given);
+		if (!path) {
+			error_set(error, EXIT_USAGE, "bad-path",
+			          "--grant %s is no path from the project's root. Give one such as src/lib.", given);
+			return NULL;
+		}
+		open_path(json_object_get(document, "scope"), &contract->scope, path);
+		EACH (Task, task, contract->tasks)
+			if (strings_contain(task_ids, task->id) && !path_within_any(path, task->scope))
+				append_to(json_array_get(json_object_get(document, "tasks"), task->index), "scope",
+				          path);
+	}
+	return contract_from_json(document, error);
 }

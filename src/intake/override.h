@@ -13,3 +13,9 @@ void override_known_failures(json_t *predicates, const KnownFailureOptions *opti
  * as it is. */
 Contract *override_contract(const json_t *document, const LimitOptions *limits,
                             const KnownFailureOptions *known_failures, GError **error);
+
+/*
+ * `contract` with `paths` (from the project's root) opened to the tasks of these ids: allowed, in their scopes, and no
+ * longer prohibited, frozen or guarded. A path below a prohibited folder is EXIT_USAGE.
+ */
+Contract *override_grant(const Contract *contract, char *const *paths, char *const *task_ids, GError **error);

@@ -180,5 +180,6 @@ void block_next(Printer *printer, const Status *status)
 	block_label(printer, "Next");
 	printer_wrap(printer, TONE_PLAIN, status->next.message);
 	printer_move_to(printer, MARGIN);
-	printer_unbroken(printer, TONE_LIVE, status->next.command);
+	g_autofree char *line = status_next_line(status);
+	printer_unbroken(printer, TONE_LIVE, line);
 }

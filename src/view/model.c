@@ -112,7 +112,7 @@ static const RecordType STATUS_SUBAGENT_RECORD = RECORD(StatusSubagent,
 
 static const RecordType STATUS_NEXT_RECORD = RECORD(StatusNext,
 	FIELD(StatusNext, message, FIELD_TEXT),
-	FIELD(StatusNext, command, FIELD_TEXT));
+	FIELD(StatusNext, commands, FIELD_TEXTS));
 
 const RecordType STATUS_RECORD = RECORD(Status,
 	FIELD(Status, goal_id, FIELD_TEXT),
@@ -359,4 +359,9 @@ void last_activity_set(LastActivity *activity, const json_t *object)
 	record_clear(&LAST_ACTIVITY_RECORD, activity);
 	if (object)
 		decode(&LAST_ACTIVITY_RECORD, activity, object);
+}
+
+char *status_next_line(const Status *status)
+{
+	return status->next.commands ? g_strjoinv(" && ", status->next.commands) : g_strdup("");
 }

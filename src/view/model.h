@@ -136,7 +136,7 @@ typedef struct {
 
 typedef struct {
 	char *message; /* NULL if no tree was read */
-	char *command;
+	GStrv commands;
 } StatusNext;
 
 /* As much of goal_status() as the views show. */
@@ -184,6 +184,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Status, status_free)
 
 /* Passed, failed or unknown on the present tree; if no tree was read, as the check last ran. */
 ItemStatus status_check_result(const Status *status, const StatusCheck *check);
+
+/* The next commands as one shell line. */
+char *status_next_line(const Status *status);
 
 size_t status_count_tasks(const Status *status, ItemStatus wanted);
 size_t status_count_checks(const Status *status, ItemStatus wanted);

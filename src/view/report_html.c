@@ -59,9 +59,10 @@ static void put_assurances(GString *out, const Report *report)
 static void put_next(GString *out, const Report *report)
 {
 	const StatusNext *next = &report->status->next;
+	g_autofree char *line = status_next_line(report->status);
 	html_put(out, "<p>");
 	html_prose(out, next->message);
-	html_put(out, "</p><pre class=\"command\">%s</pre>", next->command);
+	html_put(out, "</p><pre class=\"command\">%s</pre>", line);
 }
 
 static void put_budgets(GString *out, const Report *report)

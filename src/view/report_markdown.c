@@ -127,9 +127,10 @@ static void put_remarks(GString *out, const Report *report)
 static void put_next(GString *out, const Report *report)
 {
 	const StatusNext *next = &report->status->next;
+	g_autofree char *line = status_next_line(report->status);
 	put_preview(out, next->message, PARAGRAPH_BYTES);
 	g_string_append_c(out, ' ');
-	markdown_code(out, next->command);
+	markdown_code(out, line);
 }
 
 static void put_spend(GString *out, const Report *report)
