@@ -187,13 +187,14 @@ static json_t *make_scope(const Request *request, const ListEntry *entry)
 	return scope;
 }
 
-static json_t *make_task(Request *request, const OrderedEntry *ordered, CheckSet *checks, GError **error)
+static json_t *make_task(Request *request, const OrderedEntry *ordered, size_t task_count, CheckSet *checks,
+                         GError **error)
 {
 	const ListEntry *entry = ordered->entry;
 	json_t *check_ids = make_check_ids(request, entry, checks, error);
 	if (!check_ids)
 		return NULL;
-	g_autofree char *deliverable = entry_brief(entry);
+	g_autofree char *deliverable = entry_brief(entry, task_count);
 	json_t *criteria = json_array(), *after = json_array();
 	EACH (const char, criterion, entry->criteria)
 		json_array_append_new(criteria, json_string(criterion));
@@ -324,7 +325,8 @@ bool list_tasks_make(Request *request, TaskList *list, CheckSet *checks, char *c
 		return false;
 	request->list_tasks = json_array();
 	EACH (const OrderedEntry, ordered, order)
-		if (json_array_append_new(request->list_tasks, make_task(request, ordered, checks, error)) != 0)
+		if (json_array_append_new(request->list_tasks,
+		                          make_task(request, ordered, order->len, checks, error)) != 0)
 			return false;
 	mark_tests_first(request, order);
 	return true;

@@ -52,27 +52,28 @@ bool entry_brief_has_done_step(const char *brief, const ListEntry *step)
 	return strstr(brief, heading) != NULL;
 }
 
-static void add_outer(GString *out, const ListEntry *outer)
+static void add_outer(GString *out, const ListEntry *outer, size_t max_bytes)
 {
 	if (!*outer->title && !outer->detail->len)
 		return;
 	g_autofree char *title = text_preview(outer->title, MAX_TITLE_BYTES);
-	g_autofree char *detail = text_clip(outer->detail->str, MAX_SHARED_BYTES);
-	bool is_cut = outer->detail->len > MAX_SHARED_BYTES;
+	g_autofree char *detail = text_clip(outer->detail->str, max_bytes);
+	bool is_cut = outer->detail->len > max_bytes;
 	g_autofree char *text = g_strdup_printf("%s: %s\n%s%s", outer->state == ENTRY_GROUP ? "Section" : "Part of",
 	                                        title, detail, is_cut ? " [the list has the rest]" : "");
 	add_paragraph(out, text);
 }
 
-char *entry_brief(const ListEntry *entry)
+char *entry_brief(const ListEntry *entry, size_t task_count)
 {
+	size_t shared_bytes = MIN(MAX_SHARED_BYTES, MIB / MAX(task_count, 1));
 	GString *out = g_string_new(entry->title);
 	add_paragraph(out, entry->detail->str);
 	add_steps(out, entry, ENTRY_OPEN);
 	add_steps(out, entry, ENTRY_DONE);
 	add_paragraph(out, entry->attached);
 	for (const ListEntry *outer = entry->parent; outer; outer = outer->parent)
-		add_outer(out, outer);
+		add_outer(out, outer, shared_bytes);
 	return g_string_free(out, false);
 }
 

@@ -2,8 +2,11 @@
 #pragma once
 #include "lists/task_list.h"
 
-/* The entry's title on the first line; then its text, its steps, and the text of what it is a part of. */
-char *entry_brief(const ListEntry *entry);
+/*
+ * The entry's title on the first line; then its text, its steps, and the text of what it is a part of. That last is
+ * repeated for each task, so a list of very many gets less of it.
+ */
+char *entry_brief(const ListEntry *entry, size_t task_count);
 
 /* Whether that text of an entry says that this step of it is done. */
 bool entry_brief_has_done_step(const char *brief, const ListEntry *step);

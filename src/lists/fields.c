@@ -17,13 +17,15 @@ enum {
 	NAMES("createdat", "updatedat", "closedat", "completedat", "startedat", "created", "updated", "started",       \
 	      "createddate", "updateddate", "lastupdated", "lastviewed", "createdby", "closereason", "assignee",       \
 	      "assignees", "reporter", "creator", "author", "user", "owner", "ordinal", "parentid", "parenttaskid",    \
-	      "expansionprompt", "schema", "metadata")
+	      "expansionprompt", "schema", "metadata", "projectkey", "projectname", "projecttype", "projectlead",      \
+	      "projectleadid", "projectdescription", "projecturl", "assigneeid", "reporterid", "creatorid", "votes",   \
+	      "watchers", "watchersid", "customfieldrank", "issueid")
 
 #define TRUE_WORDS NAMES("true", "yes", "1")
 #define FALSE_WORDS NAMES("false", "no", "0")
 #define DONE_WORDS                                                                                                     \
 	NAMES("passed", "passing", "pass", "complete", "completed", "done", "closed", "finished", "resolved", "fixed", \
-	      "merged", "shipped", "released")
+	      "merged", "shipped", "released", "deployed", "implemented", "verified")
 #define DROPPED_WORDS                                                                                                  \
 	NAMES("cancelled", "canceled", "deferred", "postponed", "skip", "skipped", "wontdo", "wontfix", "notplanned",  \
 	      "duplicate", "obsolete", "superseded", "abandoned", "dropped", "descoped", "archived", "tombstone")

@@ -11,8 +11,9 @@ enum {
 
 /* What changes as work gets done: a box's mark, a status line, a mark after a title, and spaces at a line's end. */
 static const char PROGRESS_MARKS[] =
-        "(?m)\\[[ xX~/-]\\]|(?i:^\\W*status[*_ ]*:)[^\\p{L}\\n]*(?i:done|completed?|not started|"
-        "in[ -]progress|pending|to ?do|ready-for-dev|(?:ready for )?review)\\W*?$| *✅| +$";
+        "(?m)\\[[ xX~/-]\\]|(?<! ) ++(?:✅|$)|✅|"
+        "(?i)^[-*_> \\t]{0,12}status[*_ ]{0,4}:[^a-z\\n]{0,20}(?:done|completed?|not started|in[ -]progress|pending|"
+        "to ?do|ready-for-dev|(?:ready for )?review)[^a-z\\n]{0,20}$";
 
 static void add_text(GString *out, const GRegex *marks, const char *text)
 {
@@ -58,7 +59,7 @@ static char *make_id(const ListEntry *entry, size_t position)
 /* Done entries get ids too, so that ticking one off renames no other. */
 void list_identify(TaskList *list, const char *reserved_id, GHashTable *known_ids)
 {
-	g_autoptr(GRegex) marks = g_regex_new(PROGRESS_MARKS, 0, 0, NULL);
+	g_autoptr(GRegex) marks = g_regex_new(PROGRESS_MARKS, G_REGEX_RAW, 0, NULL);
 	g_autoptr(GHashTable) ids = id_set_new();
 	g_autoptr(GHashTable) digests = id_set_new(); /* equal entries are told apart by their order */
 	id_set_take(ids, reserved_id);
@@ -84,7 +85,7 @@ void list_identify(TaskList *list, const char *reserved_id, GHashTable *known_id
 
 char *list_digest(const TaskList *list)
 {
-	g_autoptr(GRegex) marks = g_regex_new(PROGRESS_MARKS, 0, 0, NULL);
+	g_autoptr(GRegex) marks = g_regex_new(PROGRESS_MARKS, G_REGEX_RAW, 0, NULL);
 	g_autoptr(GString) text = g_string_new(NULL);
 	add_text(text, marks, list->title);
 	add_text(text, marks, list->description);

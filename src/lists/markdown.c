@@ -78,6 +78,8 @@ static void feed_outline(cmark_parser *parser, const MarkdownLine *line)
 {
 	char outline[MAX_PARSED_BYTES + 1];
 	g_strlcpy(outline, line->text, sizeof outline);
+	for (char *at = outline; (at = strstr(at, NO_BREAK_SPACE));)
+		memset(at, ' ', strlen(NO_BREAK_SPACE));
 	size_t start = (size_t)(line->content - line->text);
 	bool is_fence = g_str_has_prefix(line->content, "```"), opens_comment = g_str_has_prefix(line->content, "<!--");
 	for (size_t i = 0; outline[i]; i++) {
@@ -179,7 +181,7 @@ static void mark_front_matter(Markdown *markdown)
 	    !g_regex_match_simple("^[\\w-]+:", markdown->lines[1].text, 0, 0))
 		return;
 	for (size_t i = 1; i < markdown->count && !markdown->body; i++)
-		if (g_str_equal(markdown->lines[i].text, "---"))
+		if (g_str_has_prefix(markdown->lines[i].text, "---"))
 			markdown->body = i + 1;
 	for (size_t i = 0; i < markdown->body; i++)
 		markdown->lines[i].is_sample = true;

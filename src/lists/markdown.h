@@ -2,6 +2,8 @@
 #pragma once
 #include "base/error.h"
 
+#define NO_BREAK_SPACE "\u00a0"
+
 typedef enum {
 	BOX_NONE,
 	BOX_OPEN,

@@ -47,9 +47,19 @@ static const GRegex *compiled(const Outline *outline, const char *pattern)
 	return regex;
 }
 
-char *outline_find(const Outline *outline, const char *pattern, const char *text)
+/* Text that was copied from a page has no-break spaces. */
+static char *text_to_match(const char *text)
 {
 	g_autofree char *start = text_clip(text, MAX_MATCHED_BYTES);
+	if (!strstr(start, NO_BREAK_SPACE))
+		return g_steal_pointer(&start);
+	g_auto(GStrv) words = g_strsplit(start, NO_BREAK_SPACE, -1);
+	return g_strjoinv(" ", words);
+}
+
+char *outline_find(const Outline *outline, const char *pattern, const char *text)
+{
+	g_autofree char *start = text_to_match(text);
 	g_autoptr(GMatchInfo) match = NULL;
 	if (!g_regex_match(compiled(outline, pattern), start, 0, &match))
 		return NULL;
@@ -88,6 +98,11 @@ PlanLine *line_find_section(const Outline *outline, const PlanLine *line, const 
 PlanLine *section_end(const Outline *outline, PlanLine *heading)
 {
 	PlanLine *line = heading + 1;
+	if (!heading->level) {
+		while (line < outline->end && !line->level && line_indent(line) > line_indent(heading))
+			line++;
+		return line;
+	}
 	while (line < outline->end && (!line->level || line->level > heading->level))
 		line++;
 	return line;
@@ -131,9 +146,9 @@ char *line_status(const Outline *outline, const PlanLine *line, ListEntry *entry
 	if (!word)
 		return NULL;
 	bool is_done = outline_matches(outline, "(?i)^" FINISHED "\\b", word);
-	if (entry) {
-		const char *colon = strchr(content, ':');
-		size_t start = outline_offset(outline, strstr(colon ? colon : content, word));
+	const char *colon = strchr(content, ':'), *written = strstr(colon ? colon : content, word);
+	if (entry && written) {
+		size_t start = outline_offset(outline, written);
 		entry_add_tick(entry, (Tick){ start, start + strlen(word), "Done", "In progress", is_done });
 	}
 	if (is_done)

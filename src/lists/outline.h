@@ -11,9 +11,12 @@ enum {
 };
 
 #define NUMBER_PATTERN "[A-Z]?\\d+(?:[.-]\\d+)*[A-Za-z]?"
-#define PHASE_WORDS                                                                                                              \
-	"phase|stage|step|milestone|sprint|fase|etapa|passo|paso|[ée]tape|schritt|stap|faza|fáze|etap|krok|этап|фаза|" \
-	"шаг|aşama|tahap|giai đoạn|bước|阶段|階段|步骤|步驟|フェーズ|ステップ|단계"
+/* clang-format off */
+#define PHASE_WORDS \
+	"phase|stage|step|milestone|sprint|fase|etapa|passo|paso|[ée]tape|schritt|stap|faza|fáze|etap|krok|aşama|" \
+	"tahap|giai đoạn|bước|этап|фаза|шаг|" \
+	"阶段|階段|步骤|步驟|フェーズ|ステップ|단계"
+/* clang-format on */
 
 typedef struct PlanLine PlanLine;
 struct PlanLine {
@@ -47,7 +50,7 @@ bool line_matches(const Outline *outline, const PlanLine *line, const char *patt
 /* The nearest heading above the line that matches, or NULL. */
 PlanLine *line_find_section(const Outline *outline, const PlanLine *line, const char *pattern);
 
-/* The line after the last that stands under the heading. */
+/* The line after the last that stands under the heading, or that is indented under a line that is none. */
 PlanLine *section_end(const Outline *outline, PlanLine *heading);
 
 /* A checkbox that is no sample, and has text. */

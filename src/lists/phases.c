@@ -13,7 +13,7 @@ static const char KNOWN_PHASE[] =
         START "((?i:" PHASE_WORDS ")(?: ?#?(?=\\d)| )(?:" ORDINAL ")" NUMBER_END "|(?:" PHASE_WORDS ")" HAN_NUMBER
               "|第? ?(?:\\d+|" HAN_NUMBER ") ?(?:" PHASE_WORDS "|步|段階)|\\d+[ªº.] ?(?i:" PHASE_WORDS ")\\b)";
 static const char OTHER_PHASE[] = START "((?:\\p{L}\\p{M}*)+ ?#?\\d+(?:\\.\\d+)*)" NUMBER_END;
-static const char BARE_NUMBER[] = "^#+[^\\p{L}\\d]*(\\d+(?:\\.\\d+)*)[.):]? ";
+static const char BARE_NUMBER[] = "^#+[^\\p{L}\\d]*(\\d+(?:\\.\\d+)*[A-Z]?)[.):]? ";
 
 static const char NUMBER_IN_LABEL[] = "(\\d+(?:\\.\\d+)*[A-Za-z]?|" HAN_NUMBER "|(?<= )[A-Za-z]+$)";
 /* Things that plans number, and that are not work. */
@@ -23,6 +23,8 @@ static const char NOT_A_PHASE[] =
         "http|chapter|section|layer|level|tier|pattern|flow|principle|goal|note|round)[ #]*\\d";
 static const char STEPS_HEADING[] = "(?i)\\b(?:implementa\\w+|steps|tasks|changes|phases|work "
                                     "items|etapas|fases|passos|pasos)\\b|实施|实现步骤|実装";
+static const char OWN_STEPS[] = "(?i)^\\W*(?:tasks|steps|work|tarefas|tareas)\\W*$";
+static const char LATER_STEPS[] = "(?i)next|future|pr[oó]xim";
 static const char VERIFYING_HEADING[] = CRITERIA_HEADING "|verif|valida|checkpoint";
 
 typedef enum {
@@ -56,7 +58,18 @@ static void series_free(void *data)
 	g_free(series);
 }
 
-static char *find_label(const Outline *outline, const PlanLine *heading, bool insist, SeriesKind *kind)
+/* Whether the section stands under a heading such as "Steps", or has a subheading "Tasks" of its own. */
+static bool is_among_steps(const Outline *outline, PlanLine *heading)
+{
+	if (heading->section && line_matches(outline, heading->section, STEPS_HEADING))
+		return true;
+	for (const PlanLine *line = heading + 1, *end = section_end(outline, heading); line < end; line++)
+		if (line->level && line->section == heading && line_matches(outline, line, OWN_STEPS))
+			return true;
+	return false;
+}
+
+static char *find_label(const Outline *outline, PlanLine *heading, SeriesKind *kind)
 {
 	*kind = SERIES_KNOWN;
 	char *label = outline_find(outline, KNOWN_PHASE, heading->source.content);
@@ -70,9 +83,7 @@ static char *find_label(const Outline *outline, const PlanLine *heading, bool in
 		return label;
 	g_free(label);
 	*kind = SERIES_BARE;
-	if (insist || (heading->section && line_matches(outline, heading->section, STEPS_HEADING)))
-		return outline_find(outline, BARE_NUMBER, heading->source.text);
-	return NULL;
+	return outline_find(outline, BARE_NUMBER, heading->source.text);
 }
 
 /* Whether a second "Phase 1" only says more of the first. Steps that are numbered afresh in each section do not. */
@@ -88,10 +99,10 @@ static bool is_repeat(const Outline *outline, PlanLine *heading)
 	return boxes > others;
 }
 
-static void add_heading(const Outline *outline, GHashTable *all, PlanLine *heading, bool insist)
+static void add_heading(const Outline *outline, GHashTable *all, PlanLine *heading)
 {
 	SeriesKind kind = SERIES_KNOWN;
-	g_autofree char *label = find_label(outline, heading, insist, &kind);
+	g_autofree char *label = find_label(outline, heading, &kind);
 	g_autofree char *number = label ? outline_find(outline, NUMBER_IN_LABEL, label) : NULL;
 	if (!number)
 		return;
@@ -139,31 +150,78 @@ static bool is_better(const Series *one, const Series *other)
 	return ((Phase *)one->phases->pdata[0])->heading < ((Phase *)other->phases->pdata[0])->heading;
 }
 
-/* The items of the first numbered list under a heading such as "Steps". One with open boxes is a checklist. */
+/* A document numbers its chapters too, so a bare number needs a sign that these are steps. */
+static bool is_of_phases(const Outline *outline, const Series *series, bool insist)
+{
+	if (series->kind == SERIES_KNOWN)
+		return true;
+	if (series->phases->len < 2)
+		return false;
+	if (series->kind == SERIES_OTHER || insist)
+		return true;
+	size_t steps = 0;
+	EACH (const Phase, phase, series->phases)
+		steps += is_among_steps(outline, phase->heading);
+	return 2 * steps > series->phases->len;
+}
+
+/* A box outside the phases that begins "Phase 2" or "Phase 2.1" tracks that phase. */
+static void add_progress_boxes(const Outline *outline, const Series *series)
+{
+	unsigned next = 0;
+	for (PlanLine *line = outline->lines; line < outline->end; line++) {
+		if (next < series->phases->len && line == ((Phase *)series->phases->pdata[next])->heading) {
+			line = ((Phase *)series->phases->pdata[next++])->end - 1;
+			continue;
+		}
+		g_autofree char *label = line_has_box(line) && !line->level
+		                                 ? outline_find(outline, KNOWN_PHASE, line->source.content)
+		                                 : NULL;
+		g_autofree char *number = label ? outline_find(outline, NUMBER_IN_LABEL, label) : NULL;
+		if (!number)
+			continue;
+		Phase *phase = g_hash_table_lookup(series->by_number, number);
+		number[strcspn(number, ".")] = '\0';
+		if (!phase)
+			phase = g_hash_table_lookup(series->by_number, number);
+		if (!phase)
+			continue;
+		g_ptr_array_add(phase->repeats, line);
+		line = section_end(outline, line) - 1;
+	}
+}
+
+static bool is_numbered_step(const Outline *outline, const PlanLine *line)
+{
+	const MarkdownLine *source = &line->source;
+	if (!source->is_item || source->is_sample || !g_ascii_isdigit(*source->text) || !*source->content ||
+	    !line->section)
+		return false;
+	return line_matches(outline, line->section, STEPS_HEADING) &&
+	       !line_matches(outline, line->section, LATER_STEPS);
+}
+
+/* The items of the plan's one numbered list under a heading such as "Steps". None if it has two, or an open box. */
 static GPtrArray *find_numbered_items(const Outline *outline)
 {
-	GPtrArray *items = g_ptr_array_new_with_free_func(phase_free);
+	g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(phase_free);
 	Phase *last = NULL;
-	for (PlanLine *line = outline->lines; line < outline->end && !(last && line->level); line++) {
-		bool begins = line->source.is_item && !line->source.is_sample && g_ascii_isdigit(*line->source.text) &&
-		              *line->source.content && line->section &&
-		              line_matches(outline, line->section, STEPS_HEADING);
-		if (begins) {
+	for (PlanLine *line = outline->lines; line < outline->end; line++) {
+		bool is_step = is_numbered_step(outline, line);
+		bool is_open_work = line_has_box(line) && line->source.box == BOX_OPEN &&
+		                    !line_find_section(outline, line, VERIFYING_HEADING);
+		if (is_open_work || (is_step && last && line->section != last->heading->section))
+			return g_ptr_array_new();
+		if (is_step) {
 			char *number = g_strdup_printf("%u", items->len + 1);
 			last = g_memdup2(&(Phase){ line, line, g_strdup(number), number, g_ptr_array_new() },
 			                 sizeof *last);
 			g_ptr_array_add(items, last);
 		}
-		if (last)
+		if (last && last->end == line && !line->level)
 			last->end = line + 1;
 	}
-	bool has_open_box = false;
-	for (const PlanLine *line = outline->lines; line < outline->end; line++)
-		has_open_box |= line_has_box(line) && line->source.box == BOX_OPEN &&
-		                !line_find_section(outline, line, VERIFYING_HEADING);
-	if (has_open_box || items->len < 2)
-		g_ptr_array_set_size(items, 0);
-	return items;
+	return items->len > 1 ? g_steal_pointer(&items) : g_ptr_array_new();
 }
 
 Phases phases_find(const Outline *outline, bool insist)
@@ -171,17 +229,17 @@ Phases phases_find(const Outline *outline, bool insist)
 	g_autoptr(GHashTable) all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, series_free);
 	for (PlanLine *line = outline->lines; line < outline->end; line++)
 		if (line->level)
-			add_heading(outline, all, line, insist);
+			add_heading(outline, all, line);
 	const Series *best = NULL;
 	g_autoptr(GList) candidates = g_hash_table_get_values(all);
 	for (const GList *item = candidates; item; item = item->next) {
 		const Series *series = item->data;
-		bool counts = series->phases->len > 1 || series->kind == SERIES_KNOWN;
-		if (counts && (!best || is_better(series, best)))
+		if (is_of_phases(outline, series, insist) && (!best || is_better(series, best)))
 			best = series;
 	}
 	if (!best)
 		return (Phases){ find_numbered_items(outline) };
+	add_progress_boxes(outline, best);
 	return (Phases){ g_ptr_array_ref(best->phases), best->kind == SERIES_KNOWN };
 }
 

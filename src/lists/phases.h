@@ -3,18 +3,19 @@
 #include "lists/outline.h"
 
 /* A heading over boxes that say when work is done, and are not the work. */
-#define CRITERIA_HEADING                                                                                               \
-	"(?i)(?:success|acceptance|exit|completion) criteria|definition of done|smoke[ -]?test|done when|"             \
-	"crit[éeè]r\\w+ d[e'’]|definição de "                                                                    \
-	"pronto|akzeptanzkriterien|验收标准|成功标准|完成标准|受け入れ基準|完了条件|"            \
-	"완료 (?:기준|조건)|критерии"
+/* clang-format off */
+#define CRITERIA_HEADING \
+	"(?i)(?:success|acceptance|exit|completion) criteria|success metrics|definition of done|smoke[ -]?test|" \
+	"done when|crit[éeè]r\\w+ d[e'’]|definição de pronto|akzeptanzkriterien|критерии|" \
+	"验收标准|成功标准|成功指标|完成标准|受け入れ基準|完了条件|완료 (?:기준|조건)"
+/* clang-format on */
 
 typedef struct {
 	PlanLine *heading; /* or, in a plan with no numbered headings, an item of its list of steps */
 	PlanLine *end;     /* the line after it */
 	char *label;       /* such as "Fase 2" */
 	char *number;
-	GPtrArray *repeats; /* PlanLine: later headings with its number, as in a closing checklist */
+	GPtrArray *repeats; /* PlanLine: other headings and checkboxes with its number, as in a closing checklist */
 } Phase;
 
 typedef struct {

@@ -7,6 +7,8 @@
 
 enum {
 	MAX_PARENTS = 16,
+	MAX_ROW_PATHS = 200,
+	MAX_NAMED_CRITERIA = 32,
 };
 
 static const char CRITERIA_SECTION[] = CRITERIA_HEADING;
@@ -14,7 +16,11 @@ static const char BLOCKING_SECTION[] = "(?i)(?<!non-)\\bblocking\\b|\\bblocks al
 static const char SPEC_KIT_ID[] = "^[*_`\\[]*(T-?\\d{3,4}[A-Za-z]?\\d?)\\b";
 static const char PARALLEL_MARK[] = "\\[P\\]";
 static const char TESTS_SECTION[] = "(?i)^[^\\p{L}]*(?:phase [\\d.]+\\W+)?(?:\\w+ )?tests\\b|\\btests? first\\b";
-static const char TEST_FILE[] = "(?i)(?:^|[/_.-])(?:tests?|specs?|__tests__)[/_.-]|(?-i:Tests?\\.)";
+static const char WRITES_TESTS[] = "(?i)^\\S+ (?:\\[[^]]*\\] )*(?:(?:write|add|create) (?:\\S+ ){0,3}tests?\\b(?! "
+                                   "project)|(?:contract|integration|unit) tests? )";
+static const char PATH_WORD[] = "^[\\w.@/()\\[\\]-]+(?:/|\\w\\.[A-Za-z]\\w{0,9})$";
+/* "Phase 5: Smoke tests" is work, whatever it is called. */
+static const char NUMBERED_SECTION[] = "^[^\\p{L}]*(?i:" PHASE_WORDS ") ?\\d+(?:[:.]| [-–—])";
 static const char STORY_TITLE[] = "(?i)^\\W*story:? ?\\d+[.-]\\w+";
 static const char STORY_TASKS[] = "(?i)^[^\\p{L}]*(?:implementation )?(?:tasks|t[aâ]ches|tarefas|tareas|任务|タスク)";
 static const char REVIEW_BOX[] = "^\\W*\\[(?:AI-)?Review\\]";
@@ -103,7 +109,7 @@ static void warn_of_phases_without_boxes(const Outline *outline)
 	EACH (const Phase, phase, found.phases) {
 		bool has_task = phase->heading->group || phase->heading->is_taken || phase->heading == outline->title;
 		EACH (const PlanLine, repeat, phase->repeats)
-			has_task |= repeat->group != NULL;
+			has_task |= repeat->is_taken;
 		if (!has_task && !phase_says_done(outline, phase))
 			line_set_add(&lines, phase->heading->number);
 	}
@@ -115,9 +121,7 @@ static void warn_of_phases_without_boxes(const Outline *outline)
 static bool is_criterion(const Outline *outline, const PlanLine *line)
 {
 	const PlanLine *section = line_find_section(outline, line, CRITERIA_SECTION);
-	return section &&
-	       !line_matches(outline, section,
-	                     "^[^\\p{L}]*(?:\\d|(?i:" PHASE_WORDS ") ?\\d+\\W* [-–—:]|(?i:" PHASE_WORDS ") ?\\d+[:.])");
+	return section && !line_matches(outline, section, NUMBERED_SECTION);
 }
 
 bool read_checklist(TaskList *list, const ListFile *file, G_GNUC_UNUSED GError **error)
@@ -179,21 +183,26 @@ bool is_spec_kit(const ListFile *file)
 	return with_id > without;
 }
 
-/* The words of a task's title that look like the paths of files or folders. */
+/* The words of a task that look like files or folders. Without a slash in any, they may be names such as Node.js. */
 static void find_paths(const ListEntry *entry, const Outline *outline, GPtrArray *paths)
 {
-	g_auto(GStrv) words = g_strsplit_set(entry->title, " \t`,;:\"'", -1);
-	for (char **word = words; *word; word++) {
+	g_autofree char *text = g_strjoin(" ", entry->title, entry->detail->str, NULL);
+	g_auto(GStrv) words = g_strsplit_set(text, " \t\n`,;:\"'", -1);
+	bool has_slash = false;
+	for (char **word = words; *word && paths->len < MAX_ROW_PATHS; word++) {
 		char *start = *word + (**word == '(');
 		size_t length = strlen(start);
 		while (length && strchr(".)", start[length - 1]))
 			start[--length] = '\0';
-		if (!strchr(start, '/') || !outline_matches(outline, "^[\\w.@/()\\[\\]-]+(?:/|\\.\\w{1,10})$", start))
+		char *path = strpbrk(start, "./") && outline_matches(outline, PATH_WORD, start) ? path_normalize(start)
+		                                                                                : NULL;
+		if (!path)
 			continue;
-		char *path = path_normalize(start);
-		if (path)
-			g_ptr_array_add(paths, path);
+		has_slash |= strchr(start, '/') != NULL;
+		g_ptr_array_add(paths, path);
 	}
+	if (!has_slash)
+		g_ptr_array_set_size(paths, 0);
 }
 
 static bool share_a_path(const GPtrArray *some, const GPtrArray *others)
@@ -205,23 +214,9 @@ static bool share_a_path(const GPtrArray *some, const GPtrArray *others)
 	return false;
 }
 
-static bool writes_tests(const Outline *outline, const PlanLine *line, const GPtrArray *paths)
-{
-	if (line_find_section(outline, line, TESTS_SECTION))
-		return true;
-	EACH (const char, path, paths)
-		if (!outline_matches(outline, TEST_FILE, path) && !g_str_has_prefix(path, "specs/"))
-			return false;
-	return line_matches(outline, line, "(?i)\\b(?:write|add|create|contract|integration|unit)\\b.*\\btests?\\b") &&
-	       paths->len > 0;
-}
-
 /* Tasks run in order, but for a row of [P] tasks under one heading that name different files. */
 bool read_spec_kit(G_GNUC_UNUSED TaskList *list, const ListFile *file, G_GNUC_UNUSED GError **error)
 {
-	enum {
-		MAX_ROW_PATHS = 200
-	};
 	Outline *outline = file->outline;
 	outline_take_commands(outline);
 	g_autoptr(GPtrArray) row_paths = g_ptr_array_new();
@@ -233,7 +228,8 @@ bool read_spec_kit(G_GNUC_UNUSED TaskList *list, const ListFile *file, G_GNUC_UN
 			continue;
 		ListEntry *entry = read_box(outline, line, true, &plain_items);
 		find_paths(entry, outline, entry->paths);
-		entry->tests_first = writes_tests(outline, line, entry->paths);
+		entry->tests_first =
+		        line_find_section(outline, line, TESTS_SECTION) || line_matches(outline, line, WRITES_TESTS);
 		bool is_parallel = line_matches(outline, line, PARALLEL_MARK) && entry->paths->len < MAX_ROW_PATHS;
 		if (!is_parallel)
 			g_ptr_array_set_size(entry->paths, 0);
@@ -302,13 +298,13 @@ static GPtrArray *read_story_criteria(const Outline *outline)
 static void point_at_criteria(const Outline *outline, ListEntry *entry, const GPtrArray *criteria)
 {
 	g_autofree char *named = outline_find(outline, "\\bACs?[: ]*(#?\\d[-\\d#, AC]*)", entry->title);
-	g_auto(GStrv) ranges = g_strsplit(named ? named : "", ",", MAX_PARENTS);
+	g_auto(GStrv) ranges = g_strsplit(named ? named : "", ",", MAX_NAMED_CRITERIA);
 	EACH_STRING (range, ranges) {
 		char *rest = NULL;
 		uint64_t first = g_ascii_strtoull(range + strcspn(range, G_CSET_DIGITS), &rest, 10);
 		uint64_t last = *rest == '-' ? g_ascii_strtoull(rest + strcspn(rest, G_CSET_DIGITS), NULL, 10) : first;
-		for (uint64_t i = MAX(first, 1); i <= MIN(last, criteria->len) && entry->criteria->len < MAX_PARENTS;
-		     i++)
+		for (uint64_t i = MAX(first, 1);
+		     i <= MIN(last, criteria->len) && entry->criteria->len < MAX_NAMED_CRITERIA; i++)
 			g_ptr_array_add(entry->criteria, g_strdup(criteria->pdata[i - 1]));
 	}
 }

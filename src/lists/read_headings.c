@@ -17,6 +17,8 @@ static const char PRELIMINARY_HEADING[] = CRITERIA_HEADING "|pr[eé]-?requi|befo
 static void take_lines(Outline *outline, ListEntry *entry, PlanLine *first, const PlanLine *end, size_t *boxes)
 {
 	for (PlanLine *line = first; line < end; line++) {
+		if (line->is_taken)
+			continue;
 		outline_take_line(outline, entry, line);
 		if (line_has_box(line))
 			boxes[line->source.box]++;
@@ -114,10 +116,18 @@ bool read_task_headings(G_GNUC_UNUSED TaskList *list, const ListFile *file, G_GN
 /* Whether checkboxes outside the phases are the work: those that come first, or under a heading that says so. */
 static bool has_own_checklist(const Outline *outline, const GPtrArray *phases)
 {
+	g_autoptr(GHashTable) repeats = g_hash_table_new(NULL, NULL);
+	EACH (const Phase, phase, phases)
+		EACH (PlanLine, repeat, phase->repeats)
+			g_hash_table_add(repeats, repeat);
 	unsigned next = 0;
-	for (const PlanLine *line = outline->lines; line < outline->end; line++) {
+	for (PlanLine *line = outline->lines; line < outline->end; line++) {
 		if (next < phases->len && line == ((Phase *)phases->pdata[next])->heading) {
 			line = ((Phase *)phases->pdata[next++])->end - 1;
+			continue;
+		}
+		if (!line->level && g_hash_table_contains(repeats, line)) {
+			line = section_end(outline, line) - 1;
 			continue;
 		}
 		if (!line_has_box(line) || line_find_section(outline, line, PRELIMINARY_HEADING))

@@ -3,8 +3,6 @@
 #include "lists/fields.h"
 #include "lists/formats.h"
 
-#include <inttypes.h>
-
 /* A file of JSON Lines with one line is an object. */
 static json_t *records_of(const ListFile *file)
 {
@@ -89,7 +87,7 @@ bool is_github_issues(const ListFile *file)
 {
 	json_auto_t *records = records_of(file);
 	const json_t *first = json_array_get(records, 0);
-	return json_is_integer(json_object_get(first, "number")) && json_get_string(first, "title") &&
+	return field_has_text(json_object_get(first, "number")) && json_get_string(first, "title") &&
 	       !json_object_get(first, "tasks") && !json_object_get(first, "description");
 }
 
@@ -101,8 +99,8 @@ static bool read_issue(const FieldReader *reader, const json_t *issue, GError **
 	json_auto_t *wanted = json_pack("{sO*}", "title", json_object_get(issue, "title"));
 	EACH_STRING (key, ISSUE_FIELDS)
 		json_object_set(wanted, key, json_object_get(issue, key));
-	int64_t number = json_get_integer(issue, "number");
-	g_autofree char *label = number ? g_strdup_printf("#%" PRId64, number) : NULL;
+	g_autofree char *number = field_text(json_object_get(issue, "number"));
+	g_autofree char *label = number ? g_strdup_printf("#%.*s", (int)strcspn(number, "."), number) : NULL;
 	ListEntry *entry = fields_read_entry(reader, wanted, label, error);
 	if (!entry)
 		return false;

@@ -61,6 +61,16 @@ class Markdown(Lists):
         for text in own, late:
             self.assertEqual(titles(self.design(text).json), ["Phase 2: Fill"])
 
+    def test_a_list_of_progress_says_which_phases_are_done(self):
+        phases = "## Phase 1: Dig\nDeep.\n## Phase 2: Fill\nSlowly.\n"
+        progress = "## Progress\n- [x] Phase 1\n- [x] **Phase 2.1** Hose\n- [x] Phase 2.2 Tap\n  - [ ] Open it\n"
+        for text in phases + progress, progress + phases:
+            self.assertEqual(titles(self.design(text).json), ["Phase 2: Fill"])
+
+    def test_no_break_spaces_are_spaces(self):
+        text = "### Task 1: Dig\nStatus: Not started\n- [ ] Mark\n### Task 2: Fill\n".replace(" ", "\u00a0")
+        self.assertEqual(ids(self.design(text).json), ["task-1", "task-2"])
+
     def test_phases_in_any_language(self):
         for one, two in [
             ("Etapa 0", "Etapa 1"),
@@ -77,6 +87,10 @@ class Markdown(Lists):
     def test_numbers_alone_are_phases_only_under_a_heading_of_steps_or_on_request(self):
         for text in "## Steps\n### 1. Dig\n### 2. Fill\n", "## Steps\n1. Dig\n   Deep.\n2. Fill\n## Risks\n1. Rain\n":
             self.assertEqual(titles(self.design(text).json), ["Dig", "Fill"])
+        own_steps = "## 1. Dig\n### Tasks\n1. Mark\n2. Cut\n## 2. Fill\n### Tasks\n1. Pour\n"
+        self.assertEqual(titles(self.design(own_steps).json), ["Dig", "Fill"])
+        for text in "## Pond\n### Steps\n1. A\n2. B\n## Shed\n### Steps\n1. C\n", "## Next steps\n1. A\n2. B\n":
+            self.assertIn("holds no task", self.design(text, code=2).err)
         for text in "## 1. Overview\n## 2. Goals\n", "## Option 1\nClay.\n## Option 2\nRubber.\n":
             self.assertIn("--from-format phases", self.design(text, code=2).err)
         self.assertEqual(len(self.design("## 1. Dig\n## 2. Fill\n", "--from-format=phases").json["tasks"]), 2)

@@ -27,7 +27,7 @@ void feed_list(const GString *input)
 		EACH (const ListEntry, needed, ordered->needs)
 			g_assert_true(g_hash_table_contains(ids, needed->id));
 		g_assert_true(contract_is_id(ordered->entry->id) && g_hash_table_add(ids, ordered->entry->id));
-		g_autofree char *brief = entry_brief(ordered->entry);
+		g_autofree char *brief = entry_brief(ordered->entry, order->len);
 		g_assert_true(g_utf8_validate(brief, -1, NULL));
 	}
 	const ListEntry *first = order->len ? ((const OrderedEntry *)order->pdata[0])->entry : NULL;
