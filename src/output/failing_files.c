@@ -9,6 +9,7 @@
 enum {
 	PATH_MAX_BYTES = 1024,
 	EXTENSION_MAX_BYTES = 6,
+	LINE_MAX_PLACES = 8,
 	STRETCH_MAX_PLACES = 10 * OUTPUT_MAX_NAMES,
 };
 
@@ -109,7 +110,8 @@ static const char *path_start(const FailingFiles *files, const char *line, const
 
 static void add_places(FailingFiles *files, const char *line)
 {
-	for (const char *dot = strchr(line, '.'); dot; dot = strchr(dot + 1, '.')) {
+	size_t count = 0;
+	for (const char *dot = strchr(line, '.'); dot && count < LINE_MAX_PLACES; dot = strchr(dot + 1, '.')) {
 		const char *end = dot + 1;
 		while (g_ascii_isalpha(*end) && end - dot <= EXTENSION_MAX_BYTES)
 			end++;
@@ -118,6 +120,7 @@ static void add_places(FailingFiles *files, const char *line)
 		/* A call in quoted code, as in self.add(1), is no place. */
 		if (*end == '(' && !g_str_has_prefix(end + strspn(end, "(0123456789,"), "): "))
 			continue;
+		count++;
 		const char *start = path_start(files, line, dot);
 		g_autofree char *whole = g_strndup(start, (size_t)(end - start));
 		const char *path = own_path(files, whole), *digits = end + strcspn(end, "0123456789");
