@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "commands/change.h"
 #include "core/holds.h"
+#include "goal/person_work.h"
 #include "steps/recover.h"
 
 static json_t *begin_hold(Goal *goal, const Hold *hold, const char *message, GError **error)
@@ -73,8 +74,9 @@ static json_t *pause_change(Goal *goal, Invocation *invocation, GError **error)
 	                ? "The goal is paused; its runner stops after the attempt in hand. `raphael resume` goes on."
 	                : "The goal is paused. `raphael resume` goes on.",
 	        error);
-	if (answer && !agent_may_be_at_work(goal) && goal_look(goal, TREE_CACHED, NULL))
-		holds_hand_over_tree(&goal->transition);
+	if (answer && !agent_may_be_at_work(goal) && goal_look(goal, TREE_CACHED, NULL) &&
+	    !person_work_begin_quiet(goal, error))
+		return NULL;
 	return json_incref(answer);
 }
 CHANGE_COMMAND(pause, 0)

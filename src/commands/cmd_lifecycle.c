@@ -134,8 +134,8 @@ static json_t *decide_change(Goal *goal, Invocation *invocation, GError **error)
 	g_autofree char *reason = NULL;
 	if (!goal->runner_alive && !list_steps_take_due(goal, error))
 		return NULL;
-	if (!goal->runner_alive)
-		commits_make_due(goal);
+	if (!goal->runner_alive && !commits_make_due(goal, error))
+		return NULL;
 	if (!goal_decide(goal, &outcome, &reason, error))
 		return NULL;
 	invocation->exit_status = (int)goal_exit_status(outcome);

@@ -24,16 +24,18 @@ static char *from_current_folder(const Goal *goal, const char *given)
 	return path_relative_to(path, goal->root);
 }
 
+typedef GStrv FindPaths(const Goal *goal, char *const *paths);
+
 /* A path is taken from the current folder, else from the project's root, as messages print it. */
-static bool add_changes_at(const Goal *goal, const char *given, GPtrArray *changes, GError **error)
+static bool add_changes_at(const Goal *goal, const char *given, FindPaths *find, GPtrArray *changes, GError **error)
 {
 	g_autofree char *from_here = *given ? from_current_folder(goal, given) : NULL;
 	g_autofree char *from_root = path_normalize(given);
 	bool exists_here = from_here && g_file_test(given, G_FILE_TEST_EXISTS);
-	g_auto(GStrv) found = goal_changes_under(goal, (char *[]){ from_here, NULL });
+	g_auto(GStrv) found = find(goal, (char *[]){ from_here, NULL });
 	if (!*found && !exists_here) {
 		g_strfreev(found);
-		found = goal_changes_under(goal, (char *[]){ from_root, NULL });
+		found = find(goal, (char *[]){ from_root, NULL });
 	}
 	EACH_STRING (path, found)
 		g_ptr_array_add(changes, g_strdup(path));
@@ -42,15 +44,19 @@ static bool add_changes_at(const Goal *goal, const char *given, GPtrArray *chang
 	            "%s is no path in the project that has changed. `raphael diff --stat` lists those.", given);
 }
 
-static GStrv named_changes(const Goal *goal, const json_t *given, GError **error)
+/* It looks by itself: adopting a person's changes first would leave them nothing to name. */
+static GStrv named_changes(Goal *goal, const json_t *given, FindPaths *find, GError **error)
 {
+	goal->defers_adoption = true;
+	if (!goal_look(goal, TREE_CACHED, error))
+		return NULL;
 	g_auto(GStrv) paths = json_to_strings(given);
 	g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
 	EACH_STRING (path, paths)
-		if (!add_changes_at(goal, path, found, error))
+		if (!add_changes_at(goal, path, find, found, error))
 			return NULL;
 	g_ptr_array_add(found, NULL);
-	return goal_changes_under(goal, (char *const *)found->pdata);
+	return find(goal, (char *const *)found->pdata);
 }
 
 static json_t *with_paths(json_t *answer, char *const *paths)
@@ -61,7 +67,8 @@ static json_t *with_paths(json_t *answer, char *const *paths)
 
 static json_t *restore_change(Goal *goal, Invocation *invocation, GError **error)
 {
-	g_auto(GStrv) paths = named_changes(goal, json_object_get(invocation->args, "path"), error);
+	g_auto(GStrv) paths =
+	        named_changes(goal, json_object_get(invocation->args, "path"), goal_restorable_under, error);
 	g_autofree char *kept_in = NULL;
 	if (!paths || (*paths && !goal_restore(goal, paths, &kept_in, error)))
 		return NULL;
@@ -71,7 +78,7 @@ static json_t *restore_change(Goal *goal, Invocation *invocation, GError **error
 	json_set_text(answer, "kept_in", kept_in);
 	return with_paths(answer, paths);
 }
-CHANGE_COMMAND(restore, CHANGE_LOOKS)
+CHANGE_COMMAND(restore, 0)
 
 static json_t *approve_change(Goal *goal, Invocation *invocation, GError **error)
 {
@@ -82,10 +89,12 @@ static json_t *approve_change(Goal *goal, Invocation *invocation, GError **error
 		          "say what you approve: either --change PATH or --gate ID.");
 		return NULL;
 	}
+	if (gate && !goal_look(goal, TREE_CACHED, error))
+		return NULL;
 	if (gate)
 		return holds_approve_gate(&goal->transition, gate, error) ? change_answer("The gate %s is open.", gate)
 		                                                          : NULL;
-	g_auto(GStrv) paths = named_changes(goal, changes, error);
+	g_auto(GStrv) paths = named_changes(goal, changes, goal_changes_under, error);
 	if (!paths || (*paths && !goal_adopt(goal, paths, "approve --change", error)))
 		return NULL;
 	g_autofree char *named = strings_summary(paths, SHOWN_PATHS);
@@ -93,7 +102,7 @@ static json_t *approve_change(Goal *goal, Invocation *invocation, GError **error
 	                         : change_answer("That is as the baseline has it already."),
 	                  paths);
 }
-CHANGE_COMMAND(approve, CHANGE_LOOKS)
+CHANGE_COMMAND(approve, 0)
 
 static bool require_no_other_open(const Goal *goal, GError **error)
 {

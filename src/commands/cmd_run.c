@@ -6,22 +6,36 @@
 #include "commands/params.h"
 #include "goal/actions.h"
 #include "goal/project.h"
+#include "goal/state_folder.h"
 #include "goal/status.h"
 #include "runner/runner.h"
 #include "steps/recover.h"
 #include "steps/start_worktree.h"
 #include "steps/user_commands.h"
 
+/* What --notify is told of a goal whose state has gone under its runner; NULL if it is there. */
+static json_t *note_if_removed(Goal *goal)
+{
+	if (!state_folder_note_if_removed(goal))
+		return NULL;
+	goal->transition.facts.tree = (TreeFacts){ 0 };
+	json_t *status = goal_status(goal);
+	json_set_text(status, "reason", "the goal's state was removed while its agent was at work");
+	json_set_text(status, "continuation", "needs-human");
+	return status;
+}
+
 /* Takes the goal, and frees it before --notify runs, which may then resume it. */
 static json_t *run_goal(Invocation *invocation, Goal *goal, const RunnerSetup *setup, Lift lift, GError **error)
 {
 	json_t *status = runner_run(goal, setup, lift, json_get_string(invocation->args, "answer"), error);
+	json_auto_t *news = status ? json_incref(status) : note_if_removed(goal);
 	Outcome outcome = goal->state->outcome;
 	Observer observer = goal->observer;
 	goal_free(goal);
 	invocation->exit_status = command_driver_exit(outcome, signals_caught());
-	if (status && setup->options.notify.value && !signals_caught())
-		shell_notify(setup->options.notify.value, status, &observer);
+	if (news && setup->options.notify.value && !signals_caught())
+		shell_notify(setup->options.notify.value, news, &observer);
 	return status;
 }
 
@@ -92,6 +106,8 @@ static json_t *lift_change(Goal *goal, Invocation *invocation, GError **error)
 	if (!goal_resume(goal, json_get_string(invocation->args, "answer"), error))
 		return NULL;
 	json_t *status = goal_status(goal);
+	if (goal->state->hold.kind == HOLD_PAUSE)
+		what = "The goal stays paused: `raphael status` says why";
 	json_object_set_new(status, "message",
 	                    json_sprintf("%s%s.", what, goal->runner_alive ? "; its runner goes on" : ""));
 	invocation->exit_status = EXIT_REFUSED;
@@ -144,6 +160,7 @@ const Param RUNNER_PARAMS[] = {
 	  (const char *const[]){ "ask", "restore", NULL }, .topic = TOPIC_RUNNING },
 	{ "parallel", PARAM_COUNT, 0, "N", "Run up to N tasks with disjoint scopes at once, each in a git worktree" },
 	{ "commit", PARAM_FLAG, PARAM_COMMON, NULL, "Commit each checkpoint; nothing is pushed" },
+	{ "no-verify", PARAM_FLAG, 0, NULL, "Skip git's hooks for those commits" },
 	{ "notify", PARAM_TEXT, 0, "CMD",
 	  "A shell line to run at an outcome, or when a person is needed; the status JSON is on its stdin" },
 	{ "quiet", PARAM_FLAG, 0, NULL, "Do not show what the agent is doing", .letter = 'q' },

@@ -108,7 +108,8 @@ static json_t *checkpoint_change(Goal *goal, Invocation *invocation, GError **er
 		return NULL;
 	if (!list_steps_take_due(goal, error))
 		return NULL;
-	commits_make_due(goal);
+	if (!commits_make_due(goal, error))
+		return NULL;
 	return describe_task(goal, task);
 }
 CHANGE_COMMAND(checkpoint, CHANGE_LOOKS | CHANGE_NEEDS_NO_RUNNER)

@@ -102,6 +102,19 @@ static void forget_failures(TaskState *task)
 	record_list_clear(&REPEAT_RECORD, &task->repeats);
 }
 
+APPLIER(quiet_began)
+{
+	text_set(&state->quiet.snapshot, event->snapshot);
+	text_set(&state->quiet.branch, event->text);
+	text_set(&state->quiet.commit, event->key);
+	state->quiet.in_operation = event->changed;
+}
+
+APPLIER(quiet_ended)
+{
+	quiet_began(state, task, &(Event){ 0 });
+}
+
 APPLIER(created)
 {
 	text_set(&state->project_root, event->text);
@@ -183,6 +196,7 @@ APPLIER(renewed)
 
 APPLIER(claimed)
 {
+	quiet_ended(state, task, event);
 	end_lease(state, event, TASK_ACTIVE);
 	renewed(state, task, event);
 	text_set(&task->owner, event->owner);
@@ -214,6 +228,7 @@ APPLIER(attempt_began)
 /* A claim has begun a worker's attempt already, and a cleanup's began when it was due. */
 APPLIER(call_started)
 {
+	quiet_ended(state, task, event);
 	if (event->role != ROLE_WORKER && event->role != ROLE_CLEANUP)
 		remove_idle_attempts(state, event->role, NULL);
 	Attempt *attempt = state_idle_attempt(state, event->role, event->task);
@@ -316,6 +331,7 @@ APPLIER(recorded)
 	} else if (event->result == RESULT_PROGRESS) {
 		task->progressed &= task->delivery != DELIVERY_PENDING; /* that was the earlier delivery's */
 		task->delivery = DELIVERY_PENDING;
+		text_set(&task->account, event->text);
 		task->delivery_seq = event->seq;
 		task->delivery_changed_tree = event->changed;
 		task->delivery_late = event->late;
@@ -617,9 +633,49 @@ APPLIER(runner_started)
 
 APPLIER(committed)
 {
+	CommitState *commits = &state->commits;
 	text_set(&state->commit_due, NULL);
 	if (!event->task)
 		text_set(&state->committed, event->fingerprint);
+	commits->rewrites = 0;
+	text_set(&commits->fault, event->text);
+	if (event->key) {
+		add_saturating(&commits->count, 1);
+		text_set(&commits->last, event->key);
+	}
+}
+
+APPLIER(commit_rewritten)
+{
+	add_saturating(&state->commits.rewrites, 1);
+}
+
+APPLIER(commit_refused)
+{
+	text_set(&state->commit_due, NULL);
+	text_set(&state->gates.rejected, event->gate);
+	text_set(&state->commits.fault, event->text);
+	state->commits.rewrites = 0;
+}
+
+APPLIER(uncommitted)
+{
+	strings_set(&state->commits.uncommitted, event->paths);
+	strings_set(&state->commits.reasons, event->items);
+	state->commits.uncommitted_count = event->count;
+}
+
+APPLIER(head_seen)
+{
+	if (!state->head.seen)
+		text_set(&state->head.branch, event->text);
+	state->head.seen = true;
+	text_set(&state->head.commit, event->key);
+}
+
+APPLIER(ignored_noted)
+{
+	text_set(&state->baseline, event->snapshot);
 }
 
 APPLIER(list_read)
@@ -697,6 +753,8 @@ APPLIER(turn_settled)
 
 APPLIER(attached)
 {
+	if (state->hold.kind == HOLD_NONE)
+		quiet_ended(state, task, event);
 	text_set(&state->attach_token, NULL);
 	if (text_equal(state->session, event->owner))
 		return;
@@ -789,6 +847,13 @@ static const struct {
 	[EVENT_ATTEMPT_BEGAN] = { attempt_began },
 	[EVENT_ATTEMPT_VOID] = { attempt_void },
 	[EVENT_COMMITTED] = { committed },
+	[EVENT_COMMIT_REWRITTEN] = { commit_rewritten },
+	[EVENT_COMMIT_REFUSED] = { commit_refused },
+	[EVENT_UNCOMMITTED] = { uncommitted },
+	[EVENT_HEAD_SEEN] = { head_seen },
+	[EVENT_QUIET_BEGAN] = { quiet_began },
+	[EVENT_QUIET_ENDED] = { quiet_ended },
+	[EVENT_IGNORED_NOTED] = { ignored_noted },
 	[EVENT_RESTORE_FAILED] = { restore_failed },
 	[EVENT_EVIDENCE_DROPPED] = { evidence_dropped },
 	[EVENT_DOUBTED] = { doubted },

@@ -60,8 +60,7 @@ typedef enum {
 	EVENT_NUDGED,           /* text, count: of nudges since the last turn */
 	EVENT_ATTEMPT_BEGAN,    /* role, fingerprint: one that no claim or call begins */
 	EVENT_ATTEMPT_VOID,     /* attempt, role, text: why its answer does not count */
-	EVENT_COMMITTED, /* task (none for the closing commit), fingerprint, key: the commit, paths: those left out,
-	                    text: why it failed */
+	EVENT_COMMITTED, /* task (none for the closing commit), fingerprint, key: the commit, text: why it failed */
 	EVENT_RESTORE_FAILED,    /* text, fingerprint */
 	EVENT_MOVED,             /* text: the project's new root */
 	EVENT_EVIDENCE_DROPPED,  /* predicate: an amendment changed its known failures, and nothing else */
@@ -74,6 +73,14 @@ typedef enum {
 	EVENT_SET_ASIDE,         /* task, key: the patch, if it had changes; text: why they stay in the tree */
 	EVENT_TICKED,            /* task, text: why the list could not be written */
 	EVENT_UNTICKED,          /* the same */
+	EVENT_COMMIT_REWRITTEN,  /* task: files changed under its hooks, so it is still due */
+	EVENT_COMMIT_REFUSED,    /* task, gate, text: by which hook */
+	EVENT_UNCOMMITTED,       /* paths, items: the reason for each, count: how many there are in all */
+	EVENT_HEAD_SEEN,         /* text: the branch, key: the commit */
+	EVENT_QUIET_BEGAN, /* snapshot, text: the branch, key: the commit, changed: git is in a merge or the like */
+	EVENT_QUIET_ENDED,
+	EVENT_IGNORED_NOTED, /* snapshot: the baseline, with other paths that stay ignored */
+	EVENT_KEPT,          /* paths, person: why copies of them were kept, and where */
 	EVENT_TYPES,
 } EventType;
 

@@ -60,17 +60,6 @@ bool holds_begin(Transition *transition, const Hold *hold, GError **error)
 	return true;
 }
 
-void holds_hand_over_tree(Transition *transition)
-{
-	Hold hold = transition->state->hold;
-	if (hold.kind <= HOLD_WAIT || hold.adopts)
-		return;
-	g_auto(GStrv) changed = scope_changes(&transition->facts, NULL);
-	hold.adopts = true;
-	hold.changed_before = changed;
-	EMIT(transition, EVENT_HELD, .hold = hold);
-}
-
 /* A path that the goal had changed already stays the goal's: adopting it would hide the agent's part. */
 GStrv holds_changes_by_person(const State *state, const Facts *facts)
 {

@@ -11,10 +11,7 @@ MUST_CHECK bool holds_require_none(const State *state, GError **error);
 /* Puts a hold in place of the one that stands. A wait never displaces what needs a person, nor a pause a question. */
 MUST_CHECK bool holds_begin(Transition *transition, const Hold *hold, GError **error);
 
-/* No agent runs any more: what changes from the facts' tree on, until the hold is lifted, is a person's own. */
-void holds_hand_over_tree(Transition *transition);
-
-/* The changes that are a person's own by that rule; never NULL. */
+/* For a goal that format 1 paused, which has no quiet period: what has changed since. Never NULL. */
 GStrv holds_changes_by_person(const State *state, const Facts *facts);
 
 /* A person lifts whatever hold stands. The answer (or NULL) goes to the inbox. */

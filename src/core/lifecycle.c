@@ -7,6 +7,7 @@
 #include "core/evidence.h"
 #include "core/gates.h"
 #include "core/holds.h"
+#include "core/ownership.h"
 #include "core/progress.h"
 #include "core/scope.h"
 #include "core/work.h"
@@ -118,6 +119,7 @@ void lifecycle_upkeep(Transition *transition)
 	if (transition->state->outcome != OUTCOME_RUNNING)
 		return;
 	holds_upkeep(transition);
+	ownership_upkeep(transition);
 	expire_leases(transition);
 	grow_window(transition);
 	reopen_broken_tasks(transition);
@@ -350,11 +352,10 @@ void lifecycle_restore_failed(Transition *transition, const char *why)
 	EMIT(transition, EVENT_RESTORE_FAILED, .text = why, .fingerprint = transition->facts.tree.fingerprint);
 }
 
-void lifecycle_committed(Transition *transition, const Task *task, const char *commit, char *const *left_out,
-                         const char *fault)
+void lifecycle_kept(Transition *transition, char *const *paths, const char *why)
 {
-	EMIT(transition, EVENT_COMMITTED, .task = task ? task->id : NULL, .key = commit, .paths = left_out,
-	     .text = fault, .fingerprint = transition->facts.tree.fingerprint);
+	g_autofree char *person = text_clip(why, TEXT_MAX_BYTES);
+	EMIT(transition, EVENT_KEPT, .paths = paths, .person = person);
 }
 
 void lifecycle_moved(Transition *transition, const char *root)

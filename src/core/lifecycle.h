@@ -48,12 +48,8 @@ void lifecycle_restored(Transition *transition, char *const *paths, const char *
 /* Violations could not be put back. They are left to a worker until the tree changes. */
 void lifecycle_restore_failed(Transition *transition, const char *why);
 
-/*
- * A commit step was taken, for `task` or with NULL for the whole goal. `commit` is its id, or NULL if there was nothing
- * to commit or it failed; `fault` says why it failed.
- */
-void lifecycle_committed(Transition *transition, const Task *task, const char *commit, char *const *left_out,
-                         const char *fault);
+/* Copies were kept of files that may hold a person's work, which the baseline does not. */
+void lifecycle_kept(Transition *transition, char *const *paths, const char *why);
 
 /* A person says that the project now lies at `root`. Nothing else changes, whatever the outcome. */
 void lifecycle_moved(Transition *transition, const char *root);

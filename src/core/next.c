@@ -354,16 +354,38 @@ static Step step_on_hold(const State *state, const Facts *facts)
 	return (Step){ state->hold.kind == HOLD_WAIT ? STEP_WAIT : STEP_PERSON };
 }
 
+/* The checks have to pass on the very tree that is committed, which a hook may have changed since the checkpoint. */
+static Step commit_task(const State *state, const Facts *facts, const Task *task)
+{
+	Step step = { STEP_COMMIT, task };
+	EACH (Predicate, predicate, task->predicates)
+		if (evidence_status(state, facts, predicate) > EVIDENCE_PASSED)
+			return NO_STEP;
+	EACH (Predicate, predicate, task->predicates)
+		if (evidence_status(state, facts, predicate) == EVIDENCE_NONE)
+			want_check(&step, predicate);
+	if (step.kind == STEP_VERIFY)
+		step.task = NULL;
+	return step;
+}
+
 Step next_commit(const State *state, const Facts *facts)
 {
-	if (state->outcome != OUTCOME_RUNNING || !state->run_options.commit.value)
+	if (state->outcome != OUTCOME_RUNNING || !state->run_options.commit.value || facts->needs_person ||
+	    !scope_is_clean(state, facts))
 		return NO_STEP;
-	if (state->commit_due)
-		return (Step){ STEP_COMMIT, contract_task(state->contract, state->commit_due) };
-	if (text_equal(state->committed, facts->tree.fingerprint))
-		return NO_STEP;
+	const Task *due = contract_task(state->contract, state->commit_due);
+	if (due && state_task(state, due)->status != TASK_VERIFIED)
+		due = NULL;
 	g_auto(Step) wanted = wanted_step(state, facts);
-	return wanted.kind == STEP_DECIDE ? (Step){ STEP_COMMIT } : NO_STEP;
+	if (wanted.kind == STEP_DECIDE) {
+		bool closed = !due && text_equal(state->committed, facts->tree.fingerprint);
+		return closed ? NO_STEP : (Step){ STEP_COMMIT, due };
+	}
+	/* The last task waits for the goal's own checks and gates, which may yet reject its work. */
+	if (!due || state_all_verified(state) || gates_are_due(state, facts))
+		return NO_STEP;
+	return commit_task(state, facts, due);
 }
 
 Step next_list_step(const State *state)
@@ -402,8 +424,9 @@ Step next_step(const State *state, const Facts *facts)
 	if (step.kind != STEP_DONE)
 		return step;
 	step = next_commit(state, facts);
-	if (step.kind == STEP_COMMIT)
+	if (step.kind == STEP_COMMIT || (step.kind == STEP_VERIFY && budget_time_left_ms(state, facts) > 0))
 		return step;
+	step_clear(&step);
 	step = wanted_step(state, facts);
 	g_autofree char *reason = NULL;
 	Outcome outcome = judge(state, facts, &step, &reason);

@@ -43,7 +43,9 @@ Step next_step(const State *state, const Facts *facts);
 void step_clear(Step *step);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Step, step_clear)
 
-/* STEP_COMMIT if one is due, also during a hold; else STEP_DONE. `checkpoint` and `decide` take it as part of theirs.
+/*
+ * STEP_COMMIT if one is due, also during a hold; STEP_VERIFY if one waits for checks; else STEP_DONE. `checkpoint` and
+ * `decide` take a commit as part of theirs.
  */
 Step next_commit(const State *state, const Facts *facts);
 

@@ -22,6 +22,7 @@ const RecordType RUN_OPTIONS_RECORD = RECORD(RunOptions,
 	OPTION(RunOptions, parallel, "parallel"),
 	OPTION(RunOptions, setup, "setup"),
 	OPTION(RunOptions, commit, "commit"),
+	OPTION(RunOptions, no_verify, "no-verify"),
 	OPTION(RunOptions, plan, "plan"),
 	OPTION(RunOptions, list, "list"));
 /* clang-format on */

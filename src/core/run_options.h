@@ -25,7 +25,7 @@ typedef struct {
 	TextOption on_violation;
 	TextOption list; /* the task list that the goal was made from, if that lies in the project */
 	CountOption parallel;
-	FlagOption commit, plan;
+	FlagOption commit, no_verify, plan;
 } RunOptions;
 
 /* Its keys are part of the stored format. */

@@ -8,6 +8,8 @@
 #include "core/suspect.h"
 #include "core/transition.h"
 
+#define EXCLUDES_FILE ".git/info/exclude"
+
 /* The scope's lists as sets, since a goal of many tasks has as many paths in them, and as many changes. */
 typedef struct {
 	GHashTable *prohibited, *allowed;
@@ -51,6 +53,9 @@ static bool breaks_guard(const Bounds *bounds, const char *path)
 
 static const char *objection(const Bounds *bounds, const char *path, bool is_new)
 {
+	/* What a new exclude rule hides is a doubt, where a review can weigh one. */
+	if (g_str_equal(path, EXCLUDES_FILE) && bounds->facts && bounds->state->contract->gates.review != REVIEW_NONE)
+		return NULL;
 	if (path_within(path, ".git") || path_within(path, STATE_FOLDER) || path_set_parent(bounds->prohibited, path))
 		return "prohibited";
 	/* It would set the limits and the checks of the next goal. Some file systems ignore case. */

@@ -132,6 +132,7 @@ const RecordType TASK_RECORD = RECORD(TaskState,
 	FIELD(TaskState, is_set_aside, FIELD_BOOL),
 	FIELD(TaskState, is_ticked, FIELD_BOOL),
 	FIELD(TaskState, ever_verified, FIELD_BOOL),
+	FIELD(TaskState, account, FIELD_TEXT),
 	FIELD(TaskState, snapshot, FIELD_TEXT),
 	FIELD(TaskState, previous_snapshot, FIELD_TEXT));
 
@@ -198,6 +199,26 @@ static const RecordType GATES_RECORD = RECORD(GateState,
 	FIELD(GateState, repro, FIELD_TEXT),
 	FIELD(GateState, skipped, FIELD_BOOL));
 
+static const RecordType KNOWN_HEAD_RECORD = RECORD(KnownHead,
+	FIELD(KnownHead, seen, FIELD_BOOL),
+	FIELD(KnownHead, branch, FIELD_TEXT),
+	FIELD(KnownHead, commit, FIELD_TEXT));
+
+static const RecordType QUIET_RECORD = RECORD(QuietPeriod,
+	FIELD(QuietPeriod, snapshot, FIELD_TEXT),
+	FIELD(QuietPeriod, branch, FIELD_TEXT),
+	FIELD(QuietPeriod, commit, FIELD_TEXT),
+	FIELD(QuietPeriod, in_operation, FIELD_BOOL));
+
+static const RecordType COMMITS_RECORD = RECORD(CommitState,
+	FIELD(CommitState, count, FIELD_INTEGER),
+	FIELD(CommitState, last, FIELD_TEXT),
+	FIELD(CommitState, fault, FIELD_TEXT),
+	FIELD(CommitState, rewrites, FIELD_INTEGER),
+	FIELD(CommitState, uncommitted, FIELD_TEXTS),
+	FIELD(CommitState, reasons, FIELD_TEXTS),
+	FIELD(CommitState, uncommitted_count, FIELD_INTEGER));
+
 static const RecordType STATE_RECORD = RECORD(State,
 	FIELD(State, project_root, FIELD_TEXT),
 	FIELD(State, request_key, FIELD_TEXT),
@@ -244,6 +265,9 @@ static const RecordType STATE_RECORD = RECORD(State,
 	FIELD(State, planned, FIELD_BOOL),
 	FIELD(State, commit_due, FIELD_TEXT),
 	FIELD(State, committed, FIELD_TEXT),
+	FIELD(State, commits, FIELD_STRUCT, .type = &COMMITS_RECORD),
+	FIELD(State, head, FIELD_STRUCT, .type = &KNOWN_HEAD_RECORD),
+	FIELD(State, quiet, FIELD_STRUCT, .type = &QUIET_RECORD),
 	FIELD(State, unrestorable, FIELD_TEXT),
 	FIELD(State, runner, FIELD_BOOL),
 	FIELD(State, was_run, FIELD_BOOL),

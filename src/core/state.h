@@ -181,6 +181,7 @@ typedef struct {
 	GStrv failed_agents; /* those that it was taken from */
 	bool handed_over;    /* and no other has claimed it since */
 	bool ever_verified;
+	char *account;                      /* what the worker said of its last delivery */
 	char *snapshot, *previous_snapshot; /* of its checkpoint, and of the one before */
 	char *summary;                      /* what its worker said of the attempt that was verified */
 	char *patch;       /* from the root: where its changes were set aside when it was last blocked */
@@ -194,7 +195,7 @@ typedef struct {
 	int64_t since_ms, until_ms;
 	char *file;
 	bool for_model; /* none of a runner's agents can be used */
-	bool adopts;    /* no agent is running, so what changes from here on is a person's own */
+	bool adopts;    /* only in format 1, which had no QuietPeriod: what changes from here on is a person's own */
 	GStrv changed_before;
 } Hold;
 
@@ -262,6 +263,29 @@ typedef struct {
 } Doubt;
 
 typedef struct {
+	bool seen;    /* false outside git */
+	char *branch; /* on which the goal began: "refs/heads/main", or NULL for a detached HEAD */
+	char *commit; /* HEAD when it was last seen */
+} KnownHead;
+
+/* The start of a time in which no agent or check of the goal runs (core/ownership.h). */
+typedef struct {
+	char *snapshot; /* NULL if there is none now */
+	char *branch, *commit;
+	bool in_operation; /* git was in a merge or the like already */
+} QuietPeriod;
+
+/* What --commit has done. */
+typedef struct {
+	int64_t count;
+	char *last;
+	char *fault;                /* why the last one failed */
+	int64_t rewrites;           /* how often the hooks have changed files for the one that is due */
+	GStrv uncommitted, reasons; /* the first of the goal's changes that are left, and why each is */
+	int64_t uncommitted_count;
+} CommitState;
+
+typedef struct {
 	/* These stay valid, though they may become outdated, until the state is freed. */
 	Contract *contract;
 	GPtrArray *retired_contracts;
@@ -310,7 +334,10 @@ typedef struct {
 	bool planned;        /* a planner or a person has replaced the first tasks */
 	char *commit_due;    /* the verified task whose work is to be committed */
 	char *committed;     /* the fingerprint at the goal's closing commit */
-	char *unrestorable;  /* the fingerprint at which putting violations back failed */
+	CommitState commits;
+	KnownHead head;
+	QuietPeriod quiet;
+	char *unrestorable; /* the fingerprint at which putting violations back failed */
 
 	bool runner;  /* one has started and not said that it stopped */
 	bool was_run; /* one has ever started, so `run_options` are set */

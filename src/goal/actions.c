@@ -5,11 +5,14 @@
 #include "core/holds.h"
 #include "core/lifecycle.h"
 #include "core/list_rules.h"
+#include "core/ownership.h"
 #include "core/scope.h"
 #include "core/work.h"
 #include "goal/list_file.h"
+#include "goal/person_work.h"
 #include "goal/tree_doubts.h"
-#include "tree/commit.h"
+#include "goal/uncommitted.h"
+#include "tree/authors.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -56,8 +59,10 @@ bool goal_decide(Goal *goal, Outcome *outcome, char **reason, GError **error)
 			return false;
 		*outcome = next_outcome(state, &goal->transition.facts, reason);
 	}
-	if (*outcome != OUTCOME_RUNNING && goal_require_no_runner(goal, "decide", NULL))
+	if (*outcome != OUTCOME_RUNNING && goal_require_no_runner(goal, "decide", NULL)) {
 		lifecycle_end(&goal->transition, *outcome, *reason, NULL);
+		uncommitted_note_at_stop(goal);
+	}
 	return true;
 }
 
@@ -70,6 +75,7 @@ bool goal_cancel(Goal *goal, const char *reason, const char *use, GError **error
 	if (!goal->runner_alive && !goal_look(goal, TREE_CACHED, NULL))
 		goal_say(goal, "the tree could not be read, so no violation is noted");
 	lifecycle_end(&goal->transition, OUTCOME_CANCELLED, reason, use);
+	uncommitted_note_at_stop(goal);
 	return true;
 }
 
@@ -79,6 +85,20 @@ GStrv goal_changes_under(const Goal *goal, char *const *paths)
 	EACH (TreeChange, change, goal_scan(goal)->changes)
 		if (path_within_any(change->path, paths))
 			g_ptr_array_add(found, g_strdup(change->path));
+	return strings_take_sorted(found);
+}
+
+GStrv goal_restorable_under(const Goal *goal, char *const *paths)
+{
+	GPtrArray *found = g_ptr_array_new();
+	g_auto(GStrv) changes = goal_changes_under(goal, paths);
+	g_auto(GStrv) lost = tree_lost_by_products(goal->workspace->tree, goal_scan(goal), paths);
+	EACH_STRING (path, changes)
+		g_ptr_array_add(found, g_strdup(path));
+	/* Most by-products are build output, which nobody wants back with a whole folder's changes. */
+	EACH_STRING (path, lost)
+		if (!*changes || strings_contain(paths, path))
+			g_ptr_array_add(found, g_strdup(path));
 	return strings_take_sorted(found);
 }
 
@@ -98,24 +118,12 @@ bool goal_adopt(Goal *goal, char *const *paths, const char *use, GError **error)
 {
 	g_autofree char *baseline = tree_adopt(goal_tree(goal), goal_scan(goal), paths, error);
 	bool commits = goal->state->run_options.commit.value;
-	if (!baseline || (commits && !commit_note_user_work(goal_tree(goal), paths, error)))
+	if (!baseline || (commits && !authors_note_user_work(goal_tree(goal), paths, error)))
 		return false;
 	lifecycle_adopt(&goal->transition, paths, baseline, use);
-	bool has_list = false;
-	EACH_STRING (path, paths)
-		has_list |= list_holds_path(goal->state->contract, path);
-	if (!has_list)
-		return goal_look(goal, TREE_CACHED, error);
-	if (!goal_note_list(goal, error))
-		return false;
-	const ListSource *list = &goal->state->contract->list;
-	g_autofree char *word = text_shell_word(list->path);
-	if (!text_equal(goal->state->list_digest, list->digest))
-		goal_say(goal,
-		         "warning: the goal keeps the tasks that it has, whatever %s says now. `raphael amend --from "
-		         "%s` takes the list as it is.",
-		         list->path, word);
-	return true;
+	person_work_note_list(goal, paths);
+	goal->defers_adoption = false;
+	return goal_look(goal, TREE_CACHED, error);
 }
 
 bool goal_note_list(Goal *goal, GError **error)
@@ -150,6 +158,7 @@ bool goal_resume(Goal *goal, const char *answer, GError **error)
 		return false;
 	if (!holds_resume(&goal->transition, answer, error))
 		return false;
+	ownership_end_quiet(&goal->transition);
 	if (!*own)
 		return true;
 	g_autofree char *named = strings_summary(own, SHOWN_PATHS);

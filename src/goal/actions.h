@@ -20,6 +20,9 @@ MUST_CHECK bool goal_cancel(Goal *goal, const char *reason, const char *use, GEr
 /* The changed paths at or below `paths`; never NULL. */
 GStrv goal_changes_under(const Goal *goal, char *const *paths);
 
+/* The same, and the by-products that can be put back: a file that was saved while a check ran passes for one. */
+GStrv goal_restorable_under(const Goal *goal, char *const *paths);
+
 /* Puts back the baseline's content. `*kept_in` is the folder that holds what was replaced. */
 MUST_CHECK bool goal_restore(Goal *goal, char *const *paths, char **kept_in, GError **error);
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "core/committing.h"
 #include "core/scope.h"
 #include "goal/lookup.h"
 #include "goal/reopening.h"
@@ -21,6 +22,16 @@ static bool may_be_reopened(const State *state)
 	return state->outcome == OUTCOME_EXHAUSTED || state->outcome == OUTCOME_BLOCKED;
 }
 
+static char *describe_worktree(const Goal *goal)
+{
+	if (!worktree_holds(goal->root))
+		return g_strdup("");
+	if (goal->state->outcome == OUTCOME_SUCCEEDED && committing_is_complete(goal->state))
+		return g_strdup_printf(" They are in the worktree %s: merge its branch.", goal->root);
+	return g_strdup_printf(" They are in the worktree %s, and %s not committed.", goal->root,
+	                       goal->state->commits.count ? "some are" : "are");
+}
+
 static Advice after_outcome(const Goal *goal)
 {
 	Outcome outcome = goal->state->outcome;
@@ -28,11 +39,7 @@ static Advice after_outcome(const Goal *goal)
 		Reopening reopening = reopening_for(goal);
 		return (Advice){ reopening.amendment, reopening.message };
 	}
-	bool committed = goal->state->run_options.commit.value;
-	g_autofree char *where = worktree_holds(goal->root)
-	                                 ? g_strdup_printf(" They are in the worktree %s: %smerge its branch.",
-	                                                   goal->root, committed ? "" : "commit them there, then ")
-	                                 : g_strdup("");
+	g_autofree char *where = describe_worktree(goal);
 	return ADVISE(g_strdup_printf("The goal %s. Look over its changes.%s",
 	                              outcome == OUTCOME_SUCCEEDED ? "succeeded" : "was cancelled", where),
 	              "diff");

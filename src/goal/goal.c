@@ -5,12 +5,16 @@
 #include "base/dotenv.h"
 #include "base/path.h"
 #include "base/pattern.h"
+#include "base/platform.h"
 #include "base/suspend.h"
 #include "base/text.h"
 #include "core/lifecycle.h"
 #include "goal/list_file.h"
+#include "goal/person_work.h"
+#include "goal/state_folder.h"
 #include "goal/suspensions.h"
 #include "goal/tree_doubts.h"
+#include "goal/uncommitted.h"
 #include "output/secrets.h"
 #include "store/logs.h"
 
@@ -57,6 +61,7 @@ void goal_free(Goal *goal)
 	g_ptr_array_unref(goal->secrets);
 	fd_close(&goal->runner_lock);
 	g_free(goal->diff_read_for);
+	g_free(goal->needs_person);
 	g_free(goal->trusted);
 	g_free(goal->children);
 	g_free(goal->root);
@@ -85,6 +90,13 @@ void goal_say(const Goal *goal, const char *format, ...)
 	goal->observer.say(masked, goal->observer.data);
 }
 
+int64_t goal_last_beat_ms(const Goal *goal)
+{
+	g_autofree char *path = goal_path(goal, RUNNER_LOCK);
+	struct stat info;
+	return stat(path, &info) == 0 ? info.st_mtim.tv_sec * SECOND_MS + info.st_mtim.tv_nsec / 1000000 : 0;
+}
+
 static void find_runner(Goal *goal)
 {
 	goal->runner_alive = goal->runner_lock >= 0;
@@ -96,10 +108,8 @@ static void find_runner(Goal *goal)
 	g_autoptr(GError) held = NULL;
 	g_auto(Fd) probe = file_lock(path, LOCK_SHARED, 0, &held);
 	goal->runner_alive = probe < 0 && error_status(held) == EXIT_REFUSED;
-	struct stat info;
 	if (!goal->runner_alive)
-		goal->transition.facts.runner_died_ms =
-		        MAX(goal->state->at_ms, stat(path, &info) == 0 ? info.st_mtime * SECOND_MS : 0);
+		goal->transition.facts.runner_died_ms = MAX(goal->state->at_ms, goal_last_beat_ms(goal));
 }
 
 void goal_tick(Goal *goal)
@@ -120,6 +130,8 @@ static bool load(Goal *goal, LockKind kind, GError **error)
 	goal->locked = loaded && kind == LOCK_EXCLUSIVE;
 	if (!goal->locked)
 		store_unlock(goal->store);
+	if (goal->locked)
+		state_folder_keep_ignored(goal);
 	if (loaded)
 		goal_tick(goal);
 	return loaded;
@@ -243,12 +255,12 @@ static void resolve_scopes(Goal *goal)
 bool goal_look(Goal *goal, TreeScanMode mode, GError **error)
 {
 	Workspace *workspace = goal_workspace(goal);
-	if (!workspace_scan(workspace, mode, error))
+	if (!workspace_scan(workspace, mode, error) || !person_work_follow(goal, error) ||
+	    !uncommitted_note_authors(goal, error))
 		return false;
 	weigh_evidence(goal);
 	resolve_scopes(goal);
 	Facts *facts = &goal->transition.facts;
-	facts->tree = workspace->facts;
 	facts->symlinked_scopes = goal->symlinked_scopes;
 	facts->trusted = goal->trusted;
 	facts->list_is_only_ticked = list_file_is_only_ticked(goal->state, workspace);
@@ -308,6 +320,7 @@ bool goal_become_runner(Goal *goal, GError **error)
 		            "goal %s already has a runner. Watch it with `raphael hud`, or end it with `raphael pause` "
 		            "or `raphael cancel`.",
 		            goal->state->contract->goal_id);
+	goal_runner_beat(goal);
 	lifecycle_runner_stopped(&goal->transition, true);
 	goal->transition.facts.runner_died_ms = 0;
 	suspensions_clear(goal->suspensions, goal->runner_lock);
@@ -319,8 +332,10 @@ bool goal_become_runner(Goal *goal, GError **error)
 
 void goal_runner_beat(const Goal *goal)
 {
-	if (goal->runner_lock >= 0)
-		futimens(goal->runner_lock, NULL);
+	if (goal->runner_lock < 0)
+		return;
+	futimens(goal->runner_lock, NULL);
+	state_folder_keep_ignored(goal);
 }
 
 bool goal_require_no_runner(const Goal *goal, const char *command, GError **error)

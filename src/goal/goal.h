@@ -35,6 +35,8 @@ typedef struct {
 	bool runner_alive;      /* this process, or another, as of the last load */
 	bool own_evidence_only; /* trust only checks that this process ran */
 
+	bool defers_adoption; /* a look leaves a person's changes unadopted, for a command that names some */
+
 	Workspace *workspace; /* the project's own; NULL until goal_workspace() or a look */
 
 	/* Private. */
@@ -47,6 +49,8 @@ typedef struct {
 	char *diff_read_for;
 	GPtrArray *secrets;
 	GArray *suspensions;
+	char *needs_person;
+	int64_t next_measuring_us;
 	Fd runner_lock;
 	bool locked;
 } Goal;
@@ -108,6 +112,9 @@ MUST_CHECK bool goal_become_runner(Goal *goal, GError **error);
 
 /* Leaves a sign of life, from which the clock stops if this runner is killed. */
 void goal_runner_beat(const Goal *goal);
+
+/* When it left the last one, or 0. */
+int64_t goal_last_beat_ms(const Goal *goal);
 
 /* Refuses `command` while another process is the goal's runner. */
 MUST_CHECK bool goal_require_no_runner(const Goal *goal, const char *command, GError **error);

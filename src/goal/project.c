@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "core/lifecycle.h"
+#include "goal/state_folder.h"
 #include "goal/tree_doubts.h"
 
 #include <errno.h>
@@ -178,7 +179,7 @@ Goal *project_draft(const char *root, const Contract *contract, const Observer *
 	project_discard_draft(root);
 	g_autoptr(Goal) draft = begin_draft(root, contract, NULL, NULL, observer);
 	g_autofree char *warning = NULL;
-	if (!folder_make(draft->children, error))
+	if (!folder_make(draft->children, error) || !state_folder_protect(draft, error))
 		return NULL;
 	g_autofree char *whole = tree_take_baseline(goal_tree(draft), &warning, error);
 	g_autofree char *earlier = project_latest_folder(root);

@@ -5,6 +5,7 @@
 #include "core/budget.h"
 #include "core/evidence.h"
 #include "core/holds.h"
+#include "core/ownership.h"
 #include "core/scope.h"
 #include "goal/advice.h"
 #include "goal/tree_doubts.h"
@@ -187,6 +188,24 @@ static void add_tree(json_t *status, Goal *goal)
 	        json_boolean(final && facts->tree.fingerprint && !text_equal(final, facts->tree.fingerprint)));
 }
 
+static json_t *commits_of(const State *state)
+{
+	const CommitState *commits = &state->commits;
+	if (!state->run_options.commit.value)
+		return json_null();
+	json_t *object = json_object(), *uncommitted = json_array();
+	for (size_t i = 0; i < MIN(strings_count(commits->uncommitted), strings_count(commits->reasons)); i++)
+		json_array_append_new(uncommitted, json_pack("{so so}", "path", json_text(commits->uncommitted[i]),
+		                                             "reason", json_text(commits->reasons[i])));
+	json_set_text(object, "branch", branch_label(state->head.branch));
+	json_set_integer(object, "count", commits->count);
+	json_set_text(object, "last", commits->last);
+	json_set_text(object, "failure", commits->fault);
+	json_object_set_new(object, "uncommitted", uncommitted);
+	json_set_integer(object, "uncommitted_count", commits->uncommitted_count);
+	return object;
+}
+
 static void add_activity(json_t *status, const Goal *goal)
 {
 	const State *state = goal->state;
@@ -298,6 +317,7 @@ json_t *goal_status(Goal *goal)
 	json_object_set_new(status, "tasks", tasks);
 	json_object_set_new(status, "predicates", predicates);
 	add_tree(status, goal);
+	json_object_set_new(status, "commits", commits_of(state));
 	add_activity(status, goal);
 	add_agents(status, goal);
 	json_object_set_new(status, "next", next);

@@ -1,5 +1,6 @@
 #include "goal/workspace.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "tree/worktree.h"
 
@@ -73,16 +74,16 @@ void workspace_abandon(Workspace *workspace)
 	g_free(workspace);
 }
 
-static bool take_scan(Workspace *workspace, TreeScan *scan)
+void workspace_leave_out(Workspace *workspace, char *const *paths)
 {
-	if (!scan)
-		return false;
-	g_clear_pointer(&workspace->scan, tree_scan_free);
-	workspace->scan = scan;
+	const TreeScan *scan = workspace->scan;
+	g_autoptr(GHashTable) left_out = path_set_new(paths);
 	g_ptr_array_set_size(workspace->added, 0);
 	g_ptr_array_set_size(workspace->altered, 0);
 	EACH (TreeChange, change, scan->changes)
-		g_ptr_array_add(change->kind == TREE_ADDED ? workspace->added : workspace->altered, change->path);
+		if (!g_hash_table_contains(left_out, change->path))
+			g_ptr_array_add(change->kind == TREE_ADDED ? workspace->added : workspace->altered,
+			                change->path);
 	g_ptr_array_add(workspace->added, NULL);
 	g_ptr_array_add(workspace->altered, NULL);
 	workspace->facts = (TreeFacts){
@@ -90,6 +91,15 @@ static bool take_scan(Workspace *workspace, TreeScan *scan)
 		.added = (char *const *)workspace->added->pdata,
 		.altered = (char *const *)workspace->altered->pdata,
 	};
+}
+
+static bool take_scan(Workspace *workspace, TreeScan *scan)
+{
+	if (!scan)
+		return false;
+	g_clear_pointer(&workspace->scan, tree_scan_free);
+	workspace->scan = scan;
+	workspace_leave_out(workspace, NULL);
 	return true;
 }
 

@@ -45,6 +45,9 @@ bool workspace_is_copy(const Workspace *workspace);
 /* A failed scan leaves the last one in place. */
 MUST_CHECK bool workspace_scan(Workspace *workspace, TreeScanMode mode, GError **error);
 
+/* Takes these paths out of the facts of the last scan. */
+void workspace_leave_out(Workspace *workspace, char *const *paths);
+
 /*
  * The same after a check, which began on the last scan. See tree_scan_after_check() for `moved`. A copy is not scanned,
  * and nothing has moved in it: the register of by-products describes the project's own files.

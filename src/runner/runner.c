@@ -7,15 +7,19 @@
 #include "core/chain.h"
 #include "core/holds.h"
 #include "core/lifecycle.h"
+#include "core/ownership.h"
 #include "goal/actions.h"
 #include "goal/check.h"
+#include "goal/person_work.h"
+#include "goal/state_folder.h"
 #include "goal/status.h"
 #include "goal/tree_doubts.h"
+#include "goal/uncommitted.h"
 #include "runner/role_calls.h"
 #include "runner/worker.h"
 #include "steps/recover.h"
 #include "steps/settle.h"
-#include "tree/commit.h"
+#include "tree/authors.h"
 
 #include <inttypes.h>
 
@@ -33,7 +37,10 @@ typedef struct {
 static bool take_over(Goal *goal, const RunnerSetup *setup, Lift lift, const char *answer, GError **error)
 {
 	const State *state = goal->state;
-	if (!recover_and_begin(goal, error) || !goal_become_runner(goal, error))
+	if (!recover_and_begin(goal, error))
+		return false;
+	int64_t died_ms = state->runner && !ownership_is_quiet(state) ? goal_last_beat_ms(goal) : 0;
+	if (!goal_become_runner(goal, error) || !state_folder_protect(goal, error))
 		return false;
 	if (state_running_attempt(state, NULL))
 		return fail(error, EXIT_REFUSED, "runner-died",
@@ -41,15 +48,20 @@ static bool take_over(Goal *goal, const RunnerSetup *setup, Lift lift, const cha
 		            "and exit.");
 	bool begins_to_commit = setup->options.commit.value && !state->run_options.commit.value;
 	if (!call_prepare_folder(goal->store->folder, error) || !goal_look(goal, TREE_CACHED, error) ||
-	    (begins_to_commit && !commit_note_user_work(goal_tree(goal), (char *[]){ ".", NULL }, error)))
+	    (begins_to_commit && !authors_note_user_work(goal_tree(goal), (char *[]){ ".", NULL }, error)))
 		return false;
 	/* While no runner ran, only a session or a lease can have had an agent at work. */
-	bool had_agent = (state->session && !state->hold.adopts) || state_count_tasks(state, TASK_ACTIVE);
+	bool had_agent = (state->session && !state->hold.adopts && !ownership_is_quiet(state)) ||
+	                 state_count_tasks(state, TASK_ACTIVE);
 	if (!goal_note_writer(goal, had_agent ? WRITER_AGENT : WRITER_PERSON, error))
 		return false;
 	lifecycle_runner_started(&goal->transition, &setup->options, setup->chain, setup->reviewer_label);
 	bool lifts = lift == LIFT_ANY_HOLD || (lift == LIFT_PAUSE && state->hold.kind == HOLD_PAUSE);
-	return !lifts || state->outcome != OUTCOME_RUNNING || goal_resume(goal, answer, error);
+	if (state->outcome != OUTCOME_RUNNING)
+		return true;
+	if (lifts && !goal_resume(goal, answer, error))
+		return false;
+	return !died_ms || person_work_after_death(goal, died_ms, error);
 }
 
 static bool begin(Runner *runner, GError **error)
@@ -89,7 +101,8 @@ static bool sleep_through_wait(Goal *goal, GError **error)
 static bool idle(Runner *runner, GError **error)
 {
 	Goal *goal = runner->goal;
-	if (!goal_commit(goal, error))
+	bool sleeps = !runner->jobs->list->len && goal->state->hold.kind == HOLD_WAIT;
+	if ((sleeps && !person_work_begin_quiet(goal, error)) || !goal_commit(goal, error))
 		return false;
 	if (runner->jobs->list->len) {
 		if (!jobs_await(runner->jobs, NULL, error))
@@ -168,6 +181,7 @@ static bool take_turn(Runner *runner, GError **error)
 	g_auto(Step) step = { 0 };
 	if (!begin(runner, error) || !settle_advance(runner->goal, &step, error))
 		return false;
+	state_folder_check_size(runner->goal);
 	runner->done = step.kind == STEP_DONE || signals_caught();
 	if (runner->done || hold_if_no_agent(runner->goal, &step))
 		return true;
@@ -224,9 +238,9 @@ static json_t *wind_down(Runner *runner, GError **error)
 		return NULL;
 	if (signals_caught() && state->hold.kind <= HOLD_WAIT)
 		settle_pause(goal, "the runner was stopped by a signal (%s)", g_strsignal(signals_caught()));
-	if (state->outcome != OUTCOME_SUCCEEDED && !goal_note_writer(goal, WRITER_AGENT, error))
+	uncommitted_note_at_stop(goal);
+	if (!person_work_begin_quiet(goal, error))
 		return NULL;
-	holds_hand_over_tree(&goal->transition);
 	if (state->outcome == OUTCOME_CANCELLED)
 		lifecycle_note_violations(&goal->transition);
 	lifecycle_runner_stopped(&goal->transition, false);

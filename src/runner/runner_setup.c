@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "git/commit.h"
 #include "steps/call.h"
-#include "tree/commit.h"
 #include "tree/worktree.h"
 
 #include <inttypes.h>
@@ -130,7 +130,7 @@ RunnerSetup *runner_setup_new(const RunOptions *options, const char *root, GErro
 	setup->parallel = MAX(options->parallel.value, 1);
 	if (!check_price(options->price.value, error) || !find_agents(setup, root, error))
 		return NULL;
-	if (options->commit.value && !commit_check_ready(root, error))
+	if (options->commit.value && !git_commit_check_ready(root, error))
 		return NULL;
 	if (setup->parallel > 1 && !worktree_check_possible(root, error))
 		return NULL;

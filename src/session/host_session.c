@@ -9,6 +9,7 @@
 #include "core/lifecycle.h"
 #include "core/session.h"
 #include "goal/actions.h"
+#include "goal/person_work.h"
 #include "goal/status.h"
 #include "session/staffing.h"
 #include "session/tmux.h"
@@ -81,7 +82,8 @@ static bool decide_if_due(Goal *goal, GError **error)
 {
 	if (!list_steps_take_due(goal, error))
 		return false;
-	commits_make_due(goal);
+	if (!commits_make_due(goal, error))
+		return false;
 	g_auto(Step) step = goal_next(goal);
 	g_autofree char *reason = NULL;
 	Outcome outcome = OUTCOME_RUNNING;
@@ -265,8 +267,8 @@ static json_t *finish(Goal *goal, const char *why, GError **error)
 		if (looked && !decide_if_due(goal, error))
 			return NULL;
 		settle_pause(goal, "its session ended: %s", why);
-		if (looked && is_open(goal))
-			holds_hand_over_tree(&goal->transition);
+		if (looked && is_open(goal) && !person_work_begin_quiet(goal, error))
+			return NULL;
 	}
 	json_auto_t *status = goal_status(goal);
 	return goal_commit(goal, error) ? json_incref(status) : NULL;

@@ -1,12 +1,13 @@
-/* --commit: a git commit for each checkpoint, whose trailers name the goal and the evidence. */
+/* --commit: a git commit for each checkpoint, through the user's hooks. */
 #pragma once
 #include "goal/goal.h"
 
 /*
- * Takes STEP_COMMIT: commits what the goal changed in a task's scope, or with NULL all that is left. The work is safe
- * in the tree either way, so a failure is only journaled and told.
+ * Takes STEP_COMMIT: commits a task's work, or with NULL all that is left. Call it within a change that has looked.
+ * It stores that change and holds no lock while the hooks run, and ends within a new one. The work is safe in the tree
+ * either way, so git's failure is only journaled and told. False is a failure of the state, or "interrupted".
  */
-void commits_make(Goal *goal, const Task *task);
+MUST_CHECK bool commits_make(Goal *goal, const Task *task, GError **error);
 
 /* Takes each such step that is due, for the single commands. */
-void commits_make_due(Goal *goal);
+MUST_CHECK bool commits_make_due(Goal *goal, GError **error);

@@ -116,12 +116,14 @@ bool list_steps_take_due(Goal *goal, GError **error)
 
 bool list_steps_amend(Goal *goal, const Contract *contract, const char *reason, GError **error)
 {
+	goal->defers_adoption = true; /* the list is adopted below, once the goal has its tasks */
 	if (!goal_amend(goal, contract, reason, error))
 		return false;
 	char *paths[] = { contract->list.path, NULL };
 	g_auto(GStrv) edited = goal_changes_under(goal, paths);
 	if (*edited)
 		return goal_adopt(goal, edited, "adopted with the list", error);
+	goal->defers_adoption = false;
 	return goal_note_list(goal, error);
 }
 

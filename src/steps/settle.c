@@ -168,8 +168,7 @@ static bool take_step(Advance *advance, const Step *step)
 	case STEP_MARK_DONE:
 		return list_step_take(advance->goal, step, &advance->fault);
 	case STEP_COMMIT:
-		commits_make(advance->goal, step->task);
-		return true;
+		return commits_make(advance->goal, step->task, &advance->fault);
 	case STEP_WORK: /* the next attempt at a task takes a lease of its own */
 		return work_release_if_fell_short(&advance->goal->transition, step->task);
 	default:

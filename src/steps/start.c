@@ -7,6 +7,7 @@
 #include "core/scope.h"
 #include "goal/actions.h"
 #include "goal/project.h"
+#include "goal/state_folder.h"
 #include "steps/baseline.h"
 #include "steps/list_steps.h"
 #include "steps/recover.h"
@@ -201,7 +202,7 @@ Goal *start_goal(const Request *request, const StartOptions *options, bool *resu
 {
 	Start start = { request, options, options->root ? options->root : request_root(request) };
 	g_auto(Fd) lock = project_lock(start.root, error);
-	if (lock < 0)
+	if (lock < 0 || !state_folder_require_not_removed(start.root, request_key(request), options->fresh, error))
 		return NULL;
 	const char *chosen = request_chosen_id(request);
 	g_autofree char *named_folder = chosen ? project_goal_folder(start.root, chosen) : NULL;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "git/local_files.h"
 #include "goal/project.h"
+#include "goal/state_folder.h"
 #include "steps/trial.h"
 #include "steps/workspace_setup.h"
 #include "tree/goal_worktree.h"
@@ -114,6 +115,8 @@ static Goal *find_or_make(const WorktreeStart *start, bool *resumed, GError **er
 	if (!top)
 		return start_in_new_worktree(start, NULL, error);
 	g_autofree char *root = worktree_project(start->checkout, top);
+	if (!state_folder_require_not_removed(root, request_key(start->request), start->options->fresh, error))
+		return NULL;
 	g_autofree char *folder = project_latest_folder(root);
 	g_autoptr(Goal) earlier = folder ? goal_new(folder) : NULL;
 	bool readable = earlier && goal_read(earlier, NULL);

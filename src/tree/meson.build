@@ -3,7 +3,6 @@ sources += files(
   'byproducts.c',
   'cache.c',
   'checkout.c',
-  'commit.c',
   'commit_plan.c',
   'content.c',
   'copy.c',

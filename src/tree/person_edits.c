@@ -18,12 +18,12 @@ enum {
 /* One call of tree_take_person_edits(). */
 typedef struct {
 	Tree *tree;
-	const HandoverFacts *facts;
-	Snapshot *handover;
+	const QuietFacts *facts;
+	Snapshot *quiet;
 	TreeScan *scan;
 	GStrv moved;           /* the files that differ between the two commits */
-	GPtrArray *by_goal;    /* deltas from the baseline to the handover */
-	GPtrArray *edits;      /* deltas from the handover to the present */
+	GPtrArray *by_goal;    /* deltas from the baseline to that snapshot */
+	GPtrArray *edits;      /* deltas from that snapshot to the present */
 	GPtrArray *adoption;   /* deltas from the baseline to the new one */
 	GHashTable *from_head; /* the merged paths where the person's part is what HEAD holds */
 	GStrv shared, conflicted;
@@ -31,7 +31,7 @@ typedef struct {
 
 static void separation_clear(Separation *separation)
 {
-	g_clear_pointer(&separation->handover, snapshot_release);
+	g_clear_pointer(&separation->quiet, snapshot_release);
 	g_clear_pointer(&separation->scan, tree_scan_free);
 	g_clear_pointer(&separation->by_goal, g_ptr_array_unref);
 	g_clear_pointer(&separation->edits, g_ptr_array_unref);
@@ -51,16 +51,16 @@ void person_edits_clear(PersonEdits *edits)
 	g_strfreev(edits->conflicted);
 }
 
-char *tree_mark_handover(Tree *tree, const TreeScan *scan, GError **error)
+char *tree_mark_quiet(Tree *tree, const TreeScan *scan, GError **error)
 {
 	g_autofree char *id = tree_snapshot(tree, scan, error);
 	g_auto(GStrv) hidden = ignore_rules_list_hidden(tree->live);
 	return id ? snapshot_set_ignored(tree->objects, id, hidden, error) : NULL;
 }
 
-GStrv tree_changes_by_person(Tree *tree, const TreeScan *scan, const char *handover, GError **error)
+GStrv tree_changes_by_person(Tree *tree, const TreeScan *scan, const char *quiet, GError **error)
 {
-	g_autoptr(Snapshot) then = snapshot_load(tree->objects, handover, error);
+	g_autoptr(Snapshot) then = snapshot_load(tree->objects, quiet, error);
 	if (!then)
 		return NULL;
 	const Snapshot *baseline = scan->detail->baseline;
@@ -99,13 +99,14 @@ static bool release_ignored(Separation *separation, GError **error)
 	return true;
 }
 
-/* Not what was hidden at the handover already: that may be an agent's file, which a mended rule has to show. */
+/* Not what was hidden at the quiet period's start already: that may be an agent's file, which a mended rule has to
+ * show. */
 static char *add_newly_ignored(const Separation *separation, const char *id, GError **error)
 {
 	g_auto(GStrv) hidden = ignore_rules_list_hidden(separation->tree->live);
 	g_autoptr(GHashTable) all = path_set_new(separation->scan->detail->baseline->excludes.paths);
 	EACH_STRING (path, hidden)
-		if (!excludes_hold_path(&separation->handover->excludes, path))
+		if (!excludes_hold_path(&separation->quiet->excludes, path))
 			g_hash_table_add(all, (char *)path);
 	g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(all, NULL);
 	return snapshot_set_ignored(separation->tree->objects, id, paths, error);
@@ -120,7 +121,7 @@ static bool is_regular(const Content *content)
 
 /* The three versions of one file. */
 typedef struct {
-	const StagedFile *baseline, *handover, *present;
+	const StagedFile *baseline, *quiet, *present;
 } Versions;
 
 static bool fetch_versions(const Separation *separation, Staging *staging, const Delta *by_goal, const Delta *edit,
@@ -138,7 +139,7 @@ static bool fetch_versions(const Separation *separation, Staging *staging, const
 /* Applies the person's edit to the baseline's version, in its staged file. False if the two overlap. */
 static bool merge(const Staging *staging, const Versions *versions)
 {
-	const StagedFile *files[] = { versions->baseline, versions->handover, versions->present };
+	const StagedFile *files[] = { versions->baseline, versions->quiet, versions->present };
 	for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
 		if (!files[i]->found || !is_regular(&files[i]->content))
 			return false;
@@ -153,7 +154,7 @@ static bool adopt_merged(Separation *separation, const Versions *versions, GErro
 	Content content;
 	if (lstat(merged->target, &info) != 0 || !content_read(AT_FDCWD, merged->target, &info, &content))
 		return fail_errno(error, "read", merged->target);
-	bool person_set_mode = versions->present->content.kind != versions->handover->content.kind;
+	bool person_set_mode = versions->present->content.kind != versions->quiet->content.kind;
 	content.kind = person_set_mode ? versions->present->content.kind : merged->content.kind;
 	g_autoptr(ObjectBatch) batch = object_batch_new(separation->tree->objects, error);
 	if (!batch || !object_batch_copy(batch, &content, merged->target, &(bool){ false }, error) ||
@@ -182,7 +183,7 @@ static bool separate_file(Separation *separation, const Delta *by_goal, const De
 		return adopt_merged(separation, &versions, error);
 	if (!strings_contain(separation->moved, edit->path))
 		strings_add(&separation->shared, edit->path);
-	else if (was_committed(separation, versions.handover))
+	else if (was_committed(separation, versions.quiet))
 		deltas_add(separation->adoption, edit->path, &by_goal->before, &edit->after);
 	else
 		strings_add(&separation->conflicted, edit->path);
@@ -192,8 +193,8 @@ static bool separate_file(Separation *separation, const Delta *by_goal, const De
 static bool separate(Separation *separation, GError **error)
 {
 	const TreeScanDetail *now = separation->scan->detail;
-	separation->by_goal = deltas_between(separation->tree->objects, &now->baseline->root,
-	                                     &separation->handover->root, NULL, error);
+	separation->by_goal =
+	        deltas_between(separation->tree->objects, &now->baseline->root, &separation->quiet->root, NULL, error);
 	if (!separation->by_goal)
 		return false;
 	separation->edits = deltas_across(separation->by_goal, now->own);
@@ -253,7 +254,7 @@ static bool make_baseline(const Separation *separation, PersonEdits *edits, GErr
 	g_autoptr(GPtrArray) adopted = g_ptr_array_new_with_free_func(g_free);
 	EACH (Delta, delta, separation->adoption)
 		g_ptr_array_add(adopted, g_strdup(delta->path));
-	if (scan_changes_excludes(separation->scan) && g_str_equal(separation->handover->excludes.local, excludes)) {
+	if (scan_changes_excludes(separation->scan) && g_str_equal(separation->quiet->excludes.local, excludes)) {
 		excludes = now->excludes;
 		g_ptr_array_add(adopted, g_strdup(TREE_EXCLUDES_PATH));
 	}
@@ -264,20 +265,20 @@ static bool make_baseline(const Separation *separation, PersonEdits *edits, GErr
 	return edits->baseline != NULL;
 }
 
-bool tree_take_person_edits(Tree *tree, const TreeScan *scan, const HandoverFacts *handover, PersonEdits *edits,
+bool tree_take_person_edits(Tree *tree, const TreeScan *scan, const QuietFacts *quiet, PersonEdits *edits,
                             GError **error)
 {
 	g_auto(Separation) separation = {
 		tree,
-		handover,
+		quiet,
 		.scan = tree_scan_copy(scan),
 		.adoption = deltas_new(),
 		.from_head = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
-	separation.handover = snapshot_load(tree->objects, handover->snapshot, error);
-	if (!separation.handover)
+	separation.quiet = snapshot_load(tree->objects, quiet->snapshot, error);
+	if (!separation.quiet)
 		return false;
-	separation.moved = history_changed_paths(tree->project_root, handover->old_commit, handover->new_commit, error);
+	separation.moved = history_changed_paths(tree->project_root, quiet->old_commit, quiet->new_commit, error);
 	if (!separation.moved || !release_ignored(&separation, error) || !separate(&separation, error))
 		return false;
 	edits->shared = copy_or_empty(separation.shared);
@@ -287,7 +288,7 @@ bool tree_take_person_edits(Tree *tree, const TreeScan *scan, const HandoverFact
 		return true;
 	}
 	bool anything_changed = separation.edits->len || *separation.moved;
-	if (handover->notes_user_work && anything_changed && !note_user_work(&separation, error))
+	if (quiet->notes_user_work && anything_changed && !note_user_work(&separation, error))
 		return false;
 	return make_baseline(&separation, edits, error);
 }

@@ -85,6 +85,18 @@ static const RecordType STATUS_SUSPECT_RECORD = RECORD(StatusSuspect,
 	FIELD(StatusSuspect, check, FIELD_TEXT),
 	FIELD(StatusSuspect, reason, FIELD_TEXT));
 
+static const RecordType STATUS_UNCOMMITTED_RECORD = RECORD(StatusUncommitted,
+	FIELD(StatusUncommitted, path, FIELD_TEXT),
+	FIELD(StatusUncommitted, reason, FIELD_TEXT));
+
+static const RecordType STATUS_COMMITS_RECORD = RECORD(StatusCommits,
+	FIELD(StatusCommits, branch, FIELD_TEXT),
+	FIELD(StatusCommits, count, FIELD_INTEGER),
+	FIELD(StatusCommits, last, FIELD_TEXT),
+	FIELD(StatusCommits, failure, FIELD_TEXT),
+	FIELD(StatusCommits, uncommitted, FIELD_LIST, .type = &STATUS_UNCOMMITTED_RECORD),
+	FIELD(StatusCommits, uncommitted_count, FIELD_INTEGER));
+
 static const RecordType STATUS_CALL_RECORD = RECORD(StatusCall,
 	FIELD(StatusCall, role, FIELD_ENUM, .names = ROLE_NAMES),
 	FIELD(StatusCall, task, FIELD_TEXT));
@@ -141,6 +153,7 @@ const RecordType STATUS_RECORD = RECORD(Status,
 	FIELD(Status, violations, FIELD_TEXTS),
 	FIELD(Status, adopt_command, FIELD_TEXT),
 	FIELD(Status, changed_since_outcome, FIELD_BOOL),
+	FIELD(Status, commits, FIELD_STRUCT, .type = &STATUS_COMMITS_RECORD),
 	FIELD(Status, runner, FIELD_ENUM, .names = RUNNERS),
 	FIELD(Status, calls, FIELD_LIST, .type = &STATUS_CALL_RECORD),
 	FIELD(Status, subagents, FIELD_LIST, .type = &STATUS_SUBAGENT_RECORD),

@@ -139,6 +139,18 @@ typedef struct {
 	GStrv commands;
 } StatusNext;
 
+typedef struct {
+	char *path, *reason;
+} StatusUncommitted;
+
+typedef struct {
+	char *branch; /* NULL without --commit */
+	int64_t count;
+	char *last, *failure;
+	GPtrArray *uncommitted; /* StatusUncommitted: the first of them */
+	int64_t uncommitted_count;
+} StatusCommits;
+
 /* As much of goal_status() as the views show. */
 typedef struct {
 	char *goal_id, *objective, *contract_hash, *created_at;
@@ -168,6 +180,7 @@ typedef struct {
 	GStrv violations;
 	char *adopt_command;
 	bool changed_since_outcome;
+	StatusCommits commits;
 
 	StatusRunner runner;
 	GPtrArray *calls;     /* StatusCall */

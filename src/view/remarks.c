@@ -6,6 +6,8 @@ enum {
 	NAMED_TASKS = 5,
 };
 
+#include <inttypes.h>
+
 static void remark_free(void *data)
 {
 	Remark *remark = data;
@@ -148,6 +150,28 @@ static GStrv last_words(const Status *status)
 	return finish(items);
 }
 
+static GStrv commits_made(const StatusCommits *commits)
+{
+	GPtrArray *items = g_ptr_array_new();
+	if (commits->count)
+		g_ptr_array_add(items, g_strdup_printf("%" PRId64 " on %s, the last %.12s", commits->count,
+		                                       commits->branch, commits->last));
+	return finish(items);
+}
+
+static GStrv not_committed(const StatusCommits *commits)
+{
+	GPtrArray *items = g_ptr_array_new();
+	if (commits->failure)
+		g_ptr_array_add(items, g_strdup(commits->failure));
+	EACH (StatusUncommitted, change, commits->uncommitted)
+		g_ptr_array_add(items, g_strconcat(change->path, ": ", change->reason, NULL));
+	int64_t unlisted = commits->uncommitted_count - (int64_t)record_list_count(commits->uncommitted);
+	if (unlisted > 0)
+		g_ptr_array_add(items, g_strdup_printf("%" PRId64 " further files", unlisted));
+	return finish(items);
+}
+
 GPtrArray *remarks_of(const Status *status)
 {
 	GPtrArray *remarks = g_ptr_array_new_with_free_func(remark_free);
@@ -181,6 +205,9 @@ GPtrArray *remarks_of(const Status *status)
 	add_list(remarks, (Remark){ "Skipped", TONE_PLAIN, "These tasks were not needed for the checks to pass.",
 	                            unneeded_tasks(status) });
 	add_list(remarks, (Remark){ "Agents", TONE_PLAIN, "This is who did what.", shares(status) });
+	add_list(remarks, (Remark){ "Commits", TONE_PLAIN, "Nothing was pushed.", commits_made(&status->commits) });
+	add_list(remarks, (Remark){ "Left", TONE_WARN, "This work is in the tree, but is not committed.",
+	                            not_committed(&status->commits) });
 	add_list(remarks, (Remark){ "People", TONE_PLAIN, "A person stepped in.", g_strdupv(status->interventions) });
 	return remarks;
 }

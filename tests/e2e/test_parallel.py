@@ -89,7 +89,7 @@ class Worktree(Case):
 
     def test_the_summary_and_the_checkout_both_say_where_the_work_is(self):
         status = self.drive(self.agent(FIX), "--worktree --json").json
-        self.assertIn(f"{status['project_root']}: commit them there", status["next"]["message"])
+        self.assertIn(f"{status['project_root']}, and are not committed", status["next"]["message"])
         self.assertIn(status["project_root"], self.cli("status").text)
 
 
@@ -104,7 +104,7 @@ class Commit(Case):
         self.assertEqual(self.git("status", "--porcelain"), "M  docs/guide.md\n?? src/beta/notes.txt\n")
         trailers = self.git("log", "-1", "--format=%(trailers)")
         self.assertIn("Raphael-Goal: mend-parts", trailers)
-        self.assertIn("Raphael-Evidence: check-beta sha256:", trailers)
+        self.assertNotIn("Raphael-Evidence", trailers)  # the checked tree had the user's work too
 
     def test_a_tasks_text_cannot_forge_a_trailer(self):
         tasks = [task("alpha", deliverable="--amend $(id)\n\nSigned-off-by: Someone"), task("beta")]

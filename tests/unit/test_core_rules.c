@@ -226,7 +226,8 @@ static void test_only_what_changes_during_a_pause_is_a_persons(void)
 	world_look(world);
 	g_auto(GStrv) while_an_agent_ran = holds_changes_by_person(world->state, &world->transition.facts);
 	g_assert_null(*while_an_agent_ran);
-	holds_hand_over_tree(&world->transition);
+	EMIT(&world->transition, EVENT_HELD,
+	     .hold = { HOLD_PAUSE, "by format 1", .adopts = true, .changed_before = world->altered });
 	strings_add(&world->added, "docs/by-person");
 	world_look(world);
 	g_auto(GStrv) own = holds_changes_by_person(world->state, &world->transition.facts);

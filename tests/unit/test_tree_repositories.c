@@ -2,7 +2,6 @@
 #include "tree_fixture.h"
 
 #include "goal/workspace.h"
-#include "tree/commit.h"
 #include "tree/worktree.h"
 
 typedef struct {
@@ -95,8 +94,7 @@ static void assert_commits(const Project *project, const char *expected_left_out
 	shell(project, "echo new > src/fresh");
 	g_autoptr(TreeScan) scan = project_scan(project);
 	GStrv left_out = NULL;
-	g_autofree char *id =
-	        commit_changes(project->tree, scan, PATHS("src/a", "src/fresh"), "Work", &left_out, &error);
+	g_autofree char *id = project_commit(project, PATHS("src/a", "src/fresh"), "Work", &left_out, &error);
 	g_assert_no_error(error);
 	g_assert_nonnull(id);
 	assert_strings(left_out, expected_left_out ? expected_left_out : "");
@@ -113,7 +111,7 @@ static void test_kind(Project *project, const void *data)
 	shell(project, "git rm -q src/b;" ADD_NAMES COMMIT);
 	shell(project, kind->script);
 	project_begin(project, NULL);
-	g_assert_true(commit_note_user_work(project->tree, PATHS("."), NULL));
+	g_assert_true(authors_note_user_work(project->tree, PATHS("."), NULL));
 	assert_restores(project);
 	assert_worker_delivers(project);
 	assert_commits(project, kind->left_out);

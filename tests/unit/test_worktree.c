@@ -1,7 +1,6 @@
 #include "tree_fixture.h"
 
 #include "goal/workspace.h"
-#include "tree/commit.h"
 #include "tree/goal_worktree.h"
 #include "tree/worktree.h"
 
@@ -155,9 +154,8 @@ static void test_goal_worktree(Project *project)
 static void commit(const Project *project, const char *expected_left_out, const char *expected_files)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(TreeScan) scan = project_scan(project);
 	GStrv left_out = NULL;
-	g_autofree char *id = commit_changes(project->tree, scan, PATHS("."), "# $(Subject)", &left_out, &error);
+	g_autofree char *id = project_commit(project, PATHS("."), "# $(Subject)", &left_out, &error);
 	g_assert_no_error(error);
 	assert_strings(left_out, expected_left_out);
 	g_assert_cmpint(*id != '\0', ==, expected_files != NULL);
@@ -172,7 +170,7 @@ static void test_commit(Project *project)
 	shell(project, "echo mine >> src/b; echo staged > staged; git add staged; git init -q nested;"
 	               "echo 'exit 1' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit");
 	project_begin(project, NULL);
-	g_assert_true(commit_note_user_work(project->tree, PATHS("."), NULL));
+	g_assert_true(authors_note_user_work(project->tree, PATHS("."), NULL));
 	g_autoptr(TreeScan) before = project_scan(project);
 	g_auto(GStrv) moved = NULL;
 	shell(project, "touch a.out");
@@ -189,7 +187,7 @@ static void test_first_commit_in_a_subfolder(Project *project)
 {
 	move_project_to_a_subfolder_with_no_commit(project);
 	project_begin(project, NULL);
-	g_assert_true(commit_note_user_work(project->tree, PATHS("."), NULL));
+	g_assert_true(authors_note_user_work(project->tree, PATHS("."), NULL));
 	shell(project, "touch new");
 	commit(project, "", "A\tproject/new\n");
 }
@@ -199,9 +197,8 @@ static void test_locked_index(Project *project)
 	project_begin(project, NULL);
 	shell(project, "touch new .git/index.lock");
 	g_autoptr(GError) error = NULL;
-	g_autoptr(TreeScan) scan = project_scan(project);
 	g_auto(GStrv) left_out = NULL;
-	g_assert_null(commit_changes(project->tree, scan, PATHS("."), "Subject", &left_out, &error));
+	g_assert_null(project_commit(project, PATHS("."), "Subject", &left_out, &error));
 	g_assert_nonnull(strstr(error->message, "index.lock"));
 	assert_output(project->root, "git log --format=%s", "First\n");
 }

@@ -3,6 +3,10 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
+#include "git/commit.h"
+#include "tree/authors.h"
+#include "tree/commit_plan.h"
 #include "tree/tree.h"
 
 #include <signal.h>
@@ -106,6 +110,37 @@ static inline void assert_changes(const Project *project, const char *expected)
 	g_autoptr(TreeScan) scan = project_scan(project);
 	g_autofree char *changes = format_changes(scan->changes);
 	g_assert_cmpstr(changes, ==, expected);
+}
+
+static inline const char *no_task(G_GNUC_UNUSED const char *path, G_GNUC_UNUSED void *data)
+{
+	return NULL;
+}
+
+static inline bool lies_within(const char *path, G_GNUC_UNUSED char *const *tasks, void *paths)
+{
+	return path_within_any(path, paths);
+}
+
+/* Commits the goal's changes at or below `paths`, with no hook. Returns the id, or "" if there is nothing to commit. */
+static inline char *project_commit(const Project *project, char *const *paths, const char *message, GStrv *left_out,
+                                   GError **error)
+{
+	g_autoptr(TreeScan) scan = project_scan(project);
+	g_assert_true(authors_note_task_work(project->tree, scan, no_task, NULL, NULL));
+	g_autoptr(CommitPlan) plan =
+	        commit_plan_new(project->tree, scan, &(CommitRules){ lies_within, (void *)paths }, NULL);
+	*left_out = g_new0(char *, 1);
+	EACH (OmittedPath, omitted, plan->omitted)
+		if (path_within_any(omitted->path, paths))
+			strings_add(left_out, omitted->path);
+	g_auto(GitHead) head = { 0 };
+	g_assert_true(history_head(project->root, &head, NULL));
+	GitCommitSpec spec = { project->root, &head, plan->present, plan->gone, message, .no_verify = true };
+	g_autoptr(GitCommit) commit = git_commit_begin(&spec, error);
+	if (!commit)
+		return NULL;
+	return git_commit_is_empty(commit) ? g_strdup("") : git_commit_finish(commit, error);
 }
 
 static inline void add_project_test(const char *name, void (*test)(Project *project))

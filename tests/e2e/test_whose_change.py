@@ -1,0 +1,262 @@
+"""A person's changes are never taken for the goal's, and nothing of theirs is lost."""
+
+import json
+import os
+import shutil
+import time
+
+from harness import APPROVE, CHECK, FIX, REJECT, Case, contract
+
+LINES = "".join(f"line {number}\n" for number in range(12))
+SECOND_CALL = f'[ "$N" = 1 ] || {FIX}'
+
+
+class Repository(Case):
+    def stop_after_one_call(self, work="", options=""):
+        """An exhausted goal whose agent did `work`, and that will mend the project in its next call."""
+        self.worker = self.agent(f'if [ "$N" = 1 ]; then :; {work}\nelse {FIX}; fi')
+        self.drive(self.worker, f"--max-iterations 1 {options}", code=10)
+
+    def go_on(self, code=0):
+        if self.status("outcome") != "running":
+            self.cli("amend --max-iterations 4 --reason More")
+        return self.cli("resume", code=code)
+
+    def changes(self):
+        return [change["path"] for change in self.status("changes")]
+
+    def committed(self):
+        return self.git("show", "--name-only", "--format=").split()
+
+    def replace(self, path, old, new):
+        self.write(path, self.read(path).replace(old, new))
+
+    def colleague_pushes(self, path, text):
+        """To a remote that is made at the first call."""
+        remote = self.tmp / "remote"
+        if not remote.exists():
+            self.git("clone", ".", str(remote))
+            self.git("remote", "add", "origin", str(remote))
+        (remote / path).write_text(text)
+        self.git("-C", str(remote), "add", "--all")
+        self.git("-C", str(remote), "commit", "--author=Colleague <c@example.invalid>", "--message=Theirs")
+
+    def pull(self):
+        self.git("pull", "--rebase", "--autostash", "origin", "main")
+
+
+class BetweenRuns(Repository):
+    def test_what_changed_after_an_outcome_is_adopted_listed_and_not_committed(self):
+        self.stop_after_one_call(options="--commit --allow src --on-violation restore")
+        self.write("docs/guide.md", "Half a thought\n")
+        self.write("src/mine.txt", "Mine\n")
+        self.assertEqual(self.status("violations"), [])
+        self.go_on()
+        self.assertEqual(self.read("docs/guide.md"), "Half a thought\n")
+        self.assertEqual((self.changes(), self.committed()), (["src/alpha/value.txt"],) * 2)
+        self.assertIn("adopted as your own: docs/guide.md, src/mine.txt", self.status("interventions"))
+        self.assert_sound()
+
+    def test_so_is_what_changed_while_the_runner_waited(self):
+        go = self.out / "go"
+        agent = self.agent(f'[ "$N" = 1 ] && raphael wait --for-file {go} --reason CI; {SECOND_CALL}')
+        run = self.launch(agent, "--allow src")
+        self.until(lambda: "waiting until" in run.text, run)
+        self.write("docs/guide.md", "Mine\n")
+        go.touch()
+        run.expect(0)
+        self.assertEqual(self.changes(), ["src/alpha/value.txt"])
+
+    def test_an_agents_violation_stays_one_and_a_persons_lines_in_that_file_stay_theirs(self):
+        self.commit({"docs/guide.md": LINES})
+        self.stop_after_one_call("echo agent >> docs/guide.md", "--allow src")
+        self.replace("docs/guide.md", "line 0", "mine")
+        self.cli("amend --max-iterations 4 --reason More")
+        self.assertEqual(self.status("violations"), ["docs/guide.md"])
+        self.cli("restore docs/guide.md")
+        self.assertEqual(self.read("docs/guide.md"), LINES.replace("line 0", "mine"))
+
+    def test_where_both_changed_the_same_lines_a_copy_is_kept_and_the_file_is_not_committed(self):
+        self.stop_after_one_call("echo agent > docs/guide.md", "--commit")
+        self.write("docs/guide.md", "agent, and then me\n")
+        self.go_on()
+        (copy,) = self.folder.glob("kept/*/docs/guide.md")
+        self.assertEqual(copy.read_text(), "agent, and then me\n")
+        self.assertEqual(self.committed(), ["src/alpha/value.txt"])
+        self.assertEqual([left["path"] for left in self.status("commits")["uncommitted"]], ["docs/guide.md"])
+
+    def test_a_person_can_still_restore_their_own_mistake(self):
+        self.stop_after_one_call()
+        self.cli("amend --max-iterations 4 --reason More")
+        for path in "docs/guide.md", "src/beta/value.txt":
+            (self.project / path).unlink()
+        for path in "docs/guide.md", "src/beta/value.txt":
+            self.cli("restore", path)
+        self.assertEqual(self.git("status", "--porcelain"), "")
+
+    def test_a_pull_joins_the_baseline_and_the_goals_lines_stay_its_own(self):
+        self.commit({"docs/guide.md": LINES})
+        self.stop_after_one_call("echo agent >> docs/guide.md", "--commit --freeze tests")
+        self.colleague_pushes("tests/other.sh", "# A colleague's.\n")
+        self.colleague_pushes("docs/guide.md", LINES.replace("line 0", "theirs"))
+        self.pull()
+        self.go_on()
+        self.assertEqual(self.changes(), ["docs/guide.md", "src/alpha/value.txt"])
+        self.assertNotIn("theirs", self.cli("diff").out)
+        self.assertEqual(self.git("show", "--numstat", "--format=", "--", "docs"), "1\t0\tdocs/guide.md\n")
+        self.assertEqual(self.git("status", "--porcelain"), "")
+
+    def test_a_commit_of_the_goals_work_leaves_it_the_goals(self):
+        self.stop_after_one_call("echo agent > docs/guide.md", "--allow src")
+        self.commit()
+        self.cli("amend --max-iterations 4 --reason More")
+        self.assertEqual(self.status("violations"), ["docs/guide.md"])
+
+    def test_it_stops_where_a_commit_and_the_goal_changed_the_same_lines(self):
+        self.stop_after_one_call("echo agent > docs/guide.md")
+        self.commit({"docs/guide.md": "mine\n"})
+        self.assertIn("docs/guide.md", self.go_on(code=13).text)
+        self.go_on(code=13)
+        self.assertEqual(self.worker.calls, 1)
+        self.cli("approve --change docs/guide.md")
+        self.go_on()
+        self.assertEqual(self.changes(), ["src/alpha/value.txt"])
+
+    def test_it_stops_on_another_branch_until_the_person_is_back(self):
+        self.stop_after_one_call()
+        self.git("switch", "--create", "other")
+        self.commit({"docs/other.md": "Other\n"})
+        self.assertIn("began on main, but the project is now on other", self.go_on(code=13).text)
+        self.git("switch", "main")
+        self.go_on()
+        self.assertEqual((self.changes(), self.worker.calls), (["src/alpha/value.txt"], 2))
+
+    def test_it_stops_in_the_middle_of_a_merge(self):
+        self.colleague_pushes("docs/guide.md", "Theirs\n")
+        self.commit({"docs/other.md": "Mine\n"})
+        self.stop_after_one_call()
+        self.git("pull", "--no-rebase", "--no-commit", "origin", "main")
+        self.assertIn("in the middle of a merge", self.go_on(code=13).text)
+        self.git("commit", "--no-edit")
+        self.go_on()
+
+    def test_an_agent_may_start_a_branch_of_its_own(self):
+        self.stop_after_one_call("git switch -qc fix; git commit -qm Empty --allow-empty")
+        self.go_on()
+
+    def test_what_changed_after_a_runner_died_is_neither_committed_nor_asked_back(self):
+        agent = self.agent(f'[ "$N" = 1 ] && kill -KILL $PPID; {SECOND_CALL}')
+        self.drive(agent, "--commit --allow src --on-violation restore", code=-9)
+        os.utime(self.folder / "runner.lock", (time.time() - 60,) * 2)
+        self.write("src/mine.txt", "Mine\n")
+        self.write("docs/guide.md", "Mine\n")
+        self.assertIn("docs/guide.md changed after the last runner died", self.go_on(code=13).text)
+        self.cli("approve --change docs/guide.md")
+        self.go_on()
+        self.assertEqual((self.committed(), self.read("docs/guide.md")), (["src/alpha/value.txt"], "Mine\n"))
+
+
+class UnderHooks(Repository):
+    def test_colleagues_commits_join_the_baseline(self):
+        self.attach()
+        self.colleague_pushes("docs/guide.md", "Theirs\n")
+        self.pull()
+        self.fix()
+        self.assertIsNone(self.stop())
+        self.assertEqual((self.status("outcome"), self.changes()), ("succeeded", ["src/alpha/value.txt"]))
+
+    def test_neither_a_push_nor_another_name_makes_a_violation_a_colleagues(self):
+        self.colleague_pushes("unrelated", "")
+        self.attach()
+        self.commit({"docs/pushed.md": "Pushed\n"})
+        self.git("push", "origin", "main:topic")
+        self.write("docs/guide.md", "Renamed\n")
+        self.git("commit", "--all", "--author=Agent <agent@example.invalid>", "--message=Mine")
+        self.stop()
+        self.assertEqual(self.status("violations"), ["docs/guide.md", "docs/pushed.md"])
+
+
+class IgnoreRules(Repository):
+    def test_what_was_ignored_stays_the_users(self):
+        self.commit({".gitignore": ".env\ndata/\nlocal.*\n"})
+        self.write(".env", "KEY=1\n")
+        self.write("data/db", "rows")
+        self.stop_after_one_call(options="--commit")
+        self.write("local.conf", "Mine\n")
+        self.cli("amend --max-iterations 4 --reason More")
+        agent = self.agent(f"echo dist > .gitignore; git add -A; {FIX}")
+        self.cli("resume --agent-cmd", agent, "--review-agent-cmd", self.agent(APPROVE))
+        self.assertEqual((self.changes(), self.committed()), ([".gitignore", "src/alpha/value.txt"],) * 2)
+
+    def test_a_file_that_a_later_rule_hides_is_a_doubt_and_is_not_committed(self):
+        for number, rules in enumerate([".gitignore", ".git/info/exclude"]):
+            with self.subTest(rules):
+                self.new_project(f"project{number}")
+                reviewer = self.agent(APPROVE)
+                agent = self.agent(f"echo words.py >> {rules}; touch src/words.py; {FIX}")
+                status = self.drive(agent, f"--commit --json {self.reviewed_by(reviewer)}").json
+                self.assertIn("src/words.py", [doubt["path"] for doubt in status["suspects"]])
+                self.assertEqual(reviewer.calls, 1)
+                self.assertNotIn("src/words.py", self.committed())
+
+    def test_a_hidden_file_of_an_agents_shows_once_the_rule_is_mended(self):
+        self.commit({".gitignore": "lib/\n"})
+        self.stop_after_one_call("mkdir src/lib; touch src/lib/words.py")
+        self.cli("amend --max-iterations 4 --reason More")
+        self.cli("resume --agent-cmd", self.agent(f"> .gitignore; {FIX}"), "--review-agent-cmd", self.agent(APPROVE))
+        self.assertIn("src/lib/words.py", self.changes())
+
+    def test_a_line_in_the_local_excludes_that_hides_nothing_is_nothing(self):
+        reviewer = self.agent(REJECT)
+        agent = self.agent(f"echo '**/.claude/worktrees/' >> .git/info/exclude; {FIX}")
+        self.drive(agent, self.reviewed_by(reviewer))
+        self.assertEqual(self.changes(), ["src/alpha/value.txt"])
+
+
+class NothingIsLost(Repository):
+    def test_git_clean_takes_neither_the_snapshots_nor_the_spend(self):
+        self.write("notes.txt", "precious\n")
+        agent = self.agent("git clean -fdxq; git stash -q --all")
+        for _ in range(2):
+            self.drive(agent, "--max-iterations 1", code=10)
+        self.assertEqual(agent.calls, 1)
+        self.cli("restore notes.txt")
+        self.assertEqual(self.git("status", "--porcelain"), "?? notes.txt\n")
+        self.assert_sound()
+
+    def test_nor_under_hooks(self):
+        self.attach()
+        self.git("clean", "-fdx")
+        self.assertTrue(self.stop())
+        self.assertEqual(self.git("status", "--porcelain"), "")
+
+    def test_a_state_that_an_agent_removed_brings_no_new_budget(self):
+        agent = self.agent(f'[ "$N" = 1 ] && git clean -ffdxq; {SECOND_CALL}')
+        self.drive(agent, f"--notify 'cat > {self.out}/news'", code=3)
+        self.assertEqual(json.loads(self.noted("news"))["continuation"], "needs-human")
+        self.assertIn("--fresh", self.drive(agent, code=3).err)
+        self.assertEqual(agent.calls, 1)
+        self.drive(agent, "--fresh")
+
+    def test_a_person_may_delete_a_goals_folder(self):
+        self.stop_after_one_call()
+        shutil.rmtree(self.folder)
+        self.drive(self.worker, "--max-iterations 1")
+
+    def test_a_file_saved_during_a_check_can_be_restored_also_under_the_next_goal(self):
+        check = self.script("slow", f'echo in > "$OUT/in"; until [ -e "$OUT/go" ]; do sleep 0.05; done; {CHECK}')
+        run = self.launch(self.agent(f"git clean -fdq; {FIX}"), check=check)
+        self.until(lambda: self.noted("in"), run)
+        self.write("docs/draft.md", "mine\n")
+        (self.out / "go").touch()
+        run.expect(0)
+        self.cli("restore docs/draft.md")
+        self.drive(self.agent("git clean -fdq; echo fixed > src/beta/value.txt"), goal=contract("beta", goal_id="next"))
+        self.cli("restore docs")
+        self.assertEqual(self.read("docs/draft.md"), "mine\n")
+
+    def test_a_folder_that_nears_a_gigabyte_draws_a_warning(self):
+        self.stop_after_one_call()
+        with open(self.folder / "snapshots" / "large", "wb") as sparse:
+            sparse.truncate(900_000_000)
+        self.assertEqual(self.go_on().text.count("warning: the goal's folder"), 1)
