@@ -356,6 +356,7 @@ APPLIER(evidence)
 {
 	const Evidence *fresh = &event->evidence;
 	PredicateState *predicate = state_predicate(state, contract_predicate(state->contract, fresh->predicate));
+	text_set(&predicate->setback, event->text);
 	record_copy(&EVIDENCE_RECORD, &predicate->evidence, fresh);
 	predicate->evidence_seq = event->seq;
 	predicate->ever_passed |= fresh->status == EVIDENCE_PASSED;

@@ -33,11 +33,13 @@ static const Hold *absence(const State *state, const char *label, int64_t now_ms
 	return &agent->unavailable;
 }
 
-/* A short backoff can be over by the time that the checks have run. */
+/* The last call gave no usable answer; or it met a fault, whose backoff can be over once the checks have run. */
 static bool has_just_failed(const State *state, const char *label)
 {
 	const AgentState *agent = state_agent(state, label);
-	return agent && text_equal(state->last_call.agent, label) && agent->calls_at_fault == agent->calls;
+	if (!agent || !text_equal(state->last_call.agent, label))
+		return false;
+	return agent->calls_at_fault == agent->calls || state->void_attempt;
 }
 
 const char *chain_choose(const State *state, int64_t now_ms, Role role, const Task *task)

@@ -23,7 +23,7 @@ typedef enum {
 	                   */
 	EVENT_RECORDED, /* attempt, task, owner, iteration, result, signature, usage, fingerprint, changed, late, text,
 	                   items: artifacts */
-	EVENT_EVIDENCE, /* evidence */
+	EVENT_EVIDENCE, /* evidence, text: a setback that it shows */
 	EVENT_PROGRESSED,      /* text, items: the tasks that made it */
 	EVENT_STALLED,         /* task, text */
 	EVENT_DELIVERY_FAILED, /* task, signature, result: RESULT_FAILURE if it needs a retry */

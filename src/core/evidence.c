@@ -136,6 +136,31 @@ static char *describe_progress(const Predicate *predicate, const PredicateState 
 	return describe_better_run(predicate, previous, &evidence->measure);
 }
 
+/* How new evidence is worse than that of the tree before, or NULL. A new test that fails is no setback. */
+static char *describe_setback(const Predicate *predicate, const PredicateState *history, const Evidence *evidence)
+{
+	const Evidence *earlier = &history->evidence;
+	const Measure *before = &earlier->measure, *now = &evidence->measure;
+	if (evidence->status != EVIDENCE_FAILED || !earlier->status || predicate->hidden)
+		return NULL;
+	if (text_equal(earlier->fingerprint, evidence->fingerprint))
+		return g_strdup(history->setback);
+	if (!predicate->metric.pattern && before->tests_run) {
+		if (now->tests_passed >= before->tests_passed)
+			return NULL;
+		return g_strdup_printf("the passing tests of %s fell from %" PRId64 " to %" PRId64, predicate->id,
+		                       before->tests_passed, now->tests_passed);
+	}
+	if (earlier->status == EVIDENCE_PASSED)
+		return g_strdup_printf("%s passed before, and fails now", predicate->id);
+	g_autofree char *gain_if_undone = describe_better_measure(predicate, now, before);
+	if (!gain_if_undone)
+		return NULL;
+	return g_strdup_printf("the %s of %s went from %.15g to %.15g",
+	                       predicate->metric.pattern ? "measure" : "failures", predicate->id, plain(before->micros),
+	                       plain(now->micros));
+}
+
 /* The tasks at work on a predicate; if there are none, those that name it and have failures to forget. */
 static GStrv credited_tasks(const State *state, const Predicate *predicate)
 {
@@ -158,8 +183,10 @@ static void accept_one(Transition *transition, const Evidence *evidence)
 	const State *state = transition->state;
 	const Predicate *predicate = contract_predicate(state->contract, evidence->predicate);
 	g_autofree char *progress = describe_progress(predicate, state_predicate(state, predicate), evidence);
+	g_autofree char *setback = describe_setback(predicate, state_predicate(state, predicate), evidence);
 	bool fixing = evidence->status != EVIDENCE_PASSED && state->phase == PHASE_VERIFYING;
-	EMIT(transition, EVENT_EVIDENCE, .evidence = *evidence, .phase = fixing ? PHASE_FIXING : PHASE_UNCHANGED);
+	EMIT(transition, EVENT_EVIDENCE, .evidence = *evidence, .text = setback,
+	     .phase = fixing ? PHASE_FIXING : PHASE_UNCHANGED);
 	if (progress) {
 		g_auto(GStrv) tasks = credited_tasks(state, predicate);
 		EMIT(transition, EVENT_PROGRESSED, .text = progress, .items = tasks);

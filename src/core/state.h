@@ -148,6 +148,7 @@ typedef struct {
 	Evidence evidence; /* the newest */
 	int64_t evidence_seq;
 	Measure last_measure; /* the newest that was known */
+	char *setback;        /* how the newest evidence is worse than that of the tree before; or NULL */
 	bool ever_passed;
 	bool counted; /* tests_expected is settled */
 	int64_t tests_expected;

@@ -189,7 +189,7 @@ void work_recover(Transition *transition, const Task *task, const char *signatur
 	if (spent) {
 		EMIT(transition, EVENT_FAILED, .task = task->id, .signature = signature);
 	} else {
-		g_autofree char *summary = text_clip(action, LINE_MAX_BYTES);
+		g_autofree char *summary = action ? text_clip(action, LINE_MAX_BYTES) : NULL;
 		EMIT(transition, EVENT_RETRIED, .task = task->id, .signature = signature, .text = summary,
 		     .phase = PHASE_FIXING);
 	}
@@ -200,7 +200,7 @@ bool work_retry(Transition *transition, const Task *task, const char *signature,
 	const State *state = transition->state;
 	TaskStatus status = state_task(state, task)->status;
 	if (!transition_require_text(signature, "the failure signature", TEXT_MAX_BYTES, error) ||
-	    !transition_require_text(action, "the action", TEXT_MAX_BYTES, error) ||
+	    (action && !transition_require_text(action, "the action", TEXT_MAX_BYTES, error)) ||
 	    !transition_require_open(transition, error) || !holds_require_none(state, error))
 		return false;
 	if (status != TASK_FAILED && status != TASK_ACTIVE)

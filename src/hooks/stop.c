@@ -198,7 +198,7 @@ static json_t *answer_stop(const Stop *stop, const Step *step, GError **error)
 		g_autofree char *summary = stop_answer_summary(goal);
 		return json_pack("{so}", "systemMessage", json_text(summary));
 	}
-	g_autofree char *prompt = stop_answer_prompt(goal, step, !stop->capped, error);
+	g_autofree char *prompt = stop_answer_prompt(goal, step, !stop->capped, stop->event->turn != NULL, error);
 	g_autofree char *warning = g_strdup_printf(
 	        "RaphaelLoop: goal %s is not finished, but Claude Code sends a session back only %" PRId64
 	        " times in a row. Nothing is lost: tell it to continue.",

@@ -6,18 +6,37 @@
 #include "goal/advice.h"
 #include "prompt/prompt.h"
 
-char *stop_answer_prompt(Goal *goal, const Step *step, bool arrives, GError **error)
+enum {
+	CODEX_REASON_BYTES = 9500, /* of a longer one, it keeps only the first and the last 5,000 or so */
+};
+
+/* Puts the prompt into a file, and returns one that is short enough, or that at least begins by naming that file. */
+static char *fit_for_codex(Goal *goal, const Task *task, const char *prompt, GError **error)
+{
+	g_autofree char *path = goal_path(goal, "prompt.md");
+	if (!file_write(path, prompt, strlen(prompt), error))
+		return NULL;
+	if (task)
+		return prompt_for_worker_in_short(goal, task, CODEX_REASON_BYTES, path);
+	return g_strdup_printf("This may be cut short. First read the whole of it, in %s.\n\n%s", path, prompt);
+}
+
+char *stop_answer_prompt(Goal *goal, const Step *step, bool arrives, bool for_codex, GError **error)
 {
 	bool is_work = step->kind == STEP_CLAIM || step->kind == STEP_WORK || step->kind == STEP_RESTORE;
 	if (is_work && arrives && state_task(goal->state, step->task)->status != TASK_ACTIVE &&
 	    !session_claim(&goal->transition, step->task, error))
 		return NULL;
 	int64_t inbox_seq = 0;
-	char *prompt = is_work ? prompt_for_worker(goal, step->task, &inbox_seq)
-	                       : prompt_for_session_gate(goal, step, &inbox_seq, error);
+	g_autofree char *prompt = is_work ? prompt_for_worker(goal, step->task, &inbox_seq)
+	                                  : prompt_for_session_gate(goal, step, &inbox_seq, error);
+	if (prompt && for_codex && strlen(prompt) > CODEX_REASON_BYTES) {
+		g_autofree char *whole = g_steal_pointer(&prompt);
+		prompt = fit_for_codex(goal, is_work ? step->task : NULL, whole, error);
+	}
 	if (prompt && arrives)
 		holds_mark_read(&goal->transition, step->task, inbox_seq);
-	return prompt;
+	return g_steal_pointer(&prompt);
 }
 
 char *stop_answer_summary(Goal *goal)

@@ -1,7 +1,6 @@
 #include "prompt/list_parts.h"
 
 #include "base/text.h"
-#include "core/scope.h"
 #include "core/tests_first.h"
 
 enum {
@@ -9,7 +8,6 @@ enum {
 	LEAST_PLAN_BYTES = 2 * 1024,
 	TITLE_BYTES = 140,
 	SUMMARY_BYTES = 300,
-	SHOWN_CHANGES = 60,
 };
 
 void parts_add_plan(Parts *parts, const Contract *contract, size_t spare_bytes)
@@ -42,12 +40,6 @@ void parts_add_finished(Parts *parts, const Goal *goal)
 		g_strv_builder_add(builder, line);
 	}
 	g_auto(GStrv) lines = g_strv_builder_end(builder);
-	if (!*lines)
-		return;
-	g_auto(GStrv) paths = scope_changes(&goal->transition.facts, NULL);
-	g_autofree char *named = strings_summary(paths, SHOWN_CHANGES);
-	g_autofree char *printable = text_preview(named, 2 * KIB);
-	parts_add(parts, "changed", printable, 2 * KIB);
 	parts_add_latest(parts, "finished", lines, 4 * KIB);
 }
 

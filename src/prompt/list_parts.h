@@ -5,7 +5,7 @@
 /* "plan": the list's own text and documents, cut so that `spare_bytes` of the room are left. */
 void parts_add_plan(Parts *parts, const Contract *contract, size_t spare_bytes);
 
-/* "finished": the verified tasks, each with what its worker said of it; and "changed": the files, if there are any. */
+/* "finished": the verified tasks, each with what its worker said of it. */
 void parts_add_finished(Parts *parts, const Goal *goal);
 
 /* "awaited": the failing tests that earlier tasks wrote first, and whether this task may leave them so. */

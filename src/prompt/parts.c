@@ -6,18 +6,21 @@
 #include <inttypes.h>
 
 #define FRONT_MATTER_END "\n---\n"
+#define SUB_AGENT_PARAGRAPH "\n\nAs a sub-agent"
 
 /* 32 KiB, less the longest template. */
-#define ROOM (29 * KIB)
+#define ROOM (28 * KIB)
 
 enum {
 	LEAST_USEFUL_BYTES = 16,
 };
 
-char *parts_role(const char *name)
+static char *role_instructions(const char *name)
 {
 	g_autofree char *path = g_strdup_printf("skills/raphael-loop/roles/%s.md", name);
-	return g_strchomp(g_strdup(strstr(asset_text(path), FRONT_MATTER_END) + strlen(FRONT_MATTER_END)));
+	const char *body = strstr(asset_text(path), FRONT_MATTER_END) + strlen(FRONT_MATTER_END);
+	const char *end = strstr(body, SUB_AGENT_PARAGRAPH);
+	return end ? g_strndup(body, (size_t)(end - body)) : g_strdup(body);
 }
 
 Parts parts_begin(const Goal *goal, const char *role)
@@ -28,7 +31,7 @@ Parts parts_begin(const Goal *goal, const char *role)
 Parts parts_for_contract(const Contract *contract, const char *role)
 {
 	Parts parts = { json_pack("{ss}", "objective", contract->objective), ROOM };
-	g_autofree char *instructions = role ? parts_role(role) : NULL;
+	g_autofree char *instructions = role ? role_instructions(role) : NULL;
 	parts_add(&parts, "role", instructions, ROOM);
 	return parts;
 }
@@ -36,6 +39,13 @@ Parts parts_for_contract(const Contract *contract, const char *role)
 void parts_clear(Parts *parts)
 {
 	json_decref(parts->values);
+}
+
+void parts_shrink(Parts *parts, size_t room)
+{
+	g_autofree char *objective = g_strdup(json_get_string(parts->values, "objective"));
+	parts->room = room;
+	parts_add(parts, "objective", objective, room / 4);
 }
 
 void parts_add(Parts *parts, const char *key, const char *text, size_t max_bytes)
@@ -46,6 +56,12 @@ void parts_add(Parts *parts, const char *key, const char *text, size_t max_bytes
 	g_autofree char *kept = g_strchomp(text_clip(valid, MIN(max_bytes, parts->room)));
 	parts->room -= strlen(kept);
 	json_set_text(parts->values, key, kept);
+}
+
+void parts_add_paths(Parts *parts, const char *key, char *const *paths)
+{
+	g_autofree char *named = strings_summary(paths, SHOWN_PATHS);
+	parts_add(parts, key, text_equal(named, ".") ? "the whole project" : named, 2 * KIB);
 }
 
 void parts_add_latest(Parts *parts, const char *key, char *const *lines, size_t max_bytes)
@@ -61,7 +77,14 @@ void parts_add_latest(Parts *parts, const char *key, char *const *lines, size_t 
 	parts_add(parts, key, list->str, max_bytes);
 }
 
-void parts_add_task(Parts *parts, const Task *task, size_t max_bytes)
+bool parts_task_repeats_objective(const Contract *contract, const Task *task)
+{
+	g_autofree char *beginning =
+	        text_preview(contract->objective, MAX(strlen(task->deliverable), LEAST_USEFUL_BYTES));
+	return text_equal(task->deliverable, beginning) || text_equal(task->deliverable, contract->objective);
+}
+
+void parts_add_task(Parts *parts, const Contract *contract, const Task *task, size_t max_bytes)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	if (task->tests_first)
@@ -77,14 +100,17 @@ void parts_add_task(Parts *parts, const Task *task, size_t max_bytes)
 		                       effect->idempotency_key, effect->description);
 	if (task->rollback_plan)
 		g_string_append_printf(text, "\n\nTo roll back: %s", task->rollback_plan);
+	bool repeats_objective = parts_task_repeats_objective(contract, task);
+	const char *whole = repeats_objective ? "" : task->deliverable;
 	/* A long text gives way to the criteria, down to half of the room. */
-	g_autofree char *deliverable =
-	        text_clip(task->deliverable, max_bytes - MIN(text->len + LINE_MAX_BYTES, max_bytes / 2));
+	g_autofree char *deliverable = text_clip(whole, max_bytes - MIN(text->len + LINE_MAX_BYTES, max_bytes / 2));
 	g_string_prepend(text, deliverable);
-	if (text->len > max_bytes || strlen(deliverable) < strlen(task->deliverable))
+	if (text->len > max_bytes || strlen(deliverable) < strlen(whole))
 		g_string_prepend(text, "(This is cut. The whole task is in prd.md, beside the goal's state.json.)\n");
 	json_set_text(parts->values, "task_id", task->id);
-	parts_add(parts, "task", text->str, max_bytes);
+	json_set_text(parts->values, "is_whole_objective", repeats_objective ? "yes" : "");
+	json_set_text(parts->values, "has_other_tasks", contract->tasks->len > 1 ? "yes" : "");
+	parts_add(parts, "task", text->str + strspn(text->str, "\n"), max_bytes);
 }
 
 static void describe_check(GString *out, const Predicate *predicate)

@@ -5,6 +5,12 @@
 /* `*inbox_seq` is the last message that it carries, for holds_mark_read(). */
 char *prompt_for_worker(Goal *goal, const Task *task, int64_t *inbox_seq);
 
+/*
+ * The same in about `max_bytes`, for a host that would cut it: what matters most, and the path of a file that holds the
+ * whole.
+ */
+char *prompt_for_worker_in_short(Goal *goal, const Task *task, size_t max_bytes, const char *whole_path);
+
 /* The messages for a task (NULL: for no task in particular), as a list; and `*inbox_seq` as above. */
 char *prompt_inbox(const Goal *goal, const Task *task, int64_t *inbox_seq);
 

@@ -17,7 +17,11 @@ static void add_all_tasks(Parts *parts, const Contract *contract)
 {
 	g_autoptr(GString) list = g_string_new(NULL);
 	EACH (Task, task, contract->tasks) {
-		g_autofree char *deliverable = text_preview(task->deliverable, KIB);
+		bool repeats_objective = parts_task_repeats_objective(contract, task);
+		if (repeats_objective && contract->tasks->len == 1 && !*task->criteria)
+			return;
+		g_autofree char *deliverable =
+		        text_preview(repeats_objective ? "the objective" : task->deliverable, KIB);
 		g_string_append_printf(list, "- %s: %s\n", task->id, deliverable);
 		EACH_STRING (criterion, task->criteria)
 			g_string_append_printf(list, "  - %s\n", criterion);
@@ -100,7 +104,7 @@ static char *render_review(Parts *parts, Goal *goal, const Task *task, GError **
 {
 	const Contract *contract = goal->state->contract;
 	if (task) {
-		parts_add_task(parts, task, 8 * KIB);
+		parts_add_task(parts, contract, task, 8 * KIB);
 		parts_add_latest(parts, "findings", state_task(goal->state, task)->findings, 2 * KIB);
 	} else {
 		add_all_tasks(parts, contract);

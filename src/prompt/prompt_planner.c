@@ -7,16 +7,9 @@
 
 #define PART_MAX_BYTES (6 * KIB)
 
-static void add_paths(Parts *parts, const char *key, char *const *paths)
-{
-	g_autofree char *named = strings_summary(paths, SHOWN_PATHS);
-	parts_add(parts, key, named, KIB);
-}
-
 static void add_tasks(Parts *parts, const Contract *contract)
 {
-	bool only_repeats_objective = contract->tasks->len == 1 && contract_task(contract, "main");
-	if (only_repeats_objective)
+	if (contract->tasks->len == 1 && parts_task_repeats_objective(contract, contract->tasks->pdata[0]))
 		return;
 	g_autoptr(GString) lines = g_string_new(NULL);
 	EACH (const Task, task, contract->tasks) {
@@ -34,10 +27,10 @@ char *prompt_for_planner(const Contract *contract, const char *root, const char 
 	json_set_text(parts.values, "first_check", first_check->id);
 	json_set_text(parts.values, "may_propose", contract->any_suffices ? "" : "yes");
 	json_object_set_new(parts.values, "iterations", json_sprintf("%" PRId64, contract->limits.max_iterations));
-	add_paths(&parts, "allowed", contract->scope.allowed);
-	add_paths(&parts, "prohibited", contract->scope.prohibited);
-	add_paths(&parts, "frozen", contract->scope.frozen);
-	add_paths(&parts, "guarded", contract->scope.guarded);
+	parts_add_paths(&parts, "allowed", contract->scope.allowed);
+	parts_add_paths(&parts, "prohibited", contract->scope.prohibited);
+	parts_add_paths(&parts, "frozen", contract->scope.frozen);
+	parts_add_paths(&parts, "guarded", contract->scope.guarded);
 	parts_add_checks(&parts, contract->predicates, PART_MAX_BYTES);
 	parts_add(&parts, "fault", fault, PART_MAX_BYTES);
 	add_tasks(&parts, contract);

@@ -4,12 +4,6 @@
 #include "base/text.h"
 #include "prompt/parts.h"
 
-static void add_paths(Parts *parts, const char *key, char *const *paths)
-{
-	g_autofree char *named = strings_summary(paths, SHOWN_PATHS);
-	parts_add(parts, key, text_equal(named, ".") ? "the whole project" : named, 2 * KIB);
-}
-
 char *prompt_for_session(Goal *goal, const char *notes, const char *staffing)
 {
 	const State *state = goal->state;
@@ -28,10 +22,10 @@ char *prompt_for_session(Goal *goal, const char *notes, const char *staffing)
 	json_object_set_new(parts.values, "iterations",
 	                    json_sprintf("%" G_GINT64_FORMAT, contract->limits.max_iterations));
 	parts_add_checks(&parts, contract->predicates, 4 * KIB);
-	add_paths(&parts, "allowed", contract->scope.allowed);
-	add_paths(&parts, "prohibited", contract->scope.prohibited);
-	add_paths(&parts, "frozen", contract->scope.frozen);
-	add_paths(&parts, "guarded", contract->scope.guarded);
+	parts_add_paths(&parts, "allowed", contract->scope.allowed);
+	parts_add_paths(&parts, "prohibited", contract->scope.prohibited);
+	parts_add_paths(&parts, "frozen", contract->scope.frozen);
+	parts_add_paths(&parts, "guarded", contract->scope.guarded);
 	parts_add_latest(&parts, "notes", state->notes, 4 * KIB);
 	return asset_render("assets/prompts/session.md", parts.values);
 }
@@ -41,7 +35,11 @@ char *prompt_for_session_start(Goal *goal, Planning planning)
 	const State *state = goal->state;
 	g_auto(Step) step = goal_next(goal);
 	bool has_work = step.kind == STEP_CLAIM || step.kind == STEP_WORK;
-	g_autofree char *task = has_work ? text_preview(step.task->deliverable, LINE_MAX_BYTES) : NULL;
+	g_autofree char *task = NULL;
+	if (has_work && parts_task_repeats_objective(state->contract, step.task))
+		task = g_strdup("the whole objective.");
+	else if (has_work)
+		task = text_preview(step.task->deliverable, LINE_MAX_BYTES);
 	json_auto_t *values = json_pack("{ss ss}", "goal", state->contract->goal_id, "verb",
 	                                state->iterations ? "Go on with" : "Begin");
 	json_set_text(values, "task", task ? task : "");

@@ -17,7 +17,9 @@
 #define INBOX_MAX_BYTES (10 * KIB)
 
 enum {
+	SHOWN_CHANGES = 60,
 	SHOWN_LOGS = 3,
+	TEMPLATE_BYTES = 3000, /* with the role, and the sections that most prompts have */
 	SHOWN_TESTS = 20,
 };
 
@@ -69,8 +71,6 @@ static void add_scope(Parts *parts, const Contract *contract, const Task *task)
 	list_paths(list, "Prohibited", contract->scope.prohibited);
 	list_paths(list, "Frozen (existing files that match may not change or go; new ones may be added)",
 	           contract->scope.frozen);
-	list_paths(list, "Guarded (leave the existing tests that match as they are; new files may be added)",
-	           contract->scope.guarded);
 	list_paths(
 	        list,
 	        contract->gates.review == REVIEW_NONE
@@ -157,29 +157,74 @@ static void add_failures(Parts *parts, const Goal *goal, const Task *task)
 	parts_add(parts, "failures", others ? others : own, max_bytes);
 }
 
-char *prompt_for_worker(Goal *goal, const Task *task, int64_t *inbox_seq)
+static void add_changes(Parts *parts, const Goal *goal)
+{
+	static const char *const SUFFIXES[] = {
+		[TREE_ADDED] = " (new)", [TREE_MODIFIED] = "", [TREE_DELETED] = " (deleted)"
+	};
+	const GPtrArray *changes = goal_scan(goal)->changes;
+	g_autoptr(GString) list = g_string_new(NULL);
+	for (guint i = 0; i < MIN(changes->len, SHOWN_CHANGES); i++) {
+		const TreeChange *change = changes->pdata[i];
+		g_autofree char *path = text_preview(change->path, LINE_MAX_BYTES);
+		g_string_append_printf(list, "%s%s%s", i ? ", " : "", path, SUFFIXES[change->kind]);
+	}
+	if (changes->len > SHOWN_CHANGES)
+		g_string_append_printf(list, ", and %u more", changes->len - SHOWN_CHANGES);
+	parts_add(parts, "changed", list->str, 2 * KIB);
+}
+
+static void add_setbacks(Parts *parts, const Goal *goal, const Task *task)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+	EACH (Predicate, predicate, task->predicates) {
+		const PredicateState *history = state_predicate(goal->state, predicate);
+		bool is_fresh = text_equal(history->evidence.fingerprint, goal->transition.facts.tree.fingerprint);
+		if (history->setback && is_fresh && !predicate->hidden)
+			g_string_append_printf(list, "- %s\n", history->setback);
+	}
+	parts_add(parts, "setbacks", list->str, KIB);
+}
+
+static char *render(Parts *parts, Goal *goal, const Task *task, int64_t *inbox_seq)
 {
 	const State *state = goal->state;
 	const TaskState *task_state = state_task(state, task);
-	g_auto(Parts) parts = parts_begin(goal, "worker");
-	g_autofree char *recovery = task_state->signature || task_state->reason ? parts_role("recovery") : NULL;
-	parts_add(&parts, "recovery", recovery, 2 * KIB);
-	add_budget(&parts, goal);
+	json_set_text(parts->values, "is_retry", task_state->stalls ? "yes" : "");
+	add_budget(parts, goal);
 	g_autofree char *inbox = prompt_inbox(goal, task, inbox_seq);
-	parts_add(&parts, "inbox", inbox, INBOX_MAX_BYTES);
-	add_scope(&parts, state->contract, task);
-	parts_add_checks(&parts, task->predicates, 3 * KIB);
-	json_set_text(parts.values, "clean", state->contract->gates.clean ? "yes" : "");
-	json_set_text(parts.values, "repro", state->contract->gates.repro ? "yes" : "");
-	add_violations(&parts, goal);
-	parts_add_task(&parts, task, 10 * KIB);
-	add_reopening(&parts, task_state);
-	parts_add_plan(&parts, state->contract, task_state->signature ? 8 * KIB : 3 * KIB);
-	add_failures(&parts, goal, task);
-	parts_add_awaited_tests(&parts, state, task);
-	parts_add(&parts, "patch", task_state->patch, KIB);
-	parts_add_latest(&parts, "history", task_state->history, 3 * KIB);
-	parts_add_finished(&parts, goal);
-	parts_add_latest(&parts, "notes", state->notes, 5 * KIB);
-	return asset_render("assets/prompts/worker.md", parts.values);
+	parts_add(parts, "inbox", inbox, INBOX_MAX_BYTES);
+	add_scope(parts, state->contract, task);
+	parts_add_checks(parts, task->predicates, 3 * KIB);
+	json_set_text(parts->values, "clean", state->contract->gates.clean ? "yes" : "");
+	json_set_text(parts->values, "repro", state->contract->gates.repro ? "yes" : "");
+	add_violations(parts, goal);
+	parts_add_task(parts, state->contract, task, MIN(10 * KIB, MAX(parts->room / 2, KIB)));
+	add_reopening(parts, task_state);
+	if (task_state->signature)
+		add_setbacks(parts, goal, task);
+	parts_add_plan(parts, state->contract, task_state->signature ? 8 * KIB : 3 * KIB);
+	add_failures(parts, goal, task);
+	parts_add_awaited_tests(parts, state, task);
+	parts_add(parts, "patch", task_state->patch, KIB);
+	parts_add_latest(parts, "history", task_state->history, 3 * KIB);
+	add_changes(parts, goal);
+	parts_add_finished(parts, goal);
+	parts_add_latest(parts, "notes", state->notes, 5 * KIB);
+	return asset_render("assets/prompts/worker.md", parts->values);
+}
+
+char *prompt_for_worker(Goal *goal, const Task *task, int64_t *inbox_seq)
+{
+	g_auto(Parts) parts = parts_begin(goal, "worker");
+	return render(&parts, goal, task, inbox_seq);
+}
+
+char *prompt_for_worker_in_short(Goal *goal, const Task *task, size_t max_bytes, const char *whole_path)
+{
+	g_auto(Parts) parts = parts_begin(goal, "worker");
+	int64_t inbox_seq = 0;
+	parts_shrink(&parts, max_bytes - TEMPLATE_BYTES);
+	parts_add(&parts, "whole", whole_path, 2 * KIB);
+	return render(&parts, goal, task, &inbox_seq);
 }

@@ -105,8 +105,7 @@ static bool retry(Advance *advance, const Task *task)
 	Goal *goal = advance->goal;
 	const TaskState *task_state = state_task(goal->state, task);
 	g_autofree char *signature = g_strdup(task_state->signature ? task_state->signature : "unknown");
-	if (!work_retry(&goal->transition, task, signature, "find the root cause, and try something new",
-	                &advance->fault))
+	if (!work_retry(&goal->transition, task, signature, NULL, &advance->fault))
 		return false;
 	if (task_state->status == TASK_BLOCKED)
 		goal_say(goal, "task %s is blocked: %s", task->id, task_state->reason);

@@ -168,6 +168,11 @@ class HandOver(ChainCase):
         self.drive(first, f"--review --review-agent-cmd {reviewer} --fallback-cmd {second}")
         self.assertIn("the walrus case is unhandled", second.prompt(1))
 
+    def test_the_next_agent_is_asked_for_a_review_that_the_first_did_not_give(self):
+        second = self.agent(APPROVE)
+        self.drive(self.agent(FIX), f"--review --fallback-cmd {second}")
+        self.assertEqual(second.calls, 1)
+
     def test_the_first_agent_gets_the_next_task_again(self):
         cheap, strong = self.agent(f'[ "$RAPHAEL_TASK" = alpha ] || {FIX_TASK}'), self.agent(FIX_TASK)
         self.drive(cheap, f"--fallback-cmd {strong}", goal=contract("alpha", "beta", limits={"max_task_stalls": 2}))

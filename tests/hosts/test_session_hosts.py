@@ -44,7 +44,7 @@ class Terminal:
         self.journaled("ended")
         self.assertEqual(self.status("outcome"), "succeeded")
         self.assertEqual([event["text"] for event in self.events("nudged")], [NUDGE])
-        self.assertTrue(self.model_saw("you are its Controller"))
+        self.assertTrue(self.model_saw("you do the work of the RaphaelLoop goal"))
         self.leave(0)
         self.assertEqual(self.tmux.panes, [self.tmux.pane])
 
