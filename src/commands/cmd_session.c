@@ -22,7 +22,7 @@ static const Param TIMING[] = {
 	{ 0 },
 };
 
-/* The latest goal, if there may be more to do for it. Whatever is wrong with one is for start_goal() to say. */
+/* The latest goal, if there may be more to do for it. start_goal() reports a goal that cannot be read. */
 static Goal *unfinished_goal(Invocation *invocation, const char *folder)
 {
 	g_autoptr(Goal) goal = folder ? goal_new(folder) : NULL;
@@ -137,7 +137,7 @@ static json_t *watch_run(Invocation *invocation, GError **error)
 	const json_t *args = invocation->args;
 	WatcherOptions options = { json_get_string(args, "pane"), duration_ms(args, "stale-seconds"),
 		                   duration_ms(args, "cooldown-seconds") };
-	/* To tmux, the one is whichever pane is active, and the other ends a command. */
+	/* tmux takes an empty target for the active pane, and a final ";" for the end of a command. */
 	if (!*options.pane || g_str_has_suffix(options.pane, ";")) {
 		error_set(error, EXIT_USAGE, "bad-value", "--pane needs a pane's id, such as %%3, from $TMUX_PANE.");
 		return NULL;

@@ -72,10 +72,12 @@ static bool refuse_modified(const InstallPlan *plan, GError **error)
 		if (target->state == TARGET_MODIFIED)
 			strings_add(&paths, target->file->path);
 	g_autofree char *list = paths ? strings_summary(paths, 6) : NULL;
-	return !paths || fail(error, EXIT_REFUSED, "modified",
-	                      "these files are not as they were installed: %s. Move them away, or install again, "
-	                      "which backs them up; then uninstall.",
-	                      list);
+	if (!paths)
+		return true;
+	return fail(error, EXIT_REFUSED, "modified",
+	            "these files are not as they were installed: %s. Move them away, or install again, "
+	            "which backs them up; then uninstall.",
+	            list);
 }
 
 static void choose_parts(HostInstallation *host, const InstallRequest *request)
@@ -100,7 +102,7 @@ static bool plan_host(HostInstallation *host, const InstallRequest *request, GEr
 		size_t earlier_problems = strings_count(plan->problems);
 		g_autoptr(GError) fault = NULL;
 		if (host->covers[part] && !plan_part(plan, part, &fault)) {
-			/* To a check, settings that cannot be read are a finding. */
+			/* With --check, settings that cannot be read are reported as a problem, and are no error. */
 			if (request->mode != INSTALL_CHECK || (int)error_status(fault) == INSTALL_INCOMPLETE) {
 				g_propagate_error(error, g_steal_pointer(&fault));
 				return false;
@@ -213,9 +215,11 @@ static bool plan_hosts(const InstallRequest *request, GPtrArray *hosts, GError *
 		}
 		g_ptr_array_add(hosts, g_steal_pointer(&host));
 	}
-	return hosts->len || fail(error, EXIT_USAGE, "no-harness",
-	                          "none of claude, codex and dsh is on PATH or has a configuration folder. "
-	                          "Install one, or name it with --harness.");
+	if (hosts->len)
+		return true;
+	return fail(error, EXIT_USAGE, "no-harness",
+	            "none of claude, codex and dsh is on PATH or has a configuration folder. "
+	            "Install one, or name it with --harness.");
 }
 
 json_t *install_run(const InstallRequest *request, InstallStatus *status, GError **error)

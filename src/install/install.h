@@ -33,8 +33,7 @@ typedef enum {
 typedef struct {
 	const AgentProgram *agent; /* NULL: each one that is on PATH or has a configuration folder */
 	const char *project;       /* NULL: user level */
-	/* Beside the roles and what was installed before. A removal that names parts leaves the others, and their
-	 * roles. */
+	/* Added to the roles and to what was installed before. If a removal names parts, all else stays. */
 	bool parts[PART_COUNT];
 	InstallMode mode;
 	bool dry_run;

@@ -14,8 +14,8 @@ static bool plan_hooks(InstallPlan *plan, GError **error)
 	return root != NULL;
 }
 
-/* Keys that the user added to the server, such as `env`, stay for as long as it does. */
-static bool edit_server(const Settings *settings, json_t *root, GError **error)
+/* Keys that the user added to the server, such as `env`, are kept until the server is removed. */
+static bool edit_server(const SettingsEdit *settings, json_t *root, GError **error)
 {
 	json_t *servers = json_object_get(root, "mcpServers");
 	json_t *server = json_object_get(servers, MCP_SERVER_NAME);
@@ -34,7 +34,7 @@ static bool edit_server(const Settings *settings, json_t *root, GError **error)
 	return true;
 }
 
-static bool edit_permission(const Settings *settings, json_t *root, GError **error)
+static bool edit_permission(const SettingsEdit *settings, json_t *root, GError **error)
 {
 	json_t *permissions = json_object_get(root, "permissions");
 	json_t *allowed = json_object_get(permissions, "allow");
@@ -48,10 +48,16 @@ static bool edit_permission(const Settings *settings, json_t *root, GError **err
 		}
 		return true;
 	}
-	return settings->removing ||
-	       ((permissions = settings_member(settings, root, "permissions", JSON_OBJECT, error)) &&
-	        (allowed = settings_member(settings, permissions, "allow", JSON_ARRAY, error)) &&
-	        json_array_append_new(allowed, json_string(MCP_RULE)) == 0);
+	if (settings->removing)
+		return true;
+	permissions = settings_member(settings, root, "permissions", JSON_OBJECT, error);
+	if (!permissions)
+		return false;
+	allowed = settings_member(settings, permissions, "allow", JSON_ARRAY, error);
+	if (!allowed)
+		return false;
+	json_array_append_new(allowed, json_string(MCP_RULE));
+	return true;
 }
 
 static bool plan_mcp(InstallPlan *plan, GError **error)

@@ -18,7 +18,7 @@ static json_t *config_get(const GString *text, const char *const *path)
 }
 
 /* Takes over `value`. */
-static bool config_set(const Settings *config, const char *const *path, json_t *value, GError **error)
+static bool config_set(const SettingsEdit *config, const char *const *path, json_t *value, GError **error)
 {
 	json_auto_t *wanted = value;
 	json_auto_t *present = config_get(config->text, path);
@@ -64,7 +64,7 @@ static Handlers list_handlers(const InstallPlan *plan, const char *path, const G
 }
 
 /* Codex knows a hook by its position, so one of the user's that moves up must take its state along. */
-static bool move_state(const Settings *config, const char *from, const char *to, GError **error)
+static bool move_state(const SettingsEdit *config, const char *from, const char *to, GError **error)
 {
 	json_auto_t *state = g_str_equal(from, to) ? NULL : config_get(config->text, KEYS("hooks", "state", from));
 	if (state && !toml_remove(config->text, config->path, KEYS("hooks", "state", from), error))
@@ -85,7 +85,7 @@ static const PlannedFile *hooks_file(const InstallPlan *plan)
 	g_assert_not_reached();
 }
 
-static bool edit_trust(const Settings *config, GError **error)
+static bool edit_trust(const SettingsEdit *config, GError **error)
 {
 	const PlannedFile *file = hooks_file(config->plan);
 	g_auto(Handlers) before = list_handlers(config->plan, file->path, file->before);
@@ -112,14 +112,14 @@ static bool notify_is_ours(const InstallPlan *plan, const json_t *notify)
 	       g_str_equal(words[1], "hook");
 }
 
-static bool edit_notify(const Settings *config, GError **error)
+static bool edit_notify(const SettingsEdit *config, GError **error)
 {
 	if (config->removing)
 		return toml_remove(config->text, config->path, KEYS("notify"), error);
 	return config_set(config, KEYS("notify"), json_pack("[s, s]", config->plan->program, "hook"), error);
 }
 
-/* Codex has room for one program, at user level only. */
+/* Codex's `notify` takes one program, and only at user level, so one of the user's is left in place. */
 static bool plan_notify(InstallPlan *plan, const PlannedFile *config, GError **error)
 {
 	static const SettingsEntry entry = { "notify", edit_notify };
@@ -132,7 +132,7 @@ static bool plan_notify(InstallPlan *plan, const PlannedFile *config, GError **e
 	return true;
 }
 
-/* What the user has switched off stays off, but is not silent. */
+/* Hooks that the user has switched off stay off, and are reported as a problem. */
 static void find_switched_off(InstallPlan *plan, const PlannedFile *config)
 {
 	json_auto_t *feature = config_get(config->after, KEYS("features", "hooks"));
@@ -173,7 +173,7 @@ static void drop_bom(Target *hooks)
 static bool plan_hooks(InstallPlan *plan, GError **error)
 {
 	static const SettingsEntry trust_entry = { "trust for these hooks, and no others", edit_trust };
-	/* Files are written in the order in which they are read, and only the hooks tell which trust is ours. */
+	/* Read first, so that it is written first: once the hooks are gone, nothing tells which trust was ours. */
 	if (plan->removing && !install_plan_file(plan, plan->user_folder, CONFIG, 0600, error))
 		return false;
 	Target *hooks = plan_entry(plan, plan->folder, "hooks.json", &HOOKS_ENTRY, error);
@@ -208,8 +208,8 @@ json_t *codex_server_variables(void)
 	return names;
 }
 
-/* The user's own values for the server's other keys stay for as long as it does. */
-static bool edit_server(const Settings *config, GError **error)
+/* The user's own values for the server's other keys are kept until the server is removed. */
+static bool edit_server(const SettingsEdit *config, GError **error)
 {
 	const char *const *path = KEYS("mcp_servers", MCP_SERVER_NAME);
 	json_auto_t *present = config_get(config->text, path);

@@ -16,14 +16,14 @@ typedef struct {
 	bool is_list;
 	bool in_brackets;
 	size_t line, column;
-} Outline;
+} PatchOutline;
 
-static bool read_outline(const Settings *patch, Outline *outline, GError **error)
+static bool read_outline(const SettingsEdit *patch, PatchOutline *outline, GError **error)
 {
 	yaml_parser_t parser;
 	yaml_parser_initialize(&parser);
 	yaml_parser_set_input_string(&parser, (const unsigned char *)patch->text->str, patch->text->len);
-	*outline = (Outline){ 0 };
+	*outline = (PatchOutline){ 0 };
 	size_t documents = 0;
 	for (yaml_event_t event; yaml_parser_parse(&parser, &event) && event.type; yaml_event_delete(&event)) {
 		bool is_list = event.type == YAML_SEQUENCE_START_EVENT;
@@ -31,9 +31,10 @@ static bool read_outline(const Settings *patch, Outline *outline, GError **error
 		bool is_node = is_list || event.type == YAML_MAPPING_START_EVENT ||
 		               (event.type == YAML_SCALAR_EVENT && event.data.scalar.length > 0);
 		if (is_node && outline->nodes++ == 0)
-			*outline = (Outline){ 1, is_list,
-				              is_list && event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE,
-				              event.start_mark.line, event.start_mark.column };
+			*outline =
+			        (PatchOutline){ 1, is_list,
+				                is_list && event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE,
+				                event.start_mark.line, event.start_mark.column };
 	}
 	const char *fault = parser.problem;
 	size_t line = (fault ? parser.problem_mark.line : outline->line) + 1;
@@ -59,7 +60,7 @@ static void splice_row(GString *text, const char *id, const char *block)
 }
 
 /* Rows cannot follow an empty list that is written as []. */
-static bool clear_brackets(const Settings *patch, const Outline *outline, GError **error)
+static bool clear_brackets(const SettingsEdit *patch, const PatchOutline *outline, GError **error)
 {
 	g_autoptr(GRegex) empty = g_regex_new("(?m)^[^#\n[]*?\\K *\\[\\s*\\][ \t]*(\r?\n)?", G_REGEX_RAW, 0, NULL);
 	g_autofree char *cleared = g_regex_replace_literal(empty, patch->text->str, -1, 0, "", 0, NULL);
@@ -72,9 +73,9 @@ static bool clear_brackets(const Settings *patch, const Outline *outline, GError
 }
 
 /* `row` has the package's `name` and its `config`. JSON is YAML, so jansson does the quoting. */
-static bool edit_row(const Settings *patch, const char *id, const json_t *row, GError **error)
+static bool edit_row(const SettingsEdit *patch, const char *id, const json_t *row, GError **error)
 {
-	Outline outline;
+	PatchOutline outline;
 	if (!read_outline(patch, &outline, error))
 		return false;
 	const char *newline = strstr(patch->text->str, "\r\n") ? "\r\n" : "\n";
@@ -124,7 +125,7 @@ static bool has_hook_bridge(const InstallPlan *plan)
 	return bridge_is_above(profiles) || (program && bridge_is_above(program));
 }
 
-static bool edit_hooks_row(const Settings *patch, GError **error)
+static bool edit_hooks_row(const SettingsEdit *patch, GError **error)
 {
 	g_autofree char *path = g_build_filename(patch->plan->folder, HOOKS_FILE, NULL);
 	json_auto_t *row = json_pack("{s:s, s:{s:o}}", "name", HOOK_BRIDGE, "config", "configPath", json_text(path));
@@ -134,7 +135,7 @@ static bool edit_hooks_row(const Settings *patch, GError **error)
 	return edit_row(patch, "raphael-hooks", row, error);
 }
 
-static bool edit_server_row(const Settings *patch, GError **error)
+static bool edit_server_row(const SettingsEdit *patch, GError **error)
 {
 	json_auto_t *row =
 	        json_pack("{s:s, s:{s:s, s:s, s:s, s:[s], s:i}}", "name", "@deepseek-ai/dsh-mcp-client", "config",

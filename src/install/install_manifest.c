@@ -63,7 +63,7 @@ bool manifest_load(InstallPlan *plan, GError **error)
 
 const PlannedFile *manifest_plan(InstallPlan *plan)
 {
-	/* It was read first. Written last, it never claims a file that an interrupted run did not reach. */
+	/* The manifest moves to the end, so that it never lists a file that an interrupted run did not write. */
 	PlannedFile *file = g_ptr_array_steal_index(plan->files, 0);
 	g_ptr_array_add(plan->files, file);
 	g_autofree char *json = json_format(plan->manifest, JSON_INDENT(2));

@@ -36,7 +36,7 @@ InstallPlan *install_plan_new(const AgentProgram *agent, const char *project, bo
 	InstallPlan *plan = g_new(InstallPlan, 1);
 	*plan = (InstallPlan){ agent, removing, project ? path_resolve(project, here) : NULL };
 	plan->base = g_canonicalize_filename(project ? plan->project : g_get_home_dir(), here);
-	/* As Codex spells them, since the path of its hooks file is part of what it trusts. */
+	/* These paths are spelled as Codex spells them, since its trust of a hook includes the file's path. */
 	plan->user_folder = text_is_empty(moved) ? g_build_filename(g_get_home_dir(), agent->config_folder, NULL)
 	                                         : path_resolve(moved, here);
 	plan->folder =
@@ -168,7 +168,7 @@ static bool back_up(const InstallPlan *plan, PlannedFile *file, const char *conf
 	       file_replace(file->backup, file->before->str, file->before->len, file->mode, error);
 }
 
-/* The copy of a file of the user's own never goes into a project. */
+/* A backup of a user-level file never goes into a project, since it may hold keys. */
 static bool back_up_all(InstallPlan *plan, GError **error)
 {
 	g_autofree char *in_project = NULL;
@@ -209,7 +209,7 @@ static bool write_file(const InstallPlan *plan, const PlannedFile *file, GError 
 		            "another program has just changed %s. Run the command again.", file->path);
 	if (!file->after)
 		return remove_file(plan, file->path, error);
-	/* Through a symlink, so that it stays one; then the mode, whatever the umask took from it. */
+	/* A symlink's target is written, so that the link stays. chmod() restores what the umask took from the mode. */
 	g_autofree char *real = path_resolve(file->path, "/");
 	return make_parent(real, error) && file_replace(real, file->after->str, file->after->len, mode, error) &&
 	       (!now || chmod(real, (mode_t)mode) == 0 || fail_errno(error, "set the mode of", real));

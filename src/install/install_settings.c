@@ -21,7 +21,7 @@ json_t *settings_parse(const GString *text, const char *path, GError **error)
 	return json_is_object(root) ? json_incref(root) : NULL;
 }
 
-json_t *settings_member(const Settings *settings, json_t *object, const char *key, json_type type, GError **error)
+json_t *settings_member(const SettingsEdit *settings, json_t *object, const char *key, json_type type, GError **error)
 {
 	if (!json_object_get(object, key))
 		json_object_set_new(object, key, type == JSON_ARRAY ? json_array() : json_object());
@@ -40,7 +40,7 @@ void settings_prune(json_t *object, const char *key)
 		json_object_del(object, key);
 }
 
-static bool edit(const SettingsEntry *entry, const Settings *settings, GError **error)
+static bool edit(const SettingsEntry *entry, const SettingsEdit *settings, GError **error)
 {
 	if (entry->edit_text)
 		return entry->edit_text(settings, error);
@@ -60,7 +60,7 @@ static GString *edited(const InstallPlan *plan, const PlannedFile *file, const S
 	g_autoptr(GString) text = g_string_new(NULL);
 	if (file->after)
 		g_string_append_len(text, file->after->str, (gssize)file->after->len);
-	return edit(entry, &(Settings){ plan, file->path, text, removing }, error) ? g_steal_pointer(&text) : NULL;
+	return edit(entry, &(SettingsEdit){ plan, file->path, text, removing }, error) ? g_steal_pointer(&text) : NULL;
 }
 
 static bool differs(const PlannedFile *file, const GString *text)
@@ -68,7 +68,7 @@ static bool differs(const PlannedFile *file, const GString *text)
 	return text && (file->after ? !g_string_equal(file->after, text) : text->len > 0);
 }
 
-/* A file that we made goes with our last entry. The manifest remembers which ones those are. */
+/* A file that the installer created is removed with its last entry. The manifest lists those files. */
 static void plan_text(InstallPlan *plan, PlannedFile *file, const GString *text)
 {
 	json_t *created = json_object_get(plan->manifest, "created");
@@ -133,7 +133,7 @@ static bool place_group(const InstallPlan *plan, json_t *groups, json_t *wanted)
 	return found;
 }
 
-static bool edit_hooks(const Settings *settings, json_t *root, GError **error)
+static bool edit_hooks(const SettingsEdit *settings, json_t *root, GError **error)
 {
 	json_t *events = json_object_get(root, "hooks");
 	if (!settings->removing && !(events = settings_member(settings, root, "hooks", JSON_OBJECT, error)))

@@ -8,13 +8,13 @@ typedef struct {
 	const char *path;
 	GString *text;
 	bool removing;
-} Settings;
+} SettingsEdit;
 
 typedef struct {
 	const char *name; /* for people: "hooks" */
 	/* One of the two: */
-	bool (*edit_text)(const Settings *settings, GError **error);
-	bool (*edit_json)(const Settings *settings, json_t *root, GError **error);
+	bool (*edit_text)(const SettingsEdit *settings, GError **error);
+	bool (*edit_json)(const SettingsEdit *settings, json_t *root, GError **error);
 } SettingsEntry;
 
 /* Adds or removes the entry, as the plan does, in the file `name` of `folder`. */
@@ -24,7 +24,7 @@ Target *plan_entry(InstallPlan *plan, const char *folder, const char *name, cons
 json_t *settings_parse(const GString *text, const char *path, GError **error);
 
 /* The object or array (as `type` says) at `key`, added if it is absent. Another type there is an error. */
-json_t *settings_member(const Settings *settings, json_t *object, const char *key, json_type type, GError **error);
+json_t *settings_member(const SettingsEdit *settings, json_t *object, const char *key, json_type type, GError **error);
 
 /* Drops the object or array at `key` if it is empty. */
 void settings_prune(json_t *object, const char *key);

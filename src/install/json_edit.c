@@ -8,10 +8,10 @@ typedef struct {
 	const char *original;    /* and as it was, at the same offsets, which is what is copied */
 	const char *newline;
 	char *indent;
-} Writer;
+} JsonWriter;
 
 /* The value at `*at` in the old text, or NULL at a closing bracket. `*at` moves to the end of it. */
-static json_t *read_value(const Writer *writer, const char **at)
+static json_t *read_value(const JsonWriter *writer, const char **at)
 {
 	json_error_t place;
 	json_t *value = json_loadb(*at, (size_t)(writer->end - *at), JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &place);
@@ -26,7 +26,7 @@ static char *identify(const char *key, const json_t *value)
 }
 
 /* Where each member of the old object or array at `at` starts, by identify(). Empty for anything else. */
-static GHashTable *locate_members(const Writer *writer, const char *at)
+static GHashTable *locate_members(const JsonWriter *writer, const char *at)
 {
 	GHashTable *starts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	if (!at || (*at != '{' && *at != '['))
@@ -43,26 +43,26 @@ static GHashTable *locate_members(const Writer *writer, const char *at)
 	}
 }
 
-static void start_line(Writer *writer, int depth)
+static void start_line(JsonWriter *writer, int depth)
 {
 	g_string_append(writer->out, writer->newline);
 	for (int i = 0; i < depth; i++)
 		g_string_append(writer->out, writer->indent);
 }
 
-static void write_plain(Writer *writer, const json_t *value)
+static void write_plain(JsonWriter *writer, const json_t *value)
 {
 	g_autofree char *text = json_format(value, 0);
 	g_string_append(writer->out, text);
 }
 
-static void copy_old(Writer *writer, const char *from, const char *to)
+static void copy_old(JsonWriter *writer, const char *from, const char *to)
 {
 	g_string_append_len(writer->out, writer->original + (from - writer->start), to - from);
 }
 
 /* Writes a key as it is spelled at `old`, unless that is NULL. Returns where its old value starts. */
-static const char *write_key(Writer *writer, const char *key, const char *old)
+static const char *write_key(JsonWriter *writer, const char *key, const char *old)
 {
 	const char *end = old;
 	json_auto_t *name = old ? read_value(writer, &end) : json_string(key);
@@ -75,7 +75,7 @@ static const char *write_key(Writer *writer, const char *key, const char *old)
 }
 
 /* `old` is where the value's earlier form starts in the old text, or NULL. */
-static void write_value(Writer *writer, const json_t *value, const char *old, int depth)
+static void write_value(JsonWriter *writer, const json_t *value, const char *old, int depth)
 {
 	const char *old_end = old;
 	json_auto_t *before = old ? read_value(writer, &old_end) : NULL;
@@ -116,7 +116,7 @@ void json_rewrite(GString *text, const json_t *value)
 	size_t indent_width = strspn(second_line, " \t");
 	g_autofree char *indent = indent_width ? g_strndup(second_line, indent_width) : g_strdup("  ");
 	g_autoptr(GString) out = g_string_new(NULL);
-	Writer writer = { out, body, body + text->len, text->str, strstr(body, "\r\n") ? "\r\n" : "\n", indent };
+	JsonWriter writer = { out, body, body + text->len, text->str, strstr(body, "\r\n") ? "\r\n" : "\n", indent };
 	write_value(&writer, value, old, 0);
 	if (!*old || g_str_has_suffix(old, "\n"))
 		g_string_append(out, writer.newline);

@@ -22,7 +22,7 @@ typedef struct {
 	GHashTable *defined; /* tables that a header or a dotted key made: no header may name them again */
 	GHashTable *sealed;  /* values written in one piece: nothing may be added to them */
 	Toml *toml;
-} Parser;
+} TomlParser;
 
 /* The table that keys go into. Inside an array value it has no path. */
 typedef struct {
@@ -30,45 +30,45 @@ typedef struct {
 	char *const *path;
 } Place;
 
-static json_t *parse_value(Parser *parser, char *const *path);
+static json_t *parse_value(TomlParser *parser, char *const *path);
 
-static bool reject(Parser *parser, const char *fault)
+static bool reject(TomlParser *parser, const char *fault)
 {
 	if (!parser->fault)
 		parser->fault = fault;
 	return false;
 }
 
-static size_t offset(const Parser *parser)
+static size_t offset(const TomlParser *parser)
 {
 	return (size_t)(parser->at - parser->text);
 }
 
-static bool take(Parser *parser, const char *token)
+static bool take(TomlParser *parser, const char *token)
 {
 	bool found = strncmp(parser->at, token, strlen(token)) == 0;
 	parser->at += found ? strlen(token) : 0;
 	return found;
 }
 
-static bool take_newline(Parser *parser)
+static bool take_newline(TomlParser *parser)
 {
 	return take(parser, "\n") || take(parser, "\r\n");
 }
 
-static void skip_spaces(Parser *parser)
+static void skip_spaces(TomlParser *parser)
 {
 	parser->at += strspn(parser->at, " \t");
 }
 
-static void skip_comment(Parser *parser)
+static void skip_comment(TomlParser *parser)
 {
 	skip_spaces(parser);
 	if (*parser->at == '#')
 		parser->at += strcspn(parser->at, "\r\n");
 }
 
-static void skip_blank_lines(Parser *parser)
+static void skip_blank_lines(TomlParser *parser)
 {
 	do
 		skip_comment(parser);
@@ -76,7 +76,7 @@ static void skip_blank_lines(Parser *parser)
 }
 
 /* After the backslash. */
-static bool parse_escape(Parser *parser, GString *out)
+static bool parse_escape(TomlParser *parser, GString *out)
 {
 	static const char letters[] = "btnfre\"\\";
 	char letter = *parser->at;
@@ -96,7 +96,7 @@ static bool parse_escape(Parser *parser, GString *out)
 }
 
 /* At the opening quote, of any of the four kinds of string. */
-static char *parse_string(Parser *parser)
+static char *parse_string(TomlParser *parser)
 {
 	const char quote[] = { *parser->at, 0 };
 	bool multiline = strspn(parser->at, quote) >= 3;
@@ -131,7 +131,7 @@ bool toml_key_is_bare(const char *key)
 }
 
 /* Appends the parts of a dotted key to `path`. */
-static bool parse_key(Parser *parser, GStrv *path)
+static bool parse_key(TomlParser *parser, GStrv *path)
 {
 	do {
 		skip_spaces(parser);
@@ -150,7 +150,7 @@ static bool parse_key(Parser *parser, GStrv *path)
 }
 
 /* The table that `key` names in `table`, made if need be; of an array of tables, the last. */
-static json_t *enter(Parser *parser, json_t *table, const char *key)
+static json_t *enter(TomlParser *parser, json_t *table, const char *key)
 {
 	if (!json_object_get(table, key))
 		json_object_set_new(table, key, json_object());
@@ -162,7 +162,7 @@ static json_t *enter(Parser *parser, json_t *table, const char *key)
 	return json_is_array(inner) ? json_array_get(inner, json_array_size(inner) - 1) : inner;
 }
 
-static TomlEntry *add_entry(Parser *parser, const TomlEntry *entry)
+static TomlEntry *add_entry(TomlParser *parser, const TomlEntry *entry)
 {
 	TomlEntry *copy = g_memdup2(entry, sizeof *entry);
 	copy->path = g_strdupv(entry->path);
@@ -171,7 +171,7 @@ static TomlEntry *add_entry(Parser *parser, const TomlEntry *entry)
 }
 
 /* Parses "key = value". Where the place has a path, the pair's entry is the last one afterwards. */
-static bool parse_pair(Parser *parser, Place place)
+static bool parse_pair(TomlParser *parser, Place place)
 {
 	g_auto(GStrv) path = g_strdupv((char **)place.path);
 	TomlEntry entry = { .base = strings_count(path), .start = offset(parser) };
@@ -197,12 +197,12 @@ static bool parse_pair(Parser *parser, Place place)
 	return true;
 }
 
-static TomlEntry *last_entry(const Parser *parser)
+static TomlEntry *last_entry(const TomlParser *parser)
 {
 	return g_ptr_array_index(parser->toml->entries, parser->toml->entries->len - 1);
 }
 
-static bool parse_inline_table(Parser *parser, Place place)
+static bool parse_inline_table(TomlParser *parser, Place place)
 {
 	size_t previous_end = 0;
 	for (skip_blank_lines(parser); !take(parser, "}");) {
@@ -226,7 +226,7 @@ static bool parse_inline_table(Parser *parser, Place place)
 	return true;
 }
 
-static bool parse_array(Parser *parser, json_t *array)
+static bool parse_array(TomlParser *parser, json_t *array)
 {
 	for (skip_blank_lines(parser); !take(parser, "]"); skip_blank_lines(parser)) {
 		if (json_array_append_new(array, parse_value(parser, NULL)) != 0)
@@ -238,7 +238,7 @@ static bool parse_array(Parser *parser, json_t *array)
 	return true;
 }
 
-static json_t *parse_scalar(Parser *parser)
+static json_t *parse_scalar(TomlParser *parser)
 {
 	if (*parser->at == '"' || *parser->at == '\'') {
 		g_autofree char *string = parse_string(parser);
@@ -259,7 +259,7 @@ static json_t *parse_scalar(Parser *parser)
 	return json_null();
 }
 
-static json_t *parse_value(Parser *parser, char *const *path)
+static json_t *parse_value(TomlParser *parser, char *const *path)
 {
 	bool is_array = take(parser, "[");
 	if (!is_array && !take(parser, "{"))
@@ -276,7 +276,7 @@ static json_t *parse_value(Parser *parser, char *const *path)
 }
 
 /* After the first "[". The header's table becomes the place. */
-static bool parse_header(Parser *parser, Place *place)
+static bool parse_header(TomlParser *parser, Place *place)
 {
 	bool is_array = take(parser, "[");
 	g_auto(GStrv) path = NULL;
@@ -296,7 +296,7 @@ static bool parse_header(Parser *parser, Place *place)
 	return true;
 }
 
-static void parse_lines(Parser *parser)
+static void parse_lines(TomlParser *parser)
 {
 	Place place = { parser->toml->root, (char *const[]){ NULL } };
 	while (*parser->at && !parser->fault) {
@@ -327,7 +327,7 @@ Toml *toml_parse(const GString *text, const char *name, GError **error)
 	g_autoptr(GHashTable) sealed = g_hash_table_new(NULL, NULL);
 	g_autoptr(Toml) toml = g_new(Toml, 1);
 	*toml = (Toml){ json_object(), g_ptr_array_new_with_free_func(free_entry) };
-	Parser parser = { text->str, .number_or_date = number_or_date, defined, sealed, toml };
+	TomlParser parser = { text->str, .number_or_date = number_or_date, defined, sealed, toml };
 	if (g_utf8_validate_len(text->str, text->len, &parser.at)) {
 		parser.at = text->str;
 		parse_lines(&parser);

@@ -110,7 +110,7 @@ static bool take_over(Goal *goal, GError **error)
 	       decide_if_due(goal, error);
 }
 
-/* An interview would throw the stories of a list away. */
+/* A goal made from a task list gets no interview, which would replace the list's tasks. */
 static Planning planning_due(const HostSession *session)
 {
 	const State *state = session->goal->state;
@@ -197,7 +197,7 @@ static void start_watcher(HostSession *session)
 		g_string_append(session->watcher_errors, fault->message);
 }
 
-/* The session does without them if it has to. */
+/* Opens the HUD pane and starts the watcher. If either fails, the session goes on without it. */
 static void open_companions(HostSession *session)
 {
 	const char *pane = tmux_own_pane();
@@ -233,7 +233,7 @@ static void renew_watcher(HostSession *session)
 	start_watcher(session);
 }
 
-/* Returns how it ended. */
+/* Runs the host until it exits, and returns a few words on how it ended. */
 static char *attend(HostSession *session, GError **error)
 {
 	const char *name = session->options->host->name;

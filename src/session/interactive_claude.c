@@ -28,7 +28,7 @@ static char *read_in(const AgentProgram *program, const char *root, const char *
 	return interactive_read(path);
 }
 
-/* It reads a project's AGENTS.md only where there is no CLAUDE.md. Most users keep their own where Codex looks. */
+/* Claude Code reads a project's AGENTS.md only if there is no CLAUDE.md. The user's own may be in Codex's folder. */
 char *claude_unread_notes(const char *root)
 {
 	GString *out = g_string_new(NULL);

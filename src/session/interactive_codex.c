@@ -17,7 +17,7 @@ static char *toml_string(const char *source, const char *key)
 	return toml ? g_strdup(json_get_string(toml->root, key)) : NULL;
 }
 
-/* It reads every AGENTS.md itself; but our instructions take the place of those in its configuration. */
+/* Codex reads every AGENTS.md itself. But our instructions replace the user's, so those are passed on. */
 char *codex_unread_notes(const char *root)
 {
 	for (int level = 0; level < 2; level++) {
@@ -40,7 +40,7 @@ static void configure(Opening *opening, const char *table, const char *key, json
 	strings_add(&opening->argv, setting);
 }
 
-/* With the trust of these hooks, and of no others. */
+/* Adds our hooks, and makes Codex trust them and no others. */
 static void add_hooks(Opening *opening)
 {
 	g_autofree char *command = registration_command(opening->program);

@@ -7,7 +7,7 @@
 enum {
 	SEATS = 6,
 	MAX_WORKERS = 3,
-	STEM_LETTERS = 5, /* "migration" meets "migrate" */
+	STEM_LETTERS = 5, /* so that "migration" matches "migrate" */
 };
 
 /* The value of `key` in a role's front matter or TOML, if it matches `form`. */

@@ -19,8 +19,8 @@
 
 enum {
 	SHORTEST_TICK_MS = 100,
-	LONGEST_TICK_MS = 1500, /* a host's timer has moved on by then */
-	QUIET_MS = 5000,        /* before news: a host may wake by itself when a worker finishes */
+	LONGEST_TICK_MS = 1500, /* a working host's on-screen timer has changed by then */
+	QUIET_MS = 5000,        /* to wait before typing news, since a host may wake by itself */
 	ECHO_MS = 300,          /* for the host to take the paste in */
 };
 
@@ -28,7 +28,7 @@ typedef struct {
 	Goal *goal;
 	const WatcherOptions *options;
 	char *pane;
-	pid_t pane_pid; /* a new server gives the same ids out again */
+	pid_t pane_pid; /* tells the pane from one with the same id on a new tmux server */
 	News news;
 	char *conversation; /* as the last tick saw it, if that was at a prompt */
 	char *said;
@@ -59,7 +59,10 @@ static const char *state_objection(const Goal *goal)
 	return next_subagents_active(state, goal->transition.facts.now_ms) ? "a sub-agent is active" : NULL;
 }
 
-/* That is no hold, and each turn would end at once and so earn another nudge. An unreadable tree counts too. */
+/*
+ * Whether the goal may be waiting for a person's visual score. That is not a hold, but a nudged turn would end at once
+ * and be nudged again. If the tree cannot be read, the answer is yes.
+ */
 static bool may_await_score(Goal *goal)
 {
 	if (!goal->state->contract->gates.visual)
@@ -126,7 +129,7 @@ static const char *pane_objection(Watcher *watcher, const char *own_text, Screen
 	return screen_holds_only(screen, own_text) ? NULL : OBJECTIONS[screen->kind];
 }
 
-/* The Enter waits for a second look: on a dialog that has opened meanwhile, it would approve. */
+/* The pane is read again before Enter is pressed, since Enter would approve a dialog that opened meanwhile. */
 static bool type(Watcher *watcher, const char *text, GError **error)
 {
 	if (!tmux_paste(watcher->pane, text, error))
@@ -159,7 +162,7 @@ static bool nudge(Watcher *watcher, GError **error)
 	return !granted || type(watcher, text, error);
 }
 
-/* What time has done, such as a lease's end, is stored, or no one would hear of it while the session sleeps. */
+/* Stores what the passing of time causes, such as a lease's end, since an idle session runs no command that would. */
 static bool catch_up(Watcher *watcher, GError **error)
 {
 	Goal *goal = watcher->goal;
