@@ -49,6 +49,7 @@ foreach folder : [
   'core',
   'store',
   'git',
+  'scan',
   'tree',
   'lists',
   'goal',

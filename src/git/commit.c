@@ -30,7 +30,7 @@ bool git_commit_check_ready(const char *root, GError **error)
 	g_autoptr(Repository) repository = repository_require(root, error);
 	if (!repository)
 		return false;
-	const char *operation = history_operation(root);
+	const char *operation = git_operation(root);
 	if (operation)
 		return fail(error, EXIT_REFUSED, "git-busy", "git is in the middle of %s. Finish or abort it.",
 		            operation);
@@ -248,7 +248,7 @@ static char *write_commit(const GitCommit *commit, GError **error)
 static bool require_same_head(const GitCommitSpec *spec, GError **error)
 {
 	g_auto(GitHead) now = { 0 };
-	if (!history_head(spec->root, &now, error))
+	if (!git_read_head(spec->root, &now, error))
 		return false;
 	if (!text_equal(now.branch, spec->head->branch) || !text_equal(now.commit, spec->head->commit))
 		return fail(error, EXIT_REFUSED, "head-moved", "HEAD moved while the commit was being made.");

@@ -11,7 +11,7 @@
  * git_commit_finish(), nothing but loose objects is written under .git. Nothing is pushed.
  */
 #pragma once
-#include "git/history.h"
+#include "git/queries.h"
 
 typedef struct GitCommit GitCommit;
 

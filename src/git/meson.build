@@ -1,8 +1,8 @@
 sources += files(
   'commit.c',
   'git.c',
-  'history.c',
   'ignore.c',
   'local_files.c',
+  'queries.c',
   'repository.c',
 )

@@ -27,8 +27,8 @@ static HeadFacts describe_head(const Goal *goal, const GitHead *head, bool asks_
 	return (HeadFacts){
 		.branch = head->branch,
 		.commit = head->commit,
-		.continues = history_contains(goal->root, head->commit, goal->state->head.commit),
-		.operation = asks_operation ? history_operation(goal->root) : NULL,
+		.continues = git_commit_contains(goal->root, head->commit, goal->state->head.commit),
+		.operation = asks_operation ? git_operation(goal->root) : NULL,
 	};
 }
 
@@ -148,10 +148,10 @@ static bool follow_quiet(Goal *goal, const HeadFacts *head, char **stop, GError 
 /* Whoever pulled, colleagues' commits are not the goal's work. A file with an edit on top of them still is. */
 static bool adopt_pulled(Goal *goal, const HeadFacts *head, GError **error)
 {
-	g_auto(GStrv) pulled = history_pulled_paths(goal->root, goal->state->head.commit, head->commit, error);
+	g_auto(GStrv) pulled = git_pulled_paths(goal->root, goal->state->head.commit, head->commit, error);
 	if (!pulled || !*pulled)
 		return pulled != NULL;
-	g_auto(GStrv) uncommitted = history_uncommitted_paths(goal->root, error);
+	g_auto(GStrv) uncommitted = git_uncommitted_paths(goal->root, error);
 	if (!uncommitted)
 		return false;
 	g_autoptr(GHashTable) is_pulled = path_set_new(pulled);
@@ -178,7 +178,7 @@ static bool follow_head(Goal *goal, const HeadFacts *head, GError **error)
 	if (head->continues || !commits(goal))
 		return true;
 	/* A reset leaves in the files what it takes out of the branch, and that may be a person's. */
-	g_auto(GStrv) moved = history_changed_paths(goal->root, known->commit, head->commit, error);
+	g_auto(GStrv) moved = git_changed_paths(goal->root, known->commit, head->commit, error);
 	return moved && authors_note_user_work(goal_tree(goal), moved, error);
 }
 
@@ -186,7 +186,7 @@ static bool follow(Goal *goal, char **stop, GError **error)
 {
 	bool is_quiet = ownership_is_quiet(goal->state);
 	g_auto(GitHead) git = { 0 };
-	if (!history_head(goal->root, &git, error))
+	if (!git_read_head(goal->root, &git, error))
 		return false;
 	HeadFacts head = describe_head(goal, &git, is_quiet);
 	*stop = ownership_why_elsewhere(goal->state, &head);
@@ -221,7 +221,7 @@ bool person_work_begin_quiet(Goal *goal, GError **error)
 	if (ownership_is_quiet(state) || state_is_over_for_good(state) || session_goes_on)
 		return true;
 	g_auto(GitHead) git = { 0 };
-	if (!goal_note_writer(goal, WRITER_AGENT, error) || !history_head(goal->root, &git, error))
+	if (!goal_note_writer(goal, WRITER_AGENT, error) || !git_read_head(goal->root, &git, error))
 		return false;
 	HeadFacts head = describe_head(goal, &git, true);
 	return mark_quiet(goal, &head, error);

@@ -121,7 +121,7 @@ static bool prepare(CommitStep *step, GError **error)
 {
 	Goal *goal = step->goal;
 	step->plan = uncommitted_plan(goal, step->task, error);
-	if (!step->plan || !history_head(goal->root, &step->head, error))
+	if (!step->plan || !git_read_head(goal->root, &step->head, error))
 		return false;
 	g_autofree char *elsewhere = committing_why_not_here(goal->state, step->head.branch);
 	if (elsewhere)

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "git/history.h"
+#include "git/queries.h"
 #include "tree/internal.h"
 
 #include <errno.h>
@@ -60,9 +60,9 @@ bool authors_update_user_work(Tree *tree, char *const *added, char *const *dropp
 
 bool authors_note_user_work(Tree *tree, char *const *paths, GError **error)
 {
-	g_auto(GStrv) uncommitted = history_uncommitted_paths(tree->project_root, error);
+	g_auto(GStrv) uncommitted = git_uncommitted_paths(tree->project_root, error);
 	/* Telling git not to look at a file is how people keep a local edit out of commits. */
-	g_auto(GStrv) unwatched = uncommitted ? history_unwatched_paths(tree->project_root, error) : NULL;
+	g_auto(GStrv) unwatched = uncommitted ? git_unwatched_paths(tree->project_root, error) : NULL;
 	if (!unwatched)
 		return false;
 	g_autoptr(GHashTable) wanted = path_set_new(paths);

@@ -1,7 +1,7 @@
 /* The register of what checks left behind: a checksummed file in the goal's folder, changed under a lock. */
 #pragma once
 #include "git/repository.h"
-#include "tree/delta.h"
+#include "scan/delta.h"
 
 typedef struct {
 	char *path;

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "tree/modes.h"
+#include "scan/modes.h"
 
 char *checkout_parent(const char *sort, const char *owner)
 {

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "git/history.h"
+#include "git/queries.h"
 #include "tree/authors.h"
 #include "tree/internal.h"
 
@@ -32,11 +32,11 @@ static bool gather(CommitFacts *facts, GError **error)
 	facts->repository = repository_require(root, error);
 	if (!facts->repository)
 		return false;
-	facts->uncommitted = history_uncommitted_paths(root, error);
+	facts->uncommitted = git_uncommitted_paths(root, error);
 	if (!facts->uncommitted)
 		return false;
 	facts->uncommitted_set = path_set_new(facts->uncommitted);
-	facts->unwatched = history_unwatched_paths(root, error);
+	facts->unwatched = git_unwatched_paths(root, error);
 	if (!facts->unwatched)
 		return false;
 	facts->user_work = authors_user_work(facts->tree, error);
@@ -71,7 +71,7 @@ static bool lies_in_another_repository(const CommitFacts *facts, const char *pat
 static bool head_holds(const CommitFacts *facts, const char *path)
 {
 	g_autofree char *absolute = g_build_filename(facts->tree->project_root, path, NULL);
-	return history_holds(facts->tree->project_root, "HEAD", path, absolute);
+	return git_commit_holds(facts->tree->project_root, "HEAD", path, absolute);
 }
 
 static bool differs_from_head(const CommitFacts *facts, const char *path, const Content *content)

@@ -3,7 +3,7 @@
 #include "base/dotenv.h"
 #include "base/file.h"
 #include "output/secrets.h"
-#include "tree/modes.h"
+#include "scan/modes.h"
 
 #include <stdlib.h>
 

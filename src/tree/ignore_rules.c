@@ -1,49 +1,7 @@
 #include "tree/ignore_rules.h"
 
-#include "base/path.h"
-#include "base/pattern.h"
-#include "base/text.h"
+#include "scan/tool_output.h"
 #include "tree/internal.h"
-#include "tree/tool_output.h"
-
-typedef void LeftOutVisitor(const char *path, bool is_folder, void *data);
-
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the project's folders
-static void each_left_out(const Folder *folder, GString *path, LeftOutVisitor *visit, void *data)
-{
-	size_t length = path->len;
-	EACH_ENTRY (entry, folder) {
-		if (entry->cover != COVER_LEFT_OUT && !entry->is_folder)
-			continue;
-		g_string_append(path, entry_name(folder, entry));
-		if (entry->cover != COVER_LEFT_OUT)
-			each_left_out(entry->folder, g_string_append_c(path, '/'), visit, data);
-		else if (!path_is_reserved(path->str))
-			visit(path->str, entry->is_folder, data);
-		g_string_truncate(path, length);
-	}
-}
-
-typedef struct {
-	char *const *scope_ignore;
-	GPtrArray *paths;
-} HiddenList;
-
-static void list_hidden(const char *path, bool is_folder, void *data)
-{
-	const HiddenList *list = data;
-	if (!(is_folder ? patterns_match_folder : patterns_match)(list->scope_ignore, path))
-		g_ptr_array_add(list->paths, g_strdup(path));
-}
-
-GStrv ignore_rules_list_hidden(const LiveTree *live)
-{
-	HiddenList list = { live->ignore, g_ptr_array_new() };
-	g_autoptr(GString) path = g_string_new(NULL);
-	if (live->repository)
-		each_left_out(live->folder, path, list_hidden, &list);
-	return strings_take_sorted(list.paths);
-}
 
 /* Under the present .gitignore files, and the baseline's other rules. */
 static bool is_ignored(const LiveTree *live, Objects *objects, const Snapshot *baseline, const char *root,
@@ -92,9 +50,8 @@ bool ignore_rules_hide_more(const LiveTree *live, Objects *objects, const Snapsh
 		return false;
 	g_autoptr(IgnoreFile) excludes = ignore_file_new(NULL, live->repository->top, g_strdup(live->excludes.local));
 	g_autoptr(OutputRules) output = output_rules_new();
-	g_autoptr(GString) path = g_string_new(NULL);
 	ExcludeSearch search = { live, objects, baseline, excludes, output };
-	each_left_out(live->folder, path, find_newly_excluded, &search);
+	live_tree_each_left_out(live, find_newly_excluded, &search);
 	return search.found;
 }
 

@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "tree/cache.h"
-#include "tree/ignored_listing.h"
+#include "scan/cache.h"
+#include "scan/ignored_listing.h"
+#include "scan/tool_output.h"
 #include "tree/internal.h"
-#include "tree/tool_output.h"
 
 #include <fcntl.h>
 

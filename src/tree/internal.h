@@ -2,6 +2,7 @@
 #pragma once
 #include "tree/byproducts.h"
 #include "tree/staging.h"
+#include "tree/tree.h"
 
 /* Counted references; never changed once made. */
 typedef struct TreeScanDetail {

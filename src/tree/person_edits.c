@@ -6,7 +6,6 @@
 #include "base/platform.h"
 #include "base/text.h"
 #include "tree/authors.h"
-#include "tree/ignore_rules.h"
 #include "tree/internal.h"
 
 #include <fcntl.h>
@@ -54,7 +53,7 @@ void person_edits_clear(PersonEdits *edits)
 char *tree_mark_quiet(Tree *tree, const TreeScan *scan, GError **error)
 {
 	g_autofree char *id = tree_snapshot(tree, scan, error);
-	g_auto(GStrv) hidden = ignore_rules_list_hidden(tree->live);
+	g_auto(GStrv) hidden = live_tree_list_hidden(tree->live);
 	return id ? snapshot_set_ignored(tree->objects, id, hidden, error) : NULL;
 }
 
@@ -103,7 +102,7 @@ static bool release_ignored(Separation *separation, GError **error)
  * show. */
 static char *add_newly_ignored(const Separation *separation, const char *id, GError **error)
 {
-	g_auto(GStrv) hidden = ignore_rules_list_hidden(separation->tree->live);
+	g_auto(GStrv) hidden = live_tree_list_hidden(separation->tree->live);
 	g_autoptr(GHashTable) all = path_set_new(separation->scan->detail->baseline->excludes.paths);
 	EACH_STRING (path, hidden)
 		if (!excludes_hold_path(&separation->quiet->excludes, path))
@@ -161,7 +160,8 @@ static bool adopt_merged(Separation *separation, const Versions *versions, GErro
 	    !object_batch_commit(batch, error))
 		return false;
 	deltas_add(separation->adoption, merged->path, &merged->content, &content);
-	if (history_holds(separation->tree->project_root, separation->facts->new_commit, merged->path, merged->target))
+	if (git_commit_holds(separation->tree->project_root, separation->facts->new_commit, merged->path,
+	                     merged->target))
 		g_hash_table_add(separation->from_head, g_strdup(merged->path));
 	return true;
 }
@@ -170,7 +170,8 @@ static bool adopt_merged(Separation *separation, const Versions *versions, GErro
 static bool was_committed(const Separation *separation, const StagedFile *then)
 {
 	return then->found && !strings_contain(separation->facts->violations, then->path) &&
-	       history_holds(separation->tree->project_root, separation->facts->old_commit, then->path, then->target);
+	       git_commit_holds(separation->tree->project_root, separation->facts->old_commit, then->path,
+	                        then->target);
 }
 
 static bool separate_file(Separation *separation, const Delta *by_goal, const Delta *edit, GError **error)
@@ -215,7 +216,7 @@ static bool separate(Separation *separation, GError **error)
 static bool note_user_work(const Separation *separation, GError **error)
 {
 	const char *root = separation->tree->project_root;
-	g_auto(GStrv) listed = history_uncommitted_paths(root, error);
+	g_auto(GStrv) listed = git_uncommitted_paths(root, error);
 	if (!listed)
 		return false;
 	g_autoptr(GHashTable) uncommitted = path_set_new(listed);
@@ -227,7 +228,7 @@ static bool note_user_work(const Separation *separation, GError **error)
 		g_strv_builder_add(is_theirs ? added : dropped, edit->path);
 	}
 	/* A reset leaves in the files what it takes out of the branch. */
-	bool rewound = !history_contains(root, separation->facts->new_commit, separation->facts->old_commit);
+	bool rewound = !git_commit_contains(root, separation->facts->new_commit, separation->facts->old_commit);
 	EACH_STRING (path, separation->moved) {
 		if (deltas_find(separation->edits, path))
 			continue;
@@ -278,7 +279,7 @@ bool tree_take_person_edits(Tree *tree, const TreeScan *scan, const QuietFacts *
 	separation.quiet = snapshot_load(tree->objects, quiet->snapshot, error);
 	if (!separation.quiet)
 		return false;
-	separation.moved = history_changed_paths(tree->project_root, quiet->old_commit, quiet->new_commit, error);
+	separation.moved = git_changed_paths(tree->project_root, quiet->old_commit, quiet->new_commit, error);
 	if (!separation.moved || !release_ignored(&separation, error) || !separate(&separation, error))
 		return false;
 	edits->shared = copy_or_empty(separation.shared);

@@ -4,7 +4,7 @@
  * lines in a file that the goal had changed too, if a three-way merge can separate the two.
  */
 #pragma once
-#include "git/history.h"
+#include "git/queries.h"
 #include "tree/tree.h"
 
 /* Keeps the scanned tree, and what git ignores in it, and returns the snapshot's id. */

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/platform.h"
 #include "base/text.h"
-#include "tree/modes.h"
+#include "scan/modes.h"
 
 #include <errno.h>
 #include <fcntl.h>

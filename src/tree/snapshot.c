@@ -2,8 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "tree/ignore_rules.h"
-#include "tree/modes.h"
+#include "scan/modes.h"
 
 #define FORMAT "raphael-snapshot 2"
 #define FORMAT_1 "raphael-snapshot 1"
@@ -226,7 +225,7 @@ char *snapshot_take(const Objects *objects, const LiveTree *live, char **warning
 	g_autoptr(GHashTable) modes = modes_of_live_tree(live);
 	if (!modes_store(modes, batch, &snapshot.modes, error))
 		return NULL;
-	g_auto(GStrv) hidden = ignore_rules_list_hidden(live);
+	g_auto(GStrv) hidden = live_tree_list_hidden(live);
 	if (!store_ignored(batch, hidden, &snapshot.ignored, error))
 		return NULL;
 	char *id = write_manifest(batch, &snapshot, error);

@@ -1,13 +1,13 @@
 /* A snapshot's manifest, and making snapshots. docs/fingerprint.md has the format. */
 #pragma once
-#include "tree/delta.h"
-#include "tree/git_blobs.h"
+#include "scan/delta.h"
+#include "scan/git_blobs.h"
 
 typedef struct {
 	char *id;
 	Content root;
 	Content git_blobs; /* the table of the files that git holds, or none */
-	Content modes;     /* the table of tree/modes.h, or none */
+	Content modes;     /* the table of scan/modes.h, or none */
 	Content ignored;   /* the list of excludes.paths, or none */
 	Excludes excludes;
 	GStrv git_dirs; /* that hold those: absolute, or from the project's root */

@@ -1,7 +1,7 @@
 #include "tree/staging.h"
 
 #include "base/file.h"
-#include "tree/copy.h"
+#include "scan/copy.h"
 
 static void free_file(void *file)
 {

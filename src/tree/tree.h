@@ -8,22 +8,11 @@
  * processes may use one folder at once; where it is read-only, scanning still works.
  */
 #pragma once
-#include "base/error.h"
+#include "scan/types.h"
 
 #define TREE_EXCLUDES_PATH ".git/info/exclude"
 
 typedef struct Tree Tree;
-
-typedef struct {
-	char *const *ignore;  /* untracked files to leave out (base/pattern.h) */
-	char *const *covered; /* files to cover even if git ignores them; other entries have no effect */
-} TreeRules;
-
-typedef enum {
-	TREE_ADDED,
-	TREE_MODIFIED,
-	TREE_DELETED,
-} TreeChangeKind;
 
 typedef struct {
 	char *path;
@@ -41,11 +30,6 @@ typedef struct {
 	GPtrArray *changes;
 	struct TreeScanDetail *detail;
 } TreeScan;
-
-typedef enum {
-	TREE_CACHED,   /* the same answer, sooner */
-	TREE_UNCACHED, /* lists and reads everything afresh */
-} TreeScanMode;
 
 /* The top of the git work tree around `folder`, else `folder`. It starts no process. */
 char *tree_find_root(const char *folder);

@@ -152,8 +152,7 @@ static void test_a_commit_is_told_by_how_it_went(void)
 	assert_words((Event){ .type = EVENT_COMMITTED, .task = "a", .key = "1a2b3c" },
 	             "commit 1a2b3c is made for task a");
 	assert_words((Event){ .type = EVENT_COMMITTED, .text = "git is locked" }, "the commit fails: git is locked");
-	assert_words((Event){ .type = EVENT_COMMITTED, .paths = left_out },
-	             "nothing is committed; left out: notes.txt");
+	assert_words((Event){ .type = EVENT_UNCOMMITTED, .paths = left_out }, "not committed: notes.txt");
 }
 
 int main(int argc, char **argv)

@@ -135,7 +135,7 @@ static inline char *project_commit(const Project *project, char *const *paths, c
 		if (path_within_any(omitted->path, paths))
 			strings_add(left_out, omitted->path);
 	g_auto(GitHead) head = { 0 };
-	g_assert_true(history_head(project->root, &head, NULL));
+	g_assert_true(git_read_head(project->root, &head, NULL));
 	GitCommitSpec spec = { project->root, &head, plan->present, plan->gone, message, .no_verify = true };
 	g_autoptr(GitCommit) commit = git_commit_begin(&spec, error);
 	if (!commit)

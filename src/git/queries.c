@@ -1,4 +1,4 @@
-#include "git/history.h"
+#include "git/queries.h"
 
 #include "base/file.h"
 #include "base/path.h"
@@ -47,7 +47,7 @@ static bool ask(const char *root, const char *const *args, char **answer, GError
 	return line != NULL;
 }
 
-bool history_head(const char *root, GitHead *head, GError **error)
+bool git_read_head(const char *root, GitHead *head, GError **error)
 {
 	git_head_clear(head);
 	g_autoptr(Repository) repository = repository_around(root);
@@ -57,7 +57,7 @@ bool history_head(const char *root, GitHead *head, GError **error)
 	       ask(root, GIT_ARGS("rev-parse", "--quiet", "--verify", "HEAD"), &head->commit, error);
 }
 
-const char *history_operation(const char *root)
+const char *git_operation(const char *root)
 {
 	static const char *const REFS[] = { "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", NULL };
 	static const char *const NAMES[] = { "a merge", "a cherry-pick", "a revert" };
@@ -81,7 +81,7 @@ const char *history_operation(const char *root)
 	return NULL;
 }
 
-bool history_contains(const char *root, const char *commit, const char *ancestor)
+bool git_commit_contains(const char *root, const char *commit, const char *ancestor)
 {
 	if (!ancestor || text_equal(commit, ancestor))
 		return true;
@@ -99,7 +99,7 @@ static bool commit_exists(const char *root, const char *commit)
 	return commit && git_do(&(GitCall){ root }, GIT_ARGS("cat-file", "-e", commit), NULL);
 }
 
-GStrv history_changed_paths(const char *root, const char *from, const char *to, GError **error)
+GStrv git_changed_paths(const char *root, const char *from, const char *to, GError **error)
 {
 	if (text_equal(from, to))
 		return g_new0(char *, 1);
@@ -145,11 +145,11 @@ static GStrv paths_changed_here(const char *root, const char *from, const char *
 	return out ? fields_split(out) : NULL;
 }
 
-GStrv history_pulled_paths(const char *root, const char *from, const char *to, GError **error)
+GStrv git_pulled_paths(const char *root, const char *from, const char *to, GError **error)
 {
 	if (!commit_exists(root, from) || !to)
 		return g_new0(char *, 1);
-	g_auto(GStrv) changed = history_changed_paths(root, from, to, error);
+	g_auto(GStrv) changed = git_changed_paths(root, from, to, error);
 	g_auto(GStrv) here = changed ? paths_changed_here(root, from, to, error) : NULL;
 	if (!here)
 		return NULL;
@@ -161,7 +161,7 @@ GStrv history_pulled_paths(const char *root, const char *from, const char *to, G
 	return g_strv_builder_end(pulled);
 }
 
-GStrv history_uncommitted_paths(const char *root, GError **error)
+GStrv git_uncommitted_paths(const char *root, GError **error)
 {
 	g_autoptr(Repository) repository = repository_require(root, error);
 	if (!repository)
@@ -181,7 +181,7 @@ GStrv history_uncommitted_paths(const char *root, GError **error)
 	return g_strv_builder_end(paths);
 }
 
-GStrv history_unwatched_paths(const char *root, GError **error)
+GStrv git_unwatched_paths(const char *root, GError **error)
 {
 	g_autoptr(GString) index = git_run(&(GitCall){ root }, GIT_ARGS("ls-files", "-v", "-z"), error);
 	if (!index)
@@ -193,7 +193,7 @@ GStrv history_unwatched_paths(const char *root, GError **error)
 	return g_strv_builder_end(paths);
 }
 
-bool history_holds(const char *root, const char *commit, const char *path, const char *file)
+bool git_commit_holds(const char *root, const char *commit, const char *path, const char *file)
 {
 	if (!commit)
 		return false;

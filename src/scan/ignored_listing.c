@@ -1,9 +1,9 @@
-#include "tree/ignored_listing.h"
+#include "scan/ignored_listing.h"
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "tree/thread_pool.h"
-#include "tree/tool_output.h"
+#include "scan/thread_pool.h"
+#include "scan/tool_output.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>

@@ -14,25 +14,25 @@ void git_head_clear(GitHead *head);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GitHead, git_head_clear)
 
 /* It starts no process while the branch is a plain file, as it is after any commit. */
-MUST_CHECK bool history_head(const char *root, GitHead *head, GError **error);
+MUST_CHECK bool git_read_head(const char *root, GitHead *head, GError **error);
 
 /* "a merge", "a rebase" or the like, if one is under way; else NULL. */
-const char *history_operation(const char *root);
+const char *git_operation(const char *root);
 
 /* Whether `commit` is `ancestor`, or descends from it. NULL, which stands for no commit, is everything's ancestor. */
-bool history_contains(const char *root, const char *commit, const char *ancestor);
+bool git_commit_contains(const char *root, const char *commit, const char *ancestor);
 
 /* The files that differ between two commits. Either may be NULL, or lost from the repository: it is then empty. */
-GStrv history_changed_paths(const char *root, const char *from, const char *to, GError **error);
+GStrv git_changed_paths(const char *root, const char *from, const char *to, GError **error);
 
 /* Those of them that only colleagues changed: in commits that are on a remote, and whose author is not the user. */
-GStrv history_pulled_paths(const char *root, const char *from, const char *to, GError **error);
+GStrv git_pulled_paths(const char *root, const char *from, const char *to, GError **error);
 
 /* The files that differ from HEAD in the index or the work tree, and those that are untracked and not ignored. */
-GStrv history_uncommitted_paths(const char *root, GError **error);
+GStrv git_uncommitted_paths(const char *root, GError **error);
 
 /* The tracked files that git is told not to look at (assume-unchanged, skip-worktree). */
-GStrv history_unwatched_paths(const char *root, GError **error);
+GStrv git_unwatched_paths(const char *root, GError **error);
 
 /* Whether `commit` holds at `path` what the absolute `file` holds, once git's filters for `path` have run. */
-bool history_holds(const char *root, const char *commit, const char *path, const char *file);
+bool git_commit_holds(const char *root, const char *commit, const char *path, const char *file);

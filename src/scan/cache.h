@@ -3,7 +3,7 @@
  * written without a sync, and one that is damaged or from another version is passed over.
  */
 #pragma once
-#include "tree/folder.h"
+#include "scan/folder.h"
 
 /* The saved tree, or NULL. It borrows from `*storage`, which the caller frees after it. */
 Folder *cache_load(const char *path, char **storage);

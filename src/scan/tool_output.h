@@ -1,6 +1,6 @@
 /* Tells caches and build output from the ignored files that decide what a check does. Paths are project-relative. */
 #pragma once
-#include "tree/folder.h"
+#include "scan/folder.h"
 
 /* The tables, parsed. Threads may share them. */
 typedef struct OutputRules OutputRules;

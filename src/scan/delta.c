@@ -1,4 +1,4 @@
-#include "tree/delta.h"
+#include "scan/delta.h"
 
 #include "base/path.h"
 

@@ -1,9 +1,9 @@
-#include "tree/walk.h"
+#include "scan/walk.h"
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "tree/modes.h"
-#include "tree/thread_pool.h"
+#include "scan/modes.h"
+#include "scan/thread_pool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,7 +33,7 @@ typedef struct {
 	bool thorough; /* the folder is not watched, so every entry is looked at */
 	int fd;        /* opened at the first need */
 	WalkReport report;
-} Visit;
+} FolderVisit;
 
 static void plan_visit(PoolThread *thread, Folder *folder, const char *path, Cover cover, CoverScope scope,
                        bool thorough)
@@ -42,8 +42,8 @@ static void plan_visit(PoolThread *thread, Folder *folder, const char *path, Cov
 	if (!thorough && !folder->due && folder->keys.rules_key == scope.rules_key &&
 	    folder->keys.pins_key == scope.pins_key)
 		return;
-	Visit *visit = g_new(Visit, 1);
-	*visit = (Visit){ folder, g_string_new(path), cover, scope, thorough, .fd = -1 };
+	FolderVisit *visit = g_new(FolderVisit, 1);
+	*visit = (FolderVisit){ folder, g_string_new(path), cover, scope, thorough, .fd = -1 };
 	thread_pool_add(thread, visit);
 }
 
@@ -53,13 +53,13 @@ static bool is_absence(int fault)
 	return fault == ENOENT || fault == ENOTDIR || fault == ELOOP || fault == EACCES || fault == EPERM;
 }
 
-static void open_folder(const Walk *walk, Visit *visit)
+static void open_folder(const Walk *walk, FolderVisit *visit)
 {
 	const char *relative = path_below(visit->path->str, walk->spec->facts.root);
 	visit->fd = openat(walk->root_fd, *relative ? relative : ".", O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
-static bool refresh_names(const Walk *walk, Visit *visit)
+static bool refresh_names(const Walk *walk, FolderVisit *visit)
 {
 	Folder *folder = visit->folder;
 	if (!visit->thorough && !folder->relist)
@@ -91,7 +91,7 @@ static void set_content(Folder *folder, FolderEntry *entry, const Content *conte
 	entry->content = *content;
 }
 
-static bool refresh_file(const Walk *walk, Visit *visit, FolderEntry *entry)
+static bool refresh_file(const Walk *walk, FolderVisit *visit, FolderEntry *entry)
 {
 	const char *name = entry_name(visit->folder, entry);
 	struct stat info;
@@ -119,7 +119,7 @@ static bool refresh_file(const Walk *walk, Visit *visit, FolderEntry *entry)
 }
 
 /* The visit's path with the entry's name, valid until the next call. */
-static const char *entry_path(const Visit *visit, const FolderEntry *entry, GString *buffer)
+static const char *entry_path(const FolderVisit *visit, const FolderEntry *entry, GString *buffer)
 {
 	g_string_assign(buffer, visit->path->len > 1 ? visit->path->str : "");
 	g_string_append_c(buffer, '/');
@@ -140,7 +140,7 @@ static void settle_cover(Folder *folder, FolderEntry *entry, Cover before)
 	*entry = (FolderEntry){ .name = entry->name, .is_folder = entry->is_folder, .cover = COVER_LEFT_OUT };
 }
 
-static bool decide_entries(const Walk *walk, Visit *visit, GString *buffer, GError **error)
+static bool decide_entries(const Walk *walk, FolderVisit *visit, GString *buffer, GError **error)
 {
 	Folder *folder = visit->folder;
 	folder->keys.rules_key = visit->scope.rules_key;
@@ -162,7 +162,7 @@ static bool decide_entries(const Walk *walk, Visit *visit, GString *buffer, GErr
 	return true;
 }
 
-static bool visit_folder(PoolThread *thread, const Walk *walk, Visit *visit, GError **error)
+static bool visit_folder(PoolThread *thread, const Walk *walk, FolderVisit *visit, GError **error)
 {
 	Folder *folder = visit->folder;
 	g_autoptr(GString) buffer = g_string_new(NULL);
@@ -193,7 +193,7 @@ static bool visit_folder(PoolThread *thread, const Walk *walk, Visit *visit, GEr
 static void do_visit(PoolThread *thread, void *job, void *data)
 {
 	Walk *walk = data;
-	g_autofree Visit *visit = job;
+	g_autofree FolderVisit *visit = job;
 	g_autoptr(GError) error = NULL;
 	bool done = visit_folder(thread, walk, visit, &error);
 	thread_pool_count_work(thread,

@@ -1,4 +1,4 @@
-#include "tree/modes.h"
+#include "scan/modes.h"
 
 #include "base/file.h"
 #include "base/path.h"

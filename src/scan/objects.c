@@ -1,8 +1,8 @@
-#include "tree/objects.h"
+#include "scan/objects.h"
 
 #include "base/file.h"
 #include "base/platform.h"
-#include "tree/copy.h"
+#include "scan/copy.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "tree/thread_pool.h"
+#include "scan/thread_pool.h"
 
 #include <pthread.h>
 

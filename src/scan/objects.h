@@ -3,7 +3,7 @@
  * An object gets its name only once it is durable, so one that exists is whole.
  */
 #pragma once
-#include "tree/folder.h"
+#include "scan/folder.h"
 
 typedef struct Objects Objects;
 

@@ -1,8 +1,11 @@
-#include "tree/live.h"
+#include "scan/live.h"
 
 #include "base/clock.h"
-#include "tree/cache.h"
-#include "tree/walk.h"
+#include "base/path.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "scan/cache.h"
+#include "scan/walk.h"
 
 enum {
 	/* Saving an entry costs about this much less than reading a small file. */
@@ -157,4 +160,46 @@ bool live_tree_each(const LiveTree *live, LiveVisitor *visit, void *data)
 {
 	g_autoptr(GString) path = g_string_new(NULL);
 	return each_in(live->folder, path, visit, data);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the project's folders
+static void each_left_out(const Folder *folder, GString *path, LeftOutVisitor *visit, void *data)
+{
+	size_t length = path->len;
+	EACH_ENTRY (entry, folder) {
+		if (entry->cover != COVER_LEFT_OUT && !entry->is_folder)
+			continue;
+		g_string_append(path, entry_name(folder, entry));
+		if (entry->cover != COVER_LEFT_OUT)
+			each_left_out(entry->folder, g_string_append_c(path, '/'), visit, data);
+		else if (!path_is_reserved(path->str))
+			visit(path->str, entry->is_folder, data);
+		g_string_truncate(path, length);
+	}
+}
+
+void live_tree_each_left_out(const LiveTree *live, LeftOutVisitor *visit, void *data)
+{
+	g_autoptr(GString) path = g_string_new(NULL);
+	each_left_out(live->folder, path, visit, data);
+}
+
+typedef struct {
+	char *const *scope_ignore;
+	GPtrArray *paths;
+} HiddenList;
+
+static void list_hidden(const char *path, bool is_folder, void *data)
+{
+	const HiddenList *list = data;
+	if (!(is_folder ? patterns_match_folder : patterns_match)(list->scope_ignore, path))
+		g_ptr_array_add(list->paths, g_strdup(path));
+}
+
+GStrv live_tree_list_hidden(const LiveTree *live)
+{
+	HiddenList list = { live->ignore, g_ptr_array_new() };
+	if (live->repository)
+		live_tree_each_left_out(live, list_hidden, &list);
+	return strings_take_sorted(list.paths);
 }

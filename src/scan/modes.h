@@ -3,8 +3,8 @@
  * ignores. It is a table by project-relative path, for files and folders. Most projects' is empty.
  */
 #pragma once
-#include "tree/delta.h"
-#include "tree/live.h"
+#include "scan/delta.h"
+#include "scan/live.h"
 
 /* The permission bits of a file or a folder, or 0 if a new one would get the same. */
 mode_t mode_if_unusual(const struct stat *info);

@@ -1,7 +1,7 @@
 /* Brings a Merkle tree up to date with the work tree, looking at as little as is safe. */
 #pragma once
 #include "base/watch.h"
-#include "tree/cover.h"
+#include "scan/cover.h"
 
 typedef struct {
 	CoverFacts facts;

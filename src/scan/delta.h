@@ -1,7 +1,7 @@
 /* How two trees differ: a GPtrArray of Delta, one for each file, sorted by path. */
 #pragma once
-#include "tree/objects.h"
-#include "tree/tree.h"
+#include "scan/objects.h"
+#include "scan/types.h"
 
 typedef struct {
 	Content before, after;

@@ -3,7 +3,7 @@
  * tree as it was last seen, with what spares looking again, or a listing read back from a snapshot.
  */
 #pragma once
-#include "tree/content.h"
+#include "scan/content.h"
 
 typedef struct Folder Folder;
 

@@ -1,6 +1,6 @@
 /* Blobs that git already has, so that a snapshot need not copy them. */
 #pragma once
-#include "tree/live.h"
+#include "scan/live.h"
 
 /* One record of a snapshot's table of such blobs, which is sorted by digest. */
 typedef struct {

@@ -4,7 +4,7 @@
  * A cache or build output is COVER_LEFT_OUT here too, and is not looked at.
  */
 #pragma once
-#include "tree/live.h"
+#include "scan/live.h"
 
 /* Lists them as they are now. `last` (or NULL) spares reading folders; `*differs` is false if it is still exact. */
 Folder *ignored_listing_take(const LiveTree *live, const Folder *last, bool *differs, GError **error);

@@ -1,4 +1,4 @@
-#include "tree/cover.h"
+#include "scan/cover.h"
 
 #include "base/file.h"
 #include "base/path.h"

@@ -1,6 +1,6 @@
 /* Writing a file whose content is known by its hash. One that turns out otherwise is removed again. */
 #pragma once
-#include "tree/content.h"
+#include "scan/content.h"
 
 typedef struct {
 	const char *target;

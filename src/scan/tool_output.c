@@ -1,4 +1,4 @@
-#include "tree/tool_output.h"
+#include "scan/tool_output.h"
 
 #include "base/file.h"
 #include "base/path.h"

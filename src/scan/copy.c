@@ -1,4 +1,4 @@
-#include "tree/copy.h"
+#include "scan/copy.h"
 
 #include "base/file.h"
 

@@ -1,6 +1,6 @@
 /* The work tree's Merkle tree, kept up to date across scans by stamps, a saved cache and events. */
 #pragma once
-#include "tree/cover.h"
+#include "scan/cover.h"
 
 typedef struct {
 	char *root;
@@ -39,3 +39,10 @@ MUST_CHECK bool live_tree_update(LiveTree *live, const LiveBaseline *baseline, T
 /* Calls `visit` for each covered file, and for each folder that holds one after all that is in it. */
 typedef bool LiveVisitor(const char *path, const FolderEntry *entry, void *data);
 bool live_tree_each(const LiveTree *live, LiveVisitor *visit, void *data);
+
+/* Calls `visit` for each topmost entry that is left out, but for .git and the goals' folder. */
+typedef void LeftOutVisitor(const char *path, bool is_folder, void *data);
+void live_tree_each_left_out(const LiveTree *live, LeftOutVisitor *visit, void *data);
+
+/* Their paths, less those of scope.ignore; sorted. Outside git, none. */
+GStrv live_tree_list_hidden(const LiveTree *live);

@@ -1,9 +1,9 @@
-#include "tree/git_blobs.h"
+#include "scan/git_blobs.h"
 
 #include "base/path.h"
 #include "base/text.h"
-#include "tree/copy.h"
-#include "tree/thread_pool.h"
+#include "scan/copy.h"
+#include "scan/thread_pool.h"
 
 #include <fcntl.h>
 #include <nettle/base16.h>

@@ -1,4 +1,4 @@
-#include "tree/folder.h"
+#include "scan/folder.h"
 
 #include <dirent.h>
 #include <errno.h>

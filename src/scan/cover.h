@@ -2,8 +2,8 @@
 #pragma once
 #include "git/ignore.h"
 #include "git/repository.h"
-#include "tree/objects.h"
-#include "tree/tree.h"
+#include "scan/objects.h"
+#include "scan/types.h"
 
 /* The ignore rules that lie outside the work tree. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "tree/cache.h"
+#include "scan/cache.h"
 
 #include <fcntl.h>
 #include <unistd.h>

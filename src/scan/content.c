@@ -1,4 +1,4 @@
-#include "tree/content.h"
+#include "scan/content.h"
 
 #include "base/file.h"
 #include "base/platform.h"

@@ -1,0 +1,16 @@
+sources += files(
+  'cache.c',
+  'content.c',
+  'copy.c',
+  'cover.c',
+  'delta.c',
+  'folder.c',
+  'git_blobs.c',
+  'ignored_listing.c',
+  'live.c',
+  'modes.c',
+  'objects.c',
+  'thread_pool.c',
+  'tool_output.c',
+  'walk.c',
+)
