@@ -20,6 +20,7 @@ static const OptionFamily FAMILIES[] = {
 	{ { "objective", "objective-file", "from", "contract", "issue" }, { "include-done" } },
 	{ { "agent", "agent-cmd", "agent-acp" }, { "model", "agent-args", "price" } },
 	{ { "review-agent", "review-agent-cmd", "review-agent-acp" }, { "review-model" } },
+	{ { "fallback", "fallback-cmd", "fallback-acp" } },
 	{ { "check" }, { "results", "metric", "at-least", "at-most", "minimize", "maximize", "keep-best" } },
 	{ { "metric" }, { "at-least", "at-most", "minimize", "maximize" } },
 };
@@ -193,6 +194,11 @@ static void apply_file(const Settings *settings, const SettingsFile *file, json_
 		const Param *param = params_find(params, name);
 		json_object_set_new(invocation->args, name, located(param, value, settings->root));
 		json_set_integer(invocation->origins, name, file->origin);
+		if (param->sequence) {
+			json_object_set(invocation->args, param->sequence,
+			                json_object_get(file->values, param->sequence));
+			json_set_integer(invocation->origins, param->sequence, file->origin);
+		}
 		describe(param, value, &given, commands);
 	}
 	json_object_update(stronger, kept);

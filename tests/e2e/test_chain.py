@@ -119,6 +119,15 @@ class Limits(ChainCase):
         self.drive(self.agent(FIX), f"--review --review-agent-cmd {reviewer} --fallback-cmd {either}")
         self.assertEqual((reviewer.calls, either.calls), (2, 2))
 
+    def test_workers_side_by_side_go_to_the_next_agent(self):
+        self.claude(claude_is_limited())
+        second = self.agent(FIX_TASK)
+        goal = self.save(contract("alpha", "beta"))
+        self.cli(f"run --agent claude --parallel 2 --fallback-cmd {second} --contract", goal)
+        self.assertEqual(sorted(second.tasks), ["alpha", "beta"])
+        self.assert_counters(iterations=2, stalls=0)
+        self.assert_sound()
+
     def test_an_optional_review_is_waived_if_no_agent_has_credit(self):
         self.claude(f'[ "$RAPHAEL_ROLE" = worker ] && {FIX} && exit; {NO_CREDIT}')
         self.start("run --agent claude --check", CHECK, OBJECTIVE).expect(0)
@@ -225,6 +234,14 @@ class Options(ChainCase):
         self.cli("resume --answer This", code=13)
         self.cli("resume --answer That --fallback none", code=11)
         self.assertEqual(self.workers(), ["agent0.sh", "agent1.sh", "agent1.sh", "agent0.sh"])
+
+    def test_a_settings_file_names_a_chain_which_a_typed_one_replaces(self):
+        first, saved, typed = self.agent(STALL), self.agent(FIX), self.agent(FIX)
+        for name, options, last in ("saved", "", saved), ("typed", f"--fallback-cmd {typed}", typed):
+            self.new_project(name)
+            self.commit({"raphael.yaml": f"fallback-cmd: {saved}\nmax-stalls: 1\n"})
+            self.drive(first, options)
+            self.assertEqual(self.workers(), ["agent0.sh", last.script.name])
 
     def test_cache_reads_cost_a_tenth_unless_they_are_priced(self):
         spent = {"input_tokens": 1_000_000, "output_tokens": 100_000, "cache_read_tokens": 10_000_000}

@@ -13,7 +13,7 @@ HEADLESS = {
     "claude": "claude -p --output-format stream-json --verbose --permission-mode acceptEdits --allowedTools Bash",
     "codex": "codex exec --json --sandbox workspace-write",
 }
-BEGIN = {"shell": f"raphael init '{OBJECTIVE}' --check '{CHECK}' --allow src && raphael attach"}
+BEGIN = {"shell": f"raphael init '{OBJECTIVE}' --check '{CHECK}' --allow src --review-if-suspect && raphael attach"}
 ATTACH = {"shell": "raphael attach"}
 DONE = {"say": "All done."}
 FAILURE = "FAIL alpha is unmended"
@@ -168,6 +168,15 @@ class Codex(WithHooks, HostCase):
 
     def resume(self, session):
         return "resume", session, "-"
+
+    @pytest.mark.long
+    def test_a_message_the_scope_and_the_checks_of_a_long_prompt_arrive(self):
+        self.init(contract(objective="Mend it, please. " * 4000))
+        self.cli("steer 'Mind the heron'")
+        self.serve(ATTACH, DONE, {"shell": FIX}, DONE)
+        self.converse()
+        for text in "Mind the heron", "You may change: src/alpha", CHECK, FAILURE, "prompt.md":
+            self.assertTrue(self.model_saw(text), text)
 
     @pytest.mark.long
     def test_verify_through_mcp_has_the_variables_of_the_shell(self):
