@@ -109,6 +109,21 @@ def one_more_iteration(bench: Workbench) -> Sides:
     ]
 
 
+def watching_ignored(bench: Workbench) -> Sides:
+    """An iteration looks at them twice, before and after its check. This is what they add to it."""
+    plain, laden = tree(bench, SMALL), tree(bench, SMALL, ignored=50_000)
+
+    def iteration(root: Path) -> Sample:
+        return (idle_run(bench, root, 21) - idle_run(bench, root, 1)) / 20
+
+    idle_run(bench, laden, 1, script(bench, ": > node_modules/package-7/part-0/file-350.js"))
+    bench.require("file-350.js" in str(bench.answer["suspects"]), "the patched file among the doubts")
+    return [
+        lambda: iteration(laden) - iteration(plain),
+        partial(bench.run, laden, bench.program("find"), "node_modules", "-newer", ".git/whole"),
+    ]
+
+
 def small_loop(bench: Workbench) -> Sides:
     root = tree(bench, SMALL)
     return [partial(idle_run, bench, root, 200), partial(bash_loop, bench, root, 200)]
@@ -312,6 +327,7 @@ ROWS = [
     Row("status", "warm `status`, 100,000 files", "`git status`", 1, warm_status, 31, warm_ups=3),
     Row("iteration-big", "one more iteration, 100,000 files", "bash loop", 0.25, one_more_iteration, 3, warm_ups=0),
     Row("iteration-small", "an iteration, 200 files", "", 25, small_iteration, 5),
+    Row("ignored", "what 50,000 ignored files add to an iteration", "`find -newer`", 1.5, watching_ignored, 5),
     Row("loop", "200 iterations, 200 files", "bash loop", 1.5, small_loop, 7),
     Row("history", "2,000 iterations", "200", 12, long_history, 3, warm_ups=0),
     Row("hook-deny", "PreToolUse hook that denies an edit", "`true`", 2.5, deny_hook, 301, warm_ups=5),

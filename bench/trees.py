@@ -36,9 +36,17 @@ def without_goal(root: Path) -> Path:
     return root
 
 
-def tree(bench: Workbench, count: int) -> Path:
+def write_dependencies(root: Path, count: int) -> None:
+    """Packages of 50 files, ten to a folder."""
+    for number in range(count):
+        path = root / f"node_modules/package-{number // 50}/part-{number // 10 % 5}/file-{number}.js"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+
+
+def tree(bench: Workbench, count: int, ignored: int = 0) -> Path:
     """The committed project of `count` files, with no goal. It is kept between runs: change nothing else in it."""
-    root = bench.cache / f"tree-{count}"
+    root = bench.cache / (f"tree-{count}-{ignored}" if ignored else f"tree-{count}")
     whole = root / ".git" / "whole"
     if not whole.exists():
         print(f"Making {root}", file=sys.stderr)
@@ -49,6 +57,7 @@ def tree(bench: Workbench, count: int) -> Path:
         # Straight into one pack, as in a clone.
         bench.git(root, "-c", "core.bigFileThreshold=1", "-c", "pack.compression=1", "add", "--all")
         bench.git(root, "commit", "--quiet", "--message=Start")
+        write_dependencies(root, ignored)
         os.sync()
         whole.touch()
     return without_goal(root)
