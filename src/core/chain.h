@@ -27,7 +27,7 @@ bool chain_has_agent(const State *state, int64_t now_ms, Role role, const Task *
 Hold chain_hold(const State *state, int64_t now_ms, Role role, const Task *task);
 
 /* After its call is charged: leaves the agent out until its reset, or for a backoff that doubles with each failure. */
-void chain_mark_unavailable(Transition *transition, const char *agent, const AgentOutage *outage);
+void chain_mark_unavailable(Transition *transition, const char *label, const AgentOutage *outage);
 
 /*
  * For a task that is about to be blocked because of `why`: passes it on, with its stalls and repeats forgotten. False
