@@ -51,7 +51,9 @@ static json_t *task_of(const State *state, const Task *task)
 		json_array_append_new(dependencies, json_string(dependency->id));
 	EACH (Predicate, predicate, task->predicates)
 		json_array_append_new(predicates, json_string(predicate->id));
-	g_autofree char *title = text_preview(task->deliverable, LINE_MAX_BYTES);
+	/* A task from a list begins with its title. */
+	g_autofree char *start = g_strndup(task->deliverable, strcspn(task->deliverable, task->entry ? "\n" : ""));
+	g_autofree char *title = text_preview(start, LINE_MAX_BYTES);
 	json_set_text(object, "id", task->id);
 	json_set_text(object, "status", state_task_status_name(state, task));
 	json_set_text(object, "owner", task_state->owner);

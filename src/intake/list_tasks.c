@@ -129,9 +129,15 @@ static bool check_size(const TaskList *list, GError **error)
 	return true;
 }
 
-static bool check_markable(const TaskList *list, const json_t *source, GError **error)
+static bool check_markable(const Request *request, const TaskList *list, GError **error)
 {
-	if (!json_object_get(source, "path"))
+	g_auto(GStrv) prohibited = json_to_strings(json_object_get(request->scope, "prohibited"));
+	if (request->list_path && path_within_any(request->list_path, prohibited))
+		return fail(
+		        error, EXIT_USAGE, "conflicting-options",
+		        "--mark-done writes to %s, which is prohibited. Leave --mark-done out, or narrow --prohibit.",
+		        list->name);
+	if (!json_object_get(request->list, "path"))
 		return fail(error, EXIT_USAGE, "conflicting-options",
 		            "--mark-done needs a list that is a file. Save it, and name it after --from.");
 	EACH (const ListEntry, entry, list->entries) {
@@ -313,7 +319,7 @@ bool list_tasks_make(Request *request, TaskList *list, CheckSet *checks, char *c
 {
 	if (!check_size(list, error))
 		return false;
-	if (request->options->mark_done.value && !check_markable(list, request->list, error))
+	if (request->options->mark_done.value && !check_markable(request, list, error))
 		return false;
 	g_autoptr(GPtrArray) order = list_order(list, error);
 	if (!order)

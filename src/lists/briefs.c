@@ -13,12 +13,19 @@ enum {
 	MAX_DOCUMENTS = 12,
 };
 
-static const char FAILING_TESTS[] = "^(?!.*\\b(?i:fix|repair|mend)\\b.*\\bfailing)(?:.*\\b(?i:write|add|create)\\b.*"
-                                    "\\b(?i:failing|red) (?:\\S+ ){0,3}(?i:tests?|specs?)\\b|"
-                                    ".*\\b(?i:tests?\\b.*\\b(?:(?:must|should|will|expected to) (?:initially "
-                                    ")?fail(?:\\W*$| (?:first|until|before|initially))|first\\W*$))|"
-                                    "(?!.*\\bGREEN\\b).*\\bRED\\b)";
-static const char FAILING_SECTION[] = "(?i)\\btests? first\\b|\\bfailing tests\\b|\\b(?:must|should|they) fail\\b";
+/* Titles that ask for a failing test, and one that only speaks of failing tests. */
+static const char *const FAILING_TESTS[] = {
+	"(?i)\\b(?:write|add|create)\\b.*\\b(?:failing|red) (?:\\S+ ){0,3}(?:tests?|specs?)\\b",
+	"(?i)^\\W*(?:\\S+ ){0,3}(?:an? )?failing tests? (?:for|of)\\b",
+	"(?i)\\btests? first\\b",
+	"^(?!.*\\bGREEN\\b).*\\bRED\\b",
+	NULL,
+};
+static const char MENDS_TESTS[] = "(?i)\\b(?:fix|repair|mend|make|remove|investigate)\\b.*\\bfailing";
+/* Said in a task that writes tests, or in its section. */
+static const char WRITES_TESTS[] = "(?i)\\b(?:write|add|create)\\b.*\\b(?:tests?|specs?)\\b|\\btests? (?:for|of)\\b";
+static const char MEANT_TO_FAIL[] = "(?i)\\bTDD\\b|\\btests? first\\b|\\bfailing tests\\b|"
+                                    "\\b(?:must|should|will|they|expected to) (?:initially )?fail\\b";
 
 static void add_paragraph(GString *out, const char *text)
 {
@@ -77,17 +84,31 @@ char *entry_brief(const ListEntry *entry, size_t task_count)
 	return g_string_free(out, false);
 }
 
+static bool matches_early(const char *pattern, const char *text)
+{
+	g_autofree char *start = text_preview(text, MAX_SHARED_BYTES);
+	return g_regex_match_simple(pattern, start, 0, 0);
+}
+
 bool entry_writes_failing_tests(const ListEntry *entry)
 {
-	g_autofree char *title = text_preview(entry->title, 2 * MAX_TITLE_BYTES);
-	if (entry->tests_first || g_regex_match_simple(FAILING_TESTS, title, 0, 0))
+	if (entry->tests_first)
 		return true;
-	const ListEntry *section = entry->parent;
-	if (!section || section->state != ENTRY_GROUP || !g_regex_match_simple("(?i)test", title, 0, 0))
+	g_autofree char *title = text_preview(entry->title, 2 * MAX_TITLE_BYTES);
+	if (!g_regex_match_simple("(?i:test|spec)|RED", title, 0, 0) || g_regex_match_simple(MENDS_TESTS, title, 0, 0))
 		return false;
-	g_autofree char *intro = text_clip(section->detail->str, MAX_SHARED_BYTES);
-	return g_regex_match_simple(FAILING_SECTION, section->title, 0, 0) ||
-	       g_regex_match_simple(FAILING_SECTION, intro, 0, 0);
+	EACH_STRING (pattern, FAILING_TESTS)
+		if (g_regex_match_simple(pattern, title, 0, 0))
+			return true;
+	if (!g_regex_match_simple(WRITES_TESTS, title, 0, 0))
+		return false;
+	EACH (const char, criterion, entry->criteria)
+		if (matches_early(MEANT_TO_FAIL, criterion))
+			return true;
+	for (const ListEntry *outer = entry; outer; outer = outer->parent)
+		if (matches_early(MEANT_TO_FAIL, outer->title) || matches_early(MEANT_TO_FAIL, outer->detail->str))
+			return true;
+	return false;
 }
 
 typedef struct {

@@ -111,9 +111,10 @@ static const Phrase PHRASES[] = {
 	{ EVENT_IGNORED_NOTED },
 	{ EVENT_KEPT, TONE_WARN, "copies are kept of {paths}" },
 	{ EVENT_LIST_READ, TONE_DIM, "the task list is compared with the baseline's" },
-	{ EVENT_SET_ASIDE, TONE_WARN, "the changes of task {task} are set aside[ in {key}][, which failed: {text}]" },
-	{ EVENT_TICKED, TONE_DIM, "task {task} is to be ticked in the list[, which failed: {text}]" },
-	{ EVENT_UNTICKED, TONE_DIM, "the tick of task {task} is taken back[, which failed: {text}]" },
+	{ EVENT_SET_ASIDE, TONE_WARN,
+	  "the changes of task {task} are set aside[ in {key}][, but that failed: {text}]" },
+	{ EVENT_TICKED, TONE_DIM, "task {task} is ticked in the list[, but that failed: {text}]" },
+	{ EVENT_UNTICKED, TONE_DIM, "the tick of task {task} is taken back[, but that failed: {text}]" },
 	{ EVENT_RESTORE_FAILED, TONE_BAD, "the violations could not be put back[: {text}]" },
 	{ EVENT_MOVED, TONE_WARN, "the project has moved to {text}" },
 };

@@ -67,6 +67,13 @@ class Markdown(Lists):
         for text in phases + progress, progress + phases:
             self.assertEqual(titles(self.design(text).json), ["Phase 2: Fill"])
 
+    def test_a_task_writes_tests_first_only_if_it_says_so(self):
+        first = ["Write a failing test of halve", "Failing tests for halve", "Halve: tests first", "[RED] halve"]
+        first += ["Add tests for halve\n  They must fail for now.", "Write unit tests (TDD)"]
+        others = ["Fix the failing tests of halve", "Write tests for halve", "RED, then GREEN", "Bad input must fail"]
+        goal = self.design("".join(f"- [ ] {title}\n" for title in first + others)).json
+        self.assertEqual([bool(task.get("tests_first")) for task in goal["tasks"]], [True] * 6 + [False] * 4)
+
     def test_no_break_spaces_are_spaces(self):
         text = "### Task 1: Dig\nStatus: Not started\n- [ ] Mark\n### Task 2: Fill\n".replace(" ", "\u00a0")
         self.assertEqual(ids(self.design(text).json), ["task-1", "task-2"])

@@ -222,6 +222,8 @@ class Ticks(Plans):
     def test_a_list_with_nothing_to_tick_is_refused_before_the_start(self):
         self.begin("Title,Status\nDig,Todo\n", "issues.csv")
         self.assertIn("issues.csv:2", self.go(self.agent(WORK), "--mark-done", code=2).err)
+        self.begin(TWO)
+        self.assertIn("is prohibited", self.go(self.agent(WORK), "--mark-done", "--prohibit=plan.md", code=2).err)
 
 
 class Living(Plans):
