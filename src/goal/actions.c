@@ -92,7 +92,7 @@ GStrv goal_restorable_under(const Goal *goal, char *const *paths)
 {
 	GPtrArray *found = g_ptr_array_new();
 	g_auto(GStrv) changes = goal_changes_under(goal, paths);
-	g_auto(GStrv) lost = tree_lost_by_products(goal->workspace->tree, goal_scan(goal), paths);
+	g_auto(GStrv) lost = tree_lost_files(goal->workspace->tree, goal_scan(goal), paths);
 	EACH_STRING (path, changes)
 		g_ptr_array_add(found, g_strdup(path));
 	/* Most by-products are build output, which nobody wants back with a whole folder's changes. */

@@ -20,7 +20,7 @@ MUST_CHECK bool goal_cancel(Goal *goal, const char *reason, const char *use, GEr
 /* The changed paths at or below `paths`; never NULL. */
 GStrv goal_changes_under(const Goal *goal, char *const *paths);
 
-/* The same, and the by-products that can be put back: a file that was saved while a check ran passes for one. */
+/* The same, and the ignored files and by-products there that can be put back. */
 GStrv goal_restorable_under(const Goal *goal, char *const *paths);
 
 /* Puts back the baseline's content. `*kept_in` is the folder that holds what was replaced. */

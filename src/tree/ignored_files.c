@@ -5,7 +5,7 @@
 #include "scan/cache.h"
 #include "scan/ignored_listing.h"
 #include "scan/tool_output.h"
-#include "tree/internal.h"
+#include "tree/ignored_copies.h"
 
 #include <fcntl.h>
 
@@ -154,6 +154,11 @@ static GStrv attribute(const Tree *tree, const GPtrArray *changes, Writer writer
 	return summarize(changed);
 }
 
+static bool is_project(const Tree *tree)
+{
+	return g_str_equal(tree->live->root, tree->project_root);
+}
+
 /* Returns the paths, and gives `*now` the new listing if it differs from `last`. */
 static GStrv look(const Tree *tree, const Folder *last, Writer writer, Folder **now, GError **error)
 {
@@ -163,10 +168,12 @@ static GStrv look(const Tree *tree, const Folder *last, Writer writer, Folder **
 		return NULL;
 	if (!differs)
 		return g_new0(char *, 1);
+	g_autoptr(GPtrArray) changes = ignored_listing_compare(last, listing);
+	if (writer == WRITER_PERSON && is_project(tree) && !ignored_copies_keep(tree, changes, error))
+		return NULL;
 	/* Without a listing, nothing says that a check wrote what is there. */
 	bool attributable = writer == WRITER_AGENT || (writer == WRITER_CHECK && last);
-	g_autoptr(GPtrArray) changes = attributable ? ignored_listing_compare(last, listing) : NULL;
-	GStrv paths = changes && changes->len ? attribute(tree, changes, writer, error) : g_new0(char *, 1);
+	GStrv paths = attributable && changes->len ? attribute(tree, changes, writer, error) : g_new0(char *, 1);
 	if (paths)
 		*now = g_steal_pointer(&listing);
 	return paths;
@@ -187,11 +194,10 @@ GStrv tree_ignored_changes(Tree *tree, const TreeScan *scan, Writer writer, GErr
 
 	g_autofree char *file = g_build_filename(tree->goal_folder, LISTING_FILE, NULL);
 	g_autofree char *storage = NULL;
-	bool is_project = g_str_equal(tree->live->root, tree->project_root);
-	g_autoptr(Folder) stored = is_project ? cache_load(file, &storage) : NULL;
+	g_autoptr(Folder) stored = is_project(tree) ? cache_load(file, &storage) : NULL;
 	g_autoptr(Folder) now = NULL;
-	GStrv paths = look(tree, is_project ? stored : tree->live->ignored, writer, &now, error);
-	if (now && is_project) {
+	GStrv paths = look(tree, is_project(tree) ? stored : tree->live->ignored, writer, &now, error);
+	if (now && is_project(tree)) {
 		cache_save(file, now);
 	} else if (now) {
 		g_clear_pointer(&tree->live->ignored, folder_free);

@@ -6,6 +6,7 @@ sources += files(
   'diff.c',
   'goal_worktree.c',
   'ignore_rules.c',
+  'ignored_copies.c',
   'ignored_files.c',
   'inherit.c',
   'output_files.c',

@@ -5,6 +5,7 @@
 #include "base/platform.h"
 #include "base/text.h"
 #include "scan/modes.h"
+#include "tree/ignored_copies.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -261,13 +262,43 @@ static const Content *find_lost_by_product(const Tree *tree, const TreeScan *sca
 	return is_lost && g_file_test(copy, G_FILE_TEST_EXISTS) ? left : NULL;
 }
 
-GStrv tree_lost_by_products(Tree *tree, const TreeScan *scan, char *const *paths)
+/* The ignored files to put back. One that the baseline has come to hold is restored from that. */
+static GPtrArray *find_lost_ignored(const Tree *tree, const TreeScan *scan, const Snapshot *copies, char *const *paths)
+{
+	GPtrArray *lost = ignored_copies_lost(tree, copies, paths);
+	for (guint i = lost->len; i-- > 0;) {
+		const Delta *delta = lost->pdata[i];
+		Content held;
+		if (!objects_find(tree->objects, &scan->detail->baseline->root, delta->path, &held, NULL) ||
+		    held.kind || deltas_find(scan->detail->all, delta->path))
+			g_ptr_array_remove_index(lost, i);
+	}
+	return lost;
+}
+
+static bool restore_ignored(Tree *tree, const TreeScan *scan, char *const *paths, const char *keep_folder,
+                            GError **error)
+{
+	g_autoptr(Snapshot) copies = ignored_copies_load(tree);
+	g_autoptr(GPtrArray) lost = find_lost_ignored(tree, scan, copies, paths);
+	g_autoptr(GPtrArray) named = g_ptr_array_new();
+	EACH (Delta, delta, lost)
+		if (strings_contain(paths, delta->path))
+			g_ptr_array_add(named, delta);
+	return !named->len || tree_put(tree, copies, named, tree->live->root, keep_folder, error);
+}
+
+GStrv tree_lost_files(Tree *tree, const TreeScan *scan, char *const *paths)
 {
 	GPtrArray *lost = g_ptr_array_new();
 	g_autofree char **known = (char **)g_hash_table_get_keys_as_array(tree->by_products.left, NULL);
 	EACH_STRING (path, known)
 		if (path_within_any(path, paths) && find_lost_by_product(tree, scan, path))
 			g_ptr_array_add(lost, g_strdup(path));
+	g_autoptr(Snapshot) copies = ignored_copies_load(tree);
+	g_autoptr(GPtrArray) ignored = find_lost_ignored(tree, scan, copies, paths);
+	EACH (Delta, delta, ignored)
+		g_ptr_array_add(lost, g_strdup(delta->path));
 	return strings_take_sorted(lost);
 }
 
@@ -280,7 +311,8 @@ bool tree_restore(Tree *tree, const TreeScan *scan, char *const *paths, const ch
 		if (left)
 			deltas_add(undoing, path, &(Content){ 0 }, left);
 	}
-	if (!tree_put(tree, scan->detail->baseline, undoing, tree->live->root, keep_folder, error))
+	if (!tree_put(tree, scan->detail->baseline, undoing, tree->live->root, keep_folder, error) ||
+	    !restore_ignored(tree, scan, paths, keep_folder, error))
 		return false;
 	if (!scan_changes_excludes(scan) || !path_within_any(TREE_EXCLUDES_PATH, paths))
 		return true;

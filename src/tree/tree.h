@@ -129,10 +129,11 @@ MUST_CHECK bool tree_restore(Tree *tree, const TreeScan *scan, char *const *path
                              GError **error);
 
 /*
- * The by-products at or below `paths` that are no longer as a check left them, and of which there is a copy; sorted.
- * A file that a person saved while a check ran passes for one. tree_restore() puts back those that it is given by name.
+ * The files at or below `paths` that are no change, but are lost and have a copy; sorted. They are the user's small
+ * ignored files, and by-products, since a file that a person saved while a check ran passes for one. tree_restore()
+ * puts back those that it is given by name.
  */
-GStrv tree_lost_by_products(Tree *tree, const TreeScan *scan, char *const *paths);
+GStrv tree_lost_files(Tree *tree, const TreeScan *scan, char *const *paths);
 
 /* Durably copies these files as they are now to their paths under `keep_folder`. */
 MUST_CHECK bool tree_keep(const Tree *tree, char *const *paths, const char *keep_folder, GError **error);

@@ -224,6 +224,20 @@ class NothingIsLost(Repository):
         self.assertEqual(self.git("status", "--porcelain"), "?? notes.txt\n")
         self.assert_sound()
 
+    def test_small_ignored_files_can_be_restored_as_the_person_last_left_them(self):
+        self.commit({".gitignore": ".env\ndata/\n"})
+        self.write(".env", "KEY=1\n").chmod(0o640)
+        self.write("data/seed.csv", "rows")
+        self.stop_after_one_call("echo DEBUG=1 >> .env")
+        self.cli("restore .env")
+        self.assertEqual(self.read(".env"), "KEY=1\n")
+        self.write(".env", "KEY=2\n")
+        self.cli("amend --max-iterations 2 --reason More")
+        self.cli("resume --agent-cmd", self.agent("git clean -fdxq"), code=10)
+        self.cli("restore .env data")
+        self.assertEqual((self.read(".env"), self.read("data/seed.csv")), ("KEY=2\n", "rows"))
+        self.assertEqual((self.project / ".env").stat().st_mode & 0o777, 0o640)
+
     def test_nor_under_hooks(self):
         self.attach()
         self.git("clean", "-fdx")

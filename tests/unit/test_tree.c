@@ -119,7 +119,7 @@ static void test_saved_during_a_check(Project *project)
 	check(project, "echo mine | tee draft src/a", "draft src/a");
 	shell(project, "git clean -fq; git checkout -q .");
 	g_autoptr(TreeScan) scan = project_scan(project);
-	assert_strings(tree_lost_by_products(project->tree, scan, PATHS(".")), "draft");
+	assert_strings(tree_lost_files(project->tree, scan, PATHS(".")), "draft");
 	restore(project, PATHS("draft"));
 	assert_output(project->root, "cat draft .raphael-loop/goal/kept/during-checks/src/a", "mine\nmine\n");
 }
