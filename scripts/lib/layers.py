@@ -13,7 +13,6 @@ NARROWER = {
     "scan": {"base", "git"},
     "tree": {"base", "output", "git", "scan"},
     "lists": {"base", "contract"},
-    "intake": {"base", "contract", "git", "tree", "lists"},
     "agents": {"base"},
     "install": {"base", "agents"},
     "view": {"base", "contract", "core", "tree"},
