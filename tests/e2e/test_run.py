@@ -176,10 +176,10 @@ class Prompts(Case):
         for command in "note", "ask", "wait", "block":
             self.assertIn(f"raphael {command} ", first)
         self.assertNotIn("Mend beta.", first)
-        self.assertNotIn("An attempt has failed", first)
+        self.assertNotIn("# Earlier attempts", first)
         second = agent.prompt(agent.tasks.index("alpha", 1) + 1)
         self.assertIn("Tried the flange.", second)
-        self.assertIn("An attempt has failed", second)
+        self.assertIn("# Earlier attempts", second)
 
     def test_a_prompt_stays_bounded_and_shows_the_failure_in_a_long_log(self):
         noise = "yes 'all is well here' | head -c 300000"
@@ -221,7 +221,8 @@ class Judging(Case):
 
     def test_mending_something_ignored_counts_once_it_is_reviewed(self):
         self.commit({".gitignore": "vendor/\n"})
-        self.drive(self.agent("mkdir vendor"), self.reviewed_by(self.agent(APPROVE)), check="test -d vendor")
+        agent = self.agent("mkdir vendor; touch vendor/part")
+        self.drive(agent, self.reviewed_by(self.agent(APPROVE)), check="test -d vendor")
         self.assertEqual([doubt["path"] for doubt in self.status("suspects")], ["vendor"])
 
     def test_an_agent_that_hangs_is_stopped_and_its_work_credited(self):

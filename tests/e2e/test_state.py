@@ -130,6 +130,7 @@ class Transactions(Case):
 
     def test_an_unfinished_transaction_is_ignored_and_then_overwritten(self):
         state, journal = self.stored()
+        before = [event["type"] for event in self.events()]
         self.claim()
         unfinished = self.journal.read_bytes()
         for size in len(journal) + 1, len(unfinished) - 1, len(unfinished):
@@ -138,7 +139,7 @@ class Transactions(Case):
             self.assertEqual(self.statuses(), {"alpha": "runnable"})
             self.assert_sound()
             self.cli("note after")
-            self.assertEqual([event["type"] for event in self.events()], ["created", "noted"])
+            self.assertEqual([event["type"] for event in self.events()], [*before, "noted"])
             self.assert_sound()
 
     @pytest.mark.unsanitized
@@ -271,8 +272,9 @@ class Damage(Case):
         self.assertEqual(self.findings(), ["replay-differs"])
 
     def test_audit_finds_an_event_that_cannot_be(self):
-        for change in {"task": "absent"}, {"seq": 9}, {"type": "created"}, {"type": "unheard-of"}:
-            stored.write(self.folder, self.document, [self.history[0], self.history[1] | change, *self.history[2:]])
+        for change in {"task": "absent"}, {"seq": 99}, {"type": "created"}, {"type": "unheard-of"}:
+            history = [event | change if event["type"] == "claimed" else event for event in self.history]
+            stored.write(self.folder, self.document, history)
             self.assertEqual(self.findings(), ["bad-event"])
 
     def test_audit_finds_a_pass_that_its_runs_do_not_bear_out(self):
