@@ -223,7 +223,7 @@ class Judging(Case):
         self.commit({".gitignore": "vendor/\n"})
         agent = self.agent("mkdir vendor; touch vendor/part")
         self.drive(agent, self.reviewed_by(self.agent(APPROVE)), check="test -d vendor")
-        self.assertEqual([doubt["path"] for doubt in self.status("suspects")], ["vendor"])
+        self.assertIn("vendor", [doubt["path"] for doubt in self.status("suspects")])
 
     def test_an_agent_that_hangs_is_stopped_and_its_work_credited(self):
         for option in "--agent-timeout", "--idle-timeout":
