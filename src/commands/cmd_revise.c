@@ -7,6 +7,7 @@
 #include "core/holds.h"
 #include "goal/actions.h"
 #include "goal/advice.h"
+#include "goal/kept_trees.h"
 #include "goal/project.h"
 #include "intake/intake.h"
 #include "intake/override.h"
@@ -65,8 +66,41 @@ static json_t *with_paths(json_t *answer, char *const *paths)
 	return answer;
 }
 
+static json_t *restore_best(Goal *goal, GError **error)
+{
+	g_auto(BestRestored) restored = { 0 };
+	if (!goal_require_no_runner(goal, "restore --best", error) || !goal_look(goal, TREE_CACHED, error) ||
+	    !kept_trees_restore_best(goal, &restored, error))
+		return NULL;
+	int64_t iteration = goal->state->best.iteration;
+	g_autofree char *which =
+	        iteration ? g_strdup_printf("iteration %" G_GINT64_FORMAT, iteration) : g_strdup("the start");
+	g_autofree char *named = strings_summary(restored.restored, SHOWN_PATHS);
+	g_autofree char *left = strings_summary(restored.left, SHOWN_PATHS);
+	g_autoptr(GString) message = g_string_new(NULL);
+	if (*restored.restored)
+		g_string_printf(message, "Put back as the best tree, that of %s, has it: %s.", which, named);
+	else
+		g_string_printf(message, "The best tree is that of %s, and nothing is to be put back.", which);
+	if (restored.kept_in)
+		g_string_append_printf(message, " What was there is kept in %s.", restored.kept_in);
+	if (*left)
+		g_string_append_printf(message, " What has been changed since the last attempt stays: %s.", left);
+	json_t *answer = change_answer("%s", message->str);
+	json_set_text(answer, "kept_in", restored.kept_in);
+	return with_paths(answer, restored.restored);
+}
+
 static json_t *restore_change(Goal *goal, Invocation *invocation, GError **error)
 {
+	bool wants_best = json_get_bool(invocation->args, "best");
+	if (wants_best == (json_array_size(json_object_get(invocation->args, "path")) > 0)) {
+		error_set(error, EXIT_USAGE, wants_best ? "conflicting-options" : "missing-option",
+		          "say what to put back: either a PATH, as the baseline has it, or --best.");
+		return NULL;
+	}
+	if (wants_best)
+		return restore_best(goal, error);
 	g_auto(GStrv) paths =
 	        named_changes(goal, json_object_get(invocation->args, "path"), goal_restorable_under, error);
 	g_autofree char *kept_in = NULL;
@@ -244,7 +278,8 @@ static json_t *amend_run(Invocation *invocation, GError **error)
 }
 
 static const Param RESTORE[] = {
-	{ "path", PARAM_PATH, PARAM_REQUIRED | PARAM_POSITIONAL | PARAM_REPEATED, "PATH", "A file or folder" },
+	{ "path", PARAM_PATH, PARAM_POSITIONAL | PARAM_REPEATED, "PATH", "A file or folder" },
+	{ "best", PARAM_FLAG, 0, NULL, "Bring back the best tree that any attempt made, in place of a PATH" },
 	{ 0 },
 };
 
@@ -276,7 +311,7 @@ const Command REVISE_COMMANDS[] = {
 	{ "restore",
 	  SECTION_RUN,
 	  COMMAND_ON_GOAL | COMMAND_MCP_TOOL,
-	  "Put files back as the baseline has them",
+	  "Put files back as the baseline has them, or as the best attempt left them",
 	  "What it replaces is kept in the goal's folder.",
 	  { RESTORE },
 	  restore_run,

@@ -1,4 +1,5 @@
 #include "commands/open.h"
+#include "goal/kept_trees.h"
 #include "goal/status.h"
 #include "view/patch.h"
 #include "view/summary.h"
@@ -52,10 +53,20 @@ static GPtrArray *baseline_diffs(Goal *goal, GError **error)
 static json_t *diff_run(Invocation *invocation, GError **error)
 {
 	const char *task = json_get_string(invocation->args, "task");
+	int64_t iteration = json_get_integer(invocation->args, "iteration");
+	if (task && iteration) {
+		error_set(error, EXIT_USAGE, "conflicting-options",
+		          "--task cannot go with --iteration. Leave one of them out.");
+		return NULL;
+	}
 	g_autoptr(Goal) goal = command_read_goal(invocation, error);
 	if (!goal)
 		return NULL;
-	g_autoptr(GPtrArray) diffs = task ? checkpoint_diffs(goal, task, error) : baseline_diffs(goal, error);
+	g_autoptr(GPtrArray) diffs = NULL;
+	if (iteration)
+		diffs = kept_trees_diff(goal, iteration, error);
+	else
+		diffs = task ? checkpoint_diffs(goal, task, error) : baseline_diffs(goal, error);
 	if (!diffs)
 		return NULL;
 	return json_pack("{ss? so}", "task", task, "files",
@@ -85,6 +96,8 @@ static const Param STATUS_PARAMS[] = {
 static const Param DIFF_PARAMS[] = {
 	{ "stat", PARAM_FLAG, 0, NULL, "Only the files, with their counts of lines" },
 	{ "task", PARAM_TEXT, 0, "TASK", "The task's checkpoint, against the checkpoint before it" },
+	{ "iteration", PARAM_COUNT, 0, "N",
+	  "The tree that this attempt left, even if it was discarded or lost a race" },
 	{ 0 },
 };
 

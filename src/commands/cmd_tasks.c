@@ -6,6 +6,7 @@
 #include "core/attempt.h"
 #include "core/work.h"
 #include "goal/actions.h"
+#include "goal/kept_trees.h"
 #include "steps/commits.h"
 #include "steps/list_steps.h"
 
@@ -90,6 +91,8 @@ static json_t *record_change(Goal *goal, Invocation *invocation, GError **error)
 		.text = short_summary,
 		.artifacts = artifacts,
 	};
+	if (task)
+		kept_trees_note_attempt(goal);
 	if (!task || !attempt_end(&goal->transition, &report, error))
 		return NULL;
 	json_t *answer = describe_task(goal, task);

@@ -61,6 +61,7 @@ static void *predicate_new(const json_t *object, size_t index)
 		.metric.pattern = get_text(metric, "pattern"),
 		.metric.maximize = text_equal(json_get_string(metric, "direction"), "max"),
 		.metric.has_target = json_object_get(metric, "target") != NULL,
+		.metric.is_open_ended = json_get_bool(metric, "open_ended") && !json_object_get(metric, "target"),
 		.metric.target_micros = get_micros(metric, "target"),
 		.results = get_strings(object, "results"),
 		.known_failures = get_strings(object, "known_failures"),
@@ -357,4 +358,12 @@ json_t *contract_without_hidden(const json_t *canonical)
 		json_object_del(predicate, "metric");
 	}
 	return copy;
+}
+
+bool contract_is_open_ended(const Contract *contract)
+{
+	EACH (Predicate, predicate, contract->predicates)
+		if (predicate->metric.is_open_ended)
+			return true;
+	return false;
 }

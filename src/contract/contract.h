@@ -24,6 +24,7 @@ typedef struct {
 	char *pattern; /* NULL: no metric */
 	bool maximize;
 	bool has_target;
+	bool is_open_ended; /* no figure is good enough, so the check never passes */
 	int64_t target_micros;
 } Metric;
 
@@ -176,3 +177,6 @@ const char *contract_shell_script(char *const *command);
 
 /* A copy of a canonical form in which that word stands for each hidden check's command. */
 json_t *contract_without_hidden(const json_t *canonical);
+
+/* Whether some check has an open-ended metric. */
+bool contract_is_open_ended(const Contract *contract);

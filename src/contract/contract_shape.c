@@ -337,6 +337,7 @@ static const Member METRIC[] = {
 	{ "pattern", read_regex, REQUIRED },
 	{ "direction", read_choice, REQUIRED, .choices = DIRECTIONS },
 	{ "target", read_target },
+	{ "open_ended", read_flag, OMIT_EMPTY },
 	{ 0 },
 };
 

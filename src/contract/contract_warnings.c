@@ -35,7 +35,7 @@ static bool cannot_fail(char *const *command)
 static void warn_of_predicate(const Predicate *predicate, GStrvBuilder *warnings)
 {
 	const char *doubt = NULL;
-	if (!predicate->metric.has_target && cannot_fail(predicate->command))
+	if (!predicate->metric.has_target && !predicate->metric.is_open_ended && cannot_fail(predicate->command))
 		doubt = "cannot fail, so its passing proves nothing";
 	else if (!predicate->command[1] && strchr(predicate->command[0], ' ') && predicate->command[0][0] != '/')
 		doubt = "is one word with spaces in it; give each argument as a string of its own";

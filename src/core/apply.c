@@ -235,6 +235,8 @@ APPLIER(call_started)
 	if (!attempt)
 		attempt = add_attempt(state, event, event->role);
 	attempt->call = state->call_count = event->call;
+	attempt->number = event->iteration;
+	attempt->in_round = task && event->role == ROLE_WORKER && task->round.is_open;
 	text_set(&attempt->snapshot, event->snapshot);
 	text_set(&attempt->agent, event->agent);
 	if (task && event->role == ROLE_WORKER)
@@ -316,9 +318,11 @@ APPLIER(recorded)
 	state->iterations = event->iteration;
 	state->gates.skipped = false;
 	add_usage(&state->usage, &event->usage);
-	remember(task, "Attempt: ", event->text);
-	if (state_agent(state, task->agent))
-		state_agent(state, task->agent)->iterations++;
+	if (!event->in_round || event->result != RESULT_INTERRUPTED)
+		remember(task, "Attempt: ", event->text);
+	AgentState *agent = state_agent(state, event->in_round ? event->agent : task->agent);
+	if (agent)
+		agent->iterations++;
 	if (event->attempt)
 		remove_attempt(state, state_attempt(state, event->attempt));
 	else
@@ -326,6 +330,8 @@ APPLIER(recorded)
 	EACH_STRING (artifact, event->items)
 		if (!strings_contain(task->artifacts, artifact))
 			strings_add_bounded(&task->artifacts, artifact, KEPT_ARTIFACTS);
+	if (event->in_round) /* the task is its round's, and stays as it is */
+		return;
 	if (event->result == RESULT_FAILURE) {
 		failed(state, task, event);
 	} else if (event->result == RESULT_PROGRESS) {
@@ -796,6 +802,49 @@ APPLIER(nudged)
 	state->nudged_ms = event->at_ms;
 }
 
+APPLIER(discarded)
+{
+	remember(task, "Discarded: ", event->text);
+}
+
+APPLIER(withdrawn)
+{
+	remove_attempt(state, state_attempt(state, event->attempt));
+}
+
+/* Between its merges, the task is its round's. */
+static void hold_for_round(State *state, TaskState *task, const Event *event)
+{
+	if (task->status == TASK_BLOCKED)
+		return;
+	end_lease(state, event, TASK_ACTIVE);
+	text_set(&task->owner, event->owner);
+	remove_idle_attempts(state, ROLE_CLEANUP, NULL);
+}
+
+APPLIER(merged)
+{
+	hold_for_round(state, task, event);
+	if (event->result == RESULT_REJECT) /* it has been judged already */
+		return;
+	task->delivery = DELIVERY_PENDING;
+	task->delivery_seq = event->seq;
+	task->delivery_changed_tree = !text_equal(event->start, event->snapshot);
+}
+
+APPLIER(taken_out)
+{
+	if (event->trial)
+		hold_for_round(state, task, event);
+	if (event->result == RESULT_CLASH)
+		remember(task, "Taken out: ", event->text);
+}
+
+APPLIER(conflicted)
+{
+	remember(task, "Not merged: ", event->text);
+}
+
 /* A type that has no row is history only. */
 static const struct {
 	Applier *apply;
@@ -866,6 +915,13 @@ static const struct {
 	[EVENT_UNTICKED] = { ticked, true },
 	[EVENT_MOVED] = { moved },
 	[EVENT_AGENT_UNAVAILABLE] = { agent_unavailable },
+	[EVENT_DISCARDED] = { discarded, true },
+	[EVENT_ROUND_BEGAN] = { NULL, true },
+	[EVENT_WITHDRAWN] = { withdrawn, true },
+	[EVENT_MERGED] = { merged, true },
+	[EVENT_CONFLICTED] = { conflicted, true },
+	[EVENT_TAKEN_OUT] = { taken_out, true },
+	[EVENT_ROUND_ENDED] = { NULL, true },
 	[EVENT_HANDED_OVER] = { handed_over, true },
 };
 
@@ -906,5 +962,6 @@ bool event_apply(State *state, const Event *event)
 	const Task *task = contract_task(state->contract, event->task);
 	if (APPLIERS[event->type].apply)
 		APPLIERS[event->type].apply(state, task ? state_task(state, task) : NULL, event);
+	event_apply_to_search(state, event);
 	return true;
 }

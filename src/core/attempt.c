@@ -1,6 +1,7 @@
 #include "core/attempt.h"
 
 #include "base/text.h"
+#include "core/best.h"
 #include "core/budget.h"
 #include "core/chain.h"
 #include "core/gates.h"
@@ -8,6 +9,7 @@
 #include "core/lifecycle.h"
 #include "core/list_rules.h"
 #include "core/progress.h"
+#include "core/rounds.h"
 #include "core/scope.h"
 #include "core/work.h"
 
@@ -21,8 +23,10 @@ int64_t attempt_iteration(const State *state, Role role)
 const Attempt *attempt_start_call(Transition *transition, Role role, const Task *task, const char *snapshot)
 {
 	const State *state = transition->state;
+	/* A claim has put its iteration in hand already, but in a round it is the call that does. */
+	bool in_round = role == ROLE_WORKER && state_task(state, task)->round.is_open;
 	EMIT(transition, EVENT_CALL_STARTED, .call = state->call_count + 1, .role = role,
-	     .task = task ? task->id : NULL, .iteration = attempt_iteration(state, role),
+	     .task = task ? task->id : NULL, .iteration = attempt_iteration(state, role) + in_round,
 	     .fingerprint = transition->facts.tree.fingerprint,
 	     .agent = chain_choose(state, transition->facts.now_ms, role, task), .snapshot = snapshot);
 	EACH (Attempt, attempt, state->attempts)
@@ -136,6 +140,17 @@ static bool was_cut_short(const State *state, const AttemptReport *report, const
 	return attempt && attempt->held;
 }
 
+/* Adds to the event of an attempt in the project's own tree what core/best.h has to know of it. */
+static void describe_tree(const Transition *transition, const Attempt *attempt, Event *event)
+{
+	if (!transition->facts.snapshot)
+		return;
+	event->snapshot = transition->facts.snapshot;
+	event->fingerprint = transition->facts.tree.fingerprint;
+	event->count = attempt && attempt->number ? attempt->number : event->iteration;
+	event->on_best = attempt && best_is_origin_of(transition->state, attempt->fingerprint);
+}
+
 static void record_iteration(Transition *transition, const AttemptReport *report, const Attempt *attempt)
 {
 	const State *state = transition->state;
@@ -174,6 +189,7 @@ static void record_iteration(Transition *transition, const AttemptReport *report
 		stall = "the attempt made no progress";
 	}
 	bool drops_delivery = task_state->delivery == DELIVERY_PENDING && !task_state->progressed;
+	describe_tree(transition, attempt, &event);
 	transition_emit(transition, &event);
 	if (drops_delivery)
 		progress_stalled(transition, task, "a delivery was dropped unverified");
@@ -185,21 +201,32 @@ static bool end_work(Transition *transition, const AttemptReport *report, const 
 {
 	const State *state = transition->state;
 	const char *holder = state_task(state, report->task)->owner;
-	if (report->ending == ATTEMPT_UNUSED) {
-		work_release(transition, report->task, report->text);
+	if (attempt && attempt->in_round) {
+		rounds_record(transition, report, attempt);
+	} else if (report->ending == ATTEMPT_UNUSED) {
+		Event event = { .type = EVENT_RELEASED, .task = report->task->id, .text = report->text };
+		describe_tree(transition, attempt, &event);
+		if (state_task(state, report->task)->status == TASK_ACTIVE)
+			transition_emit(transition, &event);
 		return true;
-	}
-	if (was_cut_short(state, report, attempt)) {
-		EMIT(transition, EVENT_RECORDED, .attempt = attempt ? attempt->id : 0, .task = report->task->id,
-		     .owner = holder, .iteration = state->iterations + 1, .result = RESULT_INTERRUPTED,
-		     .usage = report->usage, .text = report->text);
+	} else if (was_cut_short(state, report, attempt)) {
+		Event event = { .type = EVENT_RECORDED,
+			        .attempt = attempt ? attempt->id : 0,
+			        .task = report->task->id,
+			        .owner = holder,
+			        .iteration = state->iterations + 1,
+			        .result = RESULT_INTERRUPTED,
+			        .usage = report->usage,
+			        .text = report->text };
+		describe_tree(transition, attempt, &event);
+		transition_emit(transition, &event);
 	} else if (may_record(transition, report, report->by ? report->by : holder, error)) {
 		record_iteration(transition, report, attempt);
 	} else {
 		return false;
 	}
 	list_note_attempt(transition);
-	if (report->ending != ATTEMPT_INTERRUPTED)
+	if (report->ending != ATTEMPT_INTERRUPTED && report->ending != ATTEMPT_UNUSED)
 		holds_mark_read(transition, report->task, report->inbox_seq);
 	return true;
 }

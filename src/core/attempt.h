@@ -33,9 +33,10 @@ typedef struct {
 	const char *text;  /* what was tried, or why it is unanswered or unused; or NULL */
 	int64_t inbox_seq; /* the last message that its prompt carried */
 
-	const char *signature;  /* for ATTEMPT_FAILED */
-	char *const *artifacts; /* a worker's */
-	bool approve;           /* a reviewer's */
+	const char *signature;        /* for ATTEMPT_FAILED */
+	char *const *artifacts;       /* a worker's */
+	const char *snapshot, *patch; /* of its workspace, for a worker in a round (core/rounds.h) */
+	bool approve;                 /* a reviewer's */
 	char *const *findings;
 	const Contract *plan; /* a planner's */
 } AttemptReport;
@@ -68,7 +69,7 @@ void attempt_charge_call(Transition *transition, int64_t attempt, const CallEnd 
  */
 bool attempt_may_be_complete(const Transition *transition, int64_t attempt);
 
-/* It needs the tree's facts, but for an attempt that was interrupted or unused. Those two are never refused. */
+/* It needs the tree's facts, but for an attempt that was interrupted, unused or in a round. Those are never refused. */
 MUST_CHECK bool attempt_end(Transition *transition, const AttemptReport *report, GError **error);
 
 /* The number of the iteration that an attempt in this role belongs to, once it has begun. */

@@ -50,9 +50,11 @@ int64_t budget_time_left_ms(const State *state, const Facts *facts)
 bool budget_task_in_hand(const State *state, const Task *task)
 {
 	const TaskState *task_state = state_task(state, task);
+	if (task_state->round.is_open)
+		return false;
 	const Attempt *call = state_running_attempt(state, task);
 	return (task_state->status == TASK_ACTIVE && task_state->delivery == DELIVERY_NONE) ||
-	       (call && call->role == ROLE_WORKER);
+	       (call && call->role == ROLE_WORKER && !call->in_round);
 }
 
 int64_t budget_in_hand(const State *state)
@@ -60,6 +62,8 @@ int64_t budget_in_hand(const State *state)
 	int64_t count = 0;
 	EACH (Task, task, state->contract->tasks)
 		count += budget_task_in_hand(state, task);
+	EACH (Attempt, attempt, state->attempts)
+		count += attempt->in_round;
 	return count;
 }
 

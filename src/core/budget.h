@@ -17,7 +17,8 @@ int64_t budget_elapsed_ms(const State *state, const Facts *facts);
 /* Until the minutes or the deadline are reached, at least 0; INT64_MAX with neither. */
 int64_t budget_time_left_ms(const State *state, const Facts *facts);
 
-/* Iterations that have begun, by a claim or by a worker's call, and are not yet recorded. */
+/* Iterations that have begun, by a claim or by a worker's call, and are not yet recorded. Those of a round are
+ * in the count, but are not their task's. */
 bool budget_task_in_hand(const State *state, const Task *task);
 int64_t budget_in_hand(const State *state);
 

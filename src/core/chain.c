@@ -42,18 +42,31 @@ static bool has_just_failed(const State *state, const char *label)
 	return agent->calls_at_fault == agent->calls || state->void_attempt;
 }
 
+static size_t count_calls_on(const State *state, const char *label, const Task *task)
+{
+	size_t count = 0;
+	EACH (Attempt, attempt, state->attempts)
+		count += task && attempt->call && text_equal(attempt->task, task->id) &&
+		         text_equal(attempt->agent, label);
+	return count;
+}
+
+/* A race is spread over the agents, so the one with the fewest calls on the task goes before their order. */
 const char *chain_choose(const State *state, int64_t now_ms, Role role, const Task *task)
 {
 	g_autoptr(GPtrArray) labels = candidates(state, role, task);
 	const char *last_resort = labels->len ? labels->pdata[0] : NULL;
+	const char *chosen = NULL;
+	const Task *raced = role == ROLE_WORKER ? task : NULL;
 	EACH (const char, label, labels) {
 		if (absence(state, label, now_ms))
 			continue;
-		if (!has_just_failed(state, label))
-			return label;
-		last_resort = label;
+		if (has_just_failed(state, label))
+			last_resort = label;
+		else if (!chosen || count_calls_on(state, label, raced) < count_calls_on(state, chosen, raced))
+			chosen = label;
 	}
-	return last_resort;
+	return chosen ? chosen : last_resort;
 }
 
 bool chain_has_agent(const State *state, int64_t now_ms, Role role, const Task *task)

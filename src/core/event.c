@@ -71,10 +71,20 @@ const char *const EVENT_NAMES[EVENT_TYPES + 1] = {
 	[EVENT_UNTICKED] = "unticked",
 	[EVENT_MOVED] = "moved",
 	[EVENT_AGENT_UNAVAILABLE] = "agent-unavailable",
+	[EVENT_BEST] = "best",
+	[EVENT_DISCARDED] = "discarded",
+	[EVENT_SWITCHED] = "switched",
+	[EVENT_ROUND_BEGAN] = "round-began",
+	[EVENT_WITHDRAWN] = "withdrawn",
+	[EVENT_MERGED] = "merged",
+	[EVENT_CONFLICTED] = "conflicted",
+	[EVENT_TAKEN_OUT] = "taken-out",
+	[EVENT_ROUND_ENDED] = "round-ended",
 	[EVENT_HANDED_OVER] = "handed-over",
 };
 
-const char *const RESULT_NAMES[] = { "", "progress", "no-progress", "failure", "interrupted", "approve", "reject", NULL };
+const char *const RESULT_NAMES[] = { "", "progress", "no-progress", "failure", "interrupted", "approve", "reject",
+	"clash", NULL };
 
 static const RecordType EVENT_RECORD = RECORD(Event,
 	FIELD(Event, seq, FIELD_INTEGER),
@@ -107,6 +117,11 @@ static const RecordType EVENT_RECORD = RECORD(Event,
 	FIELD(Event, changed, FIELD_BOOL),
 	FIELD(Event, late, FIELD_BOOL),
 	FIELD(Event, commit, FIELD_BOOL),
+	FIELD(Event, start, FIELD_TEXT),
+	FIELD(Event, in_round, FIELD_BOOL),
+	FIELD(Event, on_best, FIELD_BOOL),
+	FIELD(Event, trial, FIELD_BOOL),
+	FIELD(Event, leads, FIELD_BOOL),
 	FIELD(Event, usage, FIELD_STRUCT, .type = &USAGE_RECORD),
 	FIELD(Event, evidence, FIELD_STRUCT, .type = &EVIDENCE_RECORD),
 	FIELD(Event, hold, FIELD_STRUCT, .type = &HOLD_RECORD),

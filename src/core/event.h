@@ -17,12 +17,14 @@ typedef enum {
 	EVENT_CLAIMED,         /* task, owner, duration_ms, fingerprint, paths: scope not claimed before */
 	EVENT_RENEWED,         /* task, duration_ms */
 	EVENT_INTENT,          /* task, key, text: a side effect is about to happen */
-	EVENT_RELEASED,        /* task, text, late: its lease expired */
-	EVENT_CALL_STARTED,    /* call, role, task, agent, iteration, fingerprint, snapshot */
+	EVENT_RELEASED, /* task, text, late: its lease expired; snapshot, fingerprint, on_best: what an unused attempt
+	                   left */
+	EVENT_CALL_STARTED, /* call, role, task, agent, iteration, fingerprint, snapshot */
 	EVENT_CALL_ENDED, /* call, role, task, agent, usage, duration_ms, text, result, last_words, items: denied tools
 	                   */
 	EVENT_RECORDED, /* attempt, task, owner, iteration, result, signature, usage, fingerprint, changed, late, text,
-	                   items: artifacts */
+	                   items: artifacts; count: its number, snapshot, on_best; in_round, with agent, start, key: its
+	                   patch */
 	EVENT_EVIDENCE, /* evidence, text: a setback that it shows */
 	EVENT_PROGRESSED,      /* text, items: the tasks that made it */
 	EVENT_STALLED,         /* task, text */
@@ -81,6 +83,17 @@ typedef enum {
 	EVENT_QUIET_ENDED,
 	EVENT_IGNORED_NOTED, /* snapshot: the baseline, with other paths that stay ignored */
 	EVENT_KEPT,          /* paths, person: why copies of them were kept, and where */
+	EVENT_BEST,          /* count: its iteration, snapshot, fingerprint, text */
+	EVENT_DISCARDED,     /* task, count: the iteration, text: why, start and snapshot: the switch, predicate: that
+	                        failed */
+	EVENT_SWITCHED,      /* paths: those left as they were, text: why it could not be done */
+	EVENT_ROUND_BEGAN,   /* task, count: of attempts, snapshot: its origin */
+	EVENT_WITHDRAWN,     /* attempt, task, text, start, snapshot, key: one of a round is unused */
+	EVENT_MERGED,        /* task, attempt: the candidate, iteration, start: the project before, snapshot: after,
+	                        fingerprint,        trial, changed: it is overtaken, on_best */
+	EVENT_CONFLICTED,    /* task, attempt: the candidate, iteration, paths, text */
+	EVENT_TAKEN_OUT,     /* task, iteration, result, text, signature, predicate, leads */
+	EVENT_ROUND_ENDED,   /* task, count: the iteration whose work stays in the tree */
 	EVENT_TYPES,
 } EventType;
 
@@ -92,6 +105,7 @@ typedef enum {
 	RESULT_INTERRUPTED,
 	RESULT_APPROVE,
 	RESULT_REJECT,
+	RESULT_CLASH, /* the work does not fit with another task's */
 } Result;
 
 extern const char *const EVENT_NAMES[], *const RESULT_NAMES[];
@@ -114,12 +128,13 @@ typedef struct {
 	Phase phase;
 	const char *person; /* the command for people that caused it */
 	const char *task, *predicate, *owner, *gate, *key, *text, *signature, *fingerprint, *snapshot;
-	const char *agent, *last_words;
+	const char *agent, *last_words, *start;
 	char *const *paths, *const *items;
 	int64_t attempt, iteration, call, count, duration_ms;
 	Role role;
 	Result result;
 	Outcome outcome;
+	bool in_round, on_best, trial, leads;
 	bool changed, late, commit;
 	Usage usage;
 	Evidence evidence;
@@ -136,3 +151,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Event, event_clear)
 
 /* False if the event cannot follow this state: it is out of order, or names what does not exist. */
 MUST_CHECK bool event_apply(State *state, const Event *event);
+
+/* For event_apply(): what an event does to the best tree and to rounds, after all else that it does. */
+void event_apply_to_search(State *state, const Event *event);

@@ -1,7 +1,9 @@
 #include "core/evidence.h"
 
 #include "base/text.h"
+#include "core/best.h"
 #include "core/progress.h"
+#include "core/rank.h"
 #include "core/tests_first.h"
 
 #include <inttypes.h>
@@ -88,7 +90,7 @@ static char *describe_better_measure(const Predicate *predicate, const Measure *
 	if (!before->known || !now->known)
 		return NULL;
 	if (predicate->metric.pattern) {
-		if (predicate->metric.maximize ? now->micros <= before->micros : now->micros >= before->micros)
+		if (!rank_metric_gained(&predicate->metric, before, now))
 			return NULL;
 		return g_strdup_printf("the measure of %s went from %.15g to %.15g", predicate->id,
 		                       plain(before->micros), plain(now->micros));
@@ -178,7 +180,7 @@ static GStrv credited_tasks(const State *state, const Predicate *predicate)
 	return g_strv_builder_end(any_working ? working : idle);
 }
 
-static void accept_one(Transition *transition, const Evidence *evidence)
+static void accept_one(Transition *transition, const Evidence *evidence, bool may_progress)
 {
 	const State *state = transition->state;
 	const Predicate *predicate = contract_predicate(state->contract, evidence->predicate);
@@ -187,7 +189,7 @@ static void accept_one(Transition *transition, const Evidence *evidence)
 	bool fixing = evidence->status != EVIDENCE_PASSED && state->phase == PHASE_VERIFYING;
 	EMIT(transition, EVENT_EVIDENCE, .evidence = *evidence, .text = setback,
 	     .phase = fixing ? PHASE_FIXING : PHASE_UNCHANGED);
-	if (progress) {
+	if (progress && may_progress) {
 		g_auto(GStrv) tasks = credited_tasks(state, predicate);
 		EMIT(transition, EVENT_PROGRESSED, .text = progress, .items = tasks);
 	}
@@ -207,8 +209,9 @@ static const Evidence *failure_of_delivery(const State *state, const Task *task,
 
 void evidence_accept(Transition *transition, const GPtrArray *results)
 {
+	bool may_progress = best_allows_progress(transition->state, results);
 	EACH (Evidence, evidence, results)
-		accept_one(transition, evidence);
+		accept_one(transition, evidence, may_progress);
 	EACH (Task, task, transition->state->contract->tasks) {
 		const Evidence *failure = failure_of_delivery(transition->state, task, results);
 		if (failure)

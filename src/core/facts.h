@@ -25,6 +25,7 @@ typedef struct {
 
 	/* The rest is known only if the project's tree was scanned. */
 	TreeFacts tree;
+	const char *snapshot;     /* of that tree, if one was taken for an attempt that ends */
 	const char *needs_person; /* why the goal's work cannot be told from a person's (core/ownership.h), or NULL */
 	GHashTable *symlinked_scopes; /* for a task's scope path that has a symlink in it, where it leads; or NULL */
 	const bool *trusted;          /* by Predicate.index: its newest evidence is intact and may be relied on */

@@ -9,6 +9,7 @@
 #include "core/holds.h"
 #include "core/ownership.h"
 #include "core/progress.h"
+#include "core/rounds.h"
 #include "core/scope.h"
 #include "core/work.h"
 
@@ -121,6 +122,7 @@ void lifecycle_upkeep(Transition *transition)
 	holds_upkeep(transition);
 	ownership_upkeep(transition);
 	expire_leases(transition);
+	rounds_upkeep(transition);
 	grow_window(transition);
 	reopen_broken_tasks(transition);
 	gates_upkeep(transition);

@@ -49,6 +49,8 @@ bool list_edit_is_by_person(const State *state)
 
 const Task *list_task_to_set_aside(const State *state)
 {
+	if (state->merge.task) /* whose changes would pass for the blocked task's */
+		return NULL;
 	EACH (Task, task, state->contract->tasks) {
 		const TaskState *task_state = state_task(state, task);
 		if (task->entry && task_state->status == TASK_BLOCKED && !task_state->is_set_aside &&
@@ -65,7 +67,7 @@ void list_task_set_aside(Transition *transition, const Task *task, const char *p
 
 const Task *list_task_to_mark(const State *state)
 {
-	if (!state->contract->list.mark_done)
+	if (!state->contract->list.mark_done || state->merge.task)
 		return NULL;
 	const Task *due = NULL;
 	EACH (Task, task, state->contract->tasks) {

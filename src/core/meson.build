@@ -1,6 +1,8 @@
 sources += files(
   'apply.c',
+  'apply_search.c',
   'attempt.c',
+  'best.c',
   'budget.c',
   'chain.c',
   'code_diff.c',
@@ -17,6 +19,8 @@ sources += files(
   'ownership.c',
   'package_scripts.c',
   'progress.c',
+  'rank.c',
+  'rounds.c',
   'run_options.c',
   'scope.c',
   'session.c',

@@ -1,12 +1,14 @@
 #include "core/next.h"
 
 #include "base/text.h"
+#include "core/best.h"
 #include "core/budget.h"
 #include "core/chain.h"
 #include "core/evidence.h"
 #include "core/gates.h"
 #include "core/lifecycle.h"
 #include "core/list_rules.h"
+#include "core/rounds.h"
 #include "core/scope.h"
 #include "core/work.h"
 
@@ -20,7 +22,9 @@ const char *const STEP_NAMES[] = {
 	[STEP_CLEANUP] = "cleanup",     [STEP_REVIEW] = "review",         [STEP_VISUAL] = "visual",
 	[STEP_PLAN] = "plan",           [STEP_PUT_BACK] = "restore", /* by hand, the two are the same command */
 	[STEP_COMMIT] = "commit",       [STEP_PROVE] = "prove",           [STEP_SET_ASIDE] = "set-aside",
-	[STEP_MARK_DONE] = "mark-done",
+	[STEP_MARK_DONE] = "mark-done", [STEP_DISCARD] = "discard",       [STEP_KEEP] = "keep",
+	[STEP_MERGE] = "merge",         [STEP_ACCEPT] = "accept",         [STEP_TAKE_OUT] = "take-out",
+	[STEP_SWITCH] = "switch",
 };
 
 /* The answer of a rule that has nothing to say; from wanted_step(), it means that nothing safe is left to do. */
@@ -72,7 +76,9 @@ static Step pass_gates(const State *state, const Facts *facts)
 {
 	if (!gates_are_due(state, facts))
 		return NO_STEP;
-	if (state_running_attempt(state, NULL) || next_subagents_active(state, facts->now_ms))
+	/* The rivals of a trial work on while it meets the gates. */
+	bool has_workers = !state->merge.is_trial && state_running_attempt(state, NULL);
+	if (has_workers || next_subagents_active(state, facts->now_ms))
 		return (Step){ STEP_BUSY };
 	const char *gate = gates_first_unmet(state, facts);
 	if (!gate)
@@ -119,11 +125,11 @@ static const Task *choose_task(const State *state, const Facts *facts)
 	bool last_chance = state->stalls + 1 >= state->contract->limits.max_stalls;
 	g_autoptr(GPtrArray) leased = state_leased_tasks(state);
 	const Task *first = NULL;
-	if (leased->len >= state->contract->limits.max_workers)
+	if (!rounds_are_used(state) && leased->len >= state->contract->limits.max_workers)
 		return NULL;
 	EACH (Task, task, state->contract->tasks) {
 		if (!state_task_is_runnable(state, task) || state_task_closed_gate(state, task) ||
-		    scope_first_overlap(facts, task, leased))
+		    !work_fits_beside(state, facts, task, leased, NULL))
 			continue;
 		bool is_safe = !last_chance || state_task(state, task)->stalls == 0;
 		if (is_safe && chain_has_agent(state, facts->now_ms, ROLE_WORKER, task))
@@ -138,14 +144,15 @@ static Step do_work(const State *state, const Facts *facts)
 	Step step = NO_STEP;
 	EACH (Task, task, state->contract->tasks) {
 		const TaskState *task_state = state_task(state, task);
-		bool has_no_agent = task_state->status == TASK_ACTIVE && !state_running_attempt(state, task);
+		bool has_no_agent = task_state->status == TASK_ACTIVE && !task_state->round.is_open &&
+		                    !state_running_attempt(state, task);
 		if (has_no_agent && (!step.task || task_state->delivery == DELIVERY_NONE))
 			step = (Step){ STEP_WORK, task };
 	}
 	if (!step.task)
 		step = (Step){ STEP_CLAIM, choose_task(state, facts) };
 	if (!step.task)
-		return state_running_attempt(state, NULL) ? (Step){ STEP_BUSY } : NO_STEP;
+		return state_running_attempt(state, NULL) || rounds_any_is_open(state) ? (Step){ STEP_BUSY } : NO_STEP;
 	if (!scope_is_clean(state, facts) && !scope_is_clean_with(state, facts, step.task))
 		step.kind = STEP_RESTORE;
 	return step;
@@ -282,15 +289,27 @@ static char *why_succeeded(const State *state, const Facts *facts)
 	return g_string_free(text, false);
 }
 
+/* A goal with a metric that has no end never succeeds, and its gain is its result. Takes `reason`. */
+static char *with_gain(const State *state, char *reason)
+{
+	g_autofree char *gain = contract_is_open_ended(state->contract) ? best_describe_gain(state) : NULL;
+	if (!gain)
+		return reason;
+	g_autofree char *why = reason;
+	return g_strdup_printf("%s; %s", gain, why);
+}
+
 static Outcome judge(const State *state, const Facts *facts, const Step *step, char **reason)
 {
 	if ((*reason = why_succeeded(state, facts)))
 		return OUTCOME_SUCCEEDED;
-	if ((*reason = why_exhausted(state, facts, step)))
+	if ((*reason = why_exhausted(state, facts, step))) {
+		*reason = with_gain(state, *reason);
 		return OUTCOME_EXHAUSTED;
+	}
 	g_autofree char *blocked = why_blocked(state, step);
 	if (blocked) {
-		*reason = with_agents_failure(state, blocked);
+		*reason = with_gain(state, with_agents_failure(state, blocked));
 		return OUTCOME_BLOCKED;
 	}
 	bool held = state->hold.kind != HOLD_NONE || step->kind == STEP_APPROVE;
@@ -372,7 +391,7 @@ static Step commit_task(const State *state, const Facts *facts, const Task *task
 Step next_commit(const State *state, const Facts *facts)
 {
 	if (state->outcome != OUTCOME_RUNNING || !state->run_options.commit.value || facts->needs_person ||
-	    !scope_is_clean(state, facts))
+	    state->merge.task || !scope_is_clean(state, facts))
 		return NO_STEP;
 	const Task *due = contract_task(state->contract, state->commit_due);
 	if (due && state_task(state, due)->status != TASK_VERIFIED)
@@ -412,21 +431,58 @@ static bool plans_first(const State *state, const Step *step)
 	return calls_a_worker && state->plan_wanted && lifecycle_may_plan(state);
 }
 
+const Task *next_task_beside_merge(const State *state, const Facts *facts)
+{
+	if (!state->merge.task || !rounds_are_used(state) || state->outcome != OUTCOME_RUNNING ||
+	    state->hold.kind != HOLD_NONE || state->stalls >= state->contract->limits.max_stalls)
+		return NULL;
+	g_autofree char *barred = budget_bars_iteration(state, facts, budget_in_hand(state));
+	const Task *task = barred ? NULL : choose_task(state, facts);
+	if (!task || !chain_has_agent(state, facts->now_ms, ROLE_WORKER, task))
+		return NULL;
+	/* Its workspace would lack the work of the task that is being merged. */
+	EACH (Task, dependency, task->dependencies)
+		if (text_equal(dependency->id, state->merge.task))
+			return NULL;
+	return task;
+}
+
+/* Whether the last attempt's work stays in the tree comes before all that would build on it. */
+static Step keep_or_undo(const State *state, const Facts *facts)
+{
+	if (!state->merge.task && !best_has_ratchet(state))
+		return NO_STEP;
+	g_auto(Step) wanted = wanted_step(state, facts);
+	if (!state->merge.task)
+		return best_next_step(state, facts, wanted.kind == STEP_CLAIM);
+	bool is_gate = wanted.kind == STEP_VERIFY || wanted.kind == STEP_PROVE || wanted.kind == STEP_REVIEW ||
+	               wanted.kind == STEP_CLEANUP;
+	return rounds_settle_step(state, facts, is_gate);
+}
+
 Step next_step(const State *state, const Facts *facts)
 {
 	if (state->outcome != OUTCOME_RUNNING)
 		return (Step){ STEP_DONE };
+	if (state->switch_due.to)
+		return (Step){ STEP_SWITCH };
 	if (state->hold.kind != HOLD_NONE)
 		return step_on_hold(state, facts);
 	if (puts_violations_back(state, facts))
 		return (Step){ STEP_PUT_BACK };
-	Step step = next_list_step(state);
+	Step step = keep_or_undo(state, facts);
+	if (step.kind != STEP_DONE)
+		return step;
+	step = next_list_step(state);
 	if (step.kind != STEP_DONE)
 		return step;
 	step = next_commit(state, facts);
 	if (step.kind == STEP_COMMIT || (step.kind == STEP_VERIFY && budget_time_left_ms(state, facts) > 0))
 		return step;
 	step_clear(&step);
+	step = rounds_merge_step(state);
+	if (step.kind == STEP_MERGE)
+		return step;
 	step = wanted_step(state, facts);
 	g_autofree char *reason = NULL;
 	Outcome outcome = judge(state, facts, &step, &reason);

@@ -28,6 +28,12 @@ typedef enum {
 	STEP_PROVE,     /* gate: GATE_CLEAN or GATE_REPRO */
 	STEP_SET_ASIDE, /* task: it is blocked, and its changes go from the tree into a patch */
 	STEP_MARK_DONE, /* task: its tick in the list is to be set, or taken back */
+	STEP_DISCARD,   /* task: its last attempt is undone (core/best.h) */
+	STEP_KEEP,      /* the present tree becomes the best */
+	STEP_MERGE,     /* task (core/rounds.h) */
+	STEP_ACCEPT,    /* task */
+	STEP_TAKE_OUT,  /* task */
+	STEP_SWITCH,    /* the files of a discard, a merge or its undoing are to be written */
 } StepKind;
 
 extern const char *const STEP_NAMES[];
@@ -51,6 +57,9 @@ Step next_commit(const State *state, const Facts *facts);
 
 /* STEP_SET_ASIDE or STEP_MARK_DONE if one is due; else STEP_DONE. `claim`, `checkpoint` and `decide` take them. */
 Step next_list_step(const State *state);
+
+/* The task whose round can begin while another's candidate is being judged; or NULL. It needs no look at the tree. */
+const Task *next_task_beside_merge(const State *state, const Facts *facts);
 
 /* The stored outcome, else the one that holds now. `*reason` is always set, and is the caller's. */
 Outcome next_outcome(const State *state, const Facts *facts, char **reason);

@@ -1,6 +1,7 @@
 #include "core/progress.h"
 
 #include "core/chain.h"
+#include "core/rounds.h"
 
 #include <inttypes.h>
 
@@ -42,6 +43,8 @@ static void hand_over_stalled_tasks(Transition *transition, const char *why)
 void progress_stalled(Transition *transition, const Task *task, const char *why)
 {
 	const State *state = transition->state;
+	if (rounds_is_on_trial(state, task))
+		return;
 	EMIT(transition, EVENT_STALLED, .task = task ? task->id : NULL, .text = why);
 	const TaskState *task_state = task ? state_task(state, task) : NULL;
 	int64_t limit = state->contract->limits.max_task_stalls;
@@ -60,9 +63,12 @@ void progress_fail_delivery(Transition *transition, const Task *task, const char
 	Result result = task_state->delivery_changed_tree ? RESULT_FAILURE : RESULT_NO_PROGRESS;
 	if (task_state->progressed)
 		result = RESULT_PROGRESS;
+	bool is_clash = rounds_failure_is_clash(transition->state, task);
+	if (is_clash) /* it needs no retry either */
+		result = RESULT_NO_PROGRESS;
 	EMIT(transition, EVENT_DELIVERY_FAILED, .task = task->id, .signature = signature, .result = result,
 	     .phase = PHASE_FIXING);
-	if (result != RESULT_PROGRESS)
+	if (result != RESULT_PROGRESS && !is_clash)
 		progress_stalled(transition, task,
 		                 result == RESULT_FAILURE ? "the change brought no check nearer to passing"
 		                                          : "nothing changed, and the check still fails");

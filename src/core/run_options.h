@@ -24,7 +24,8 @@ typedef struct {
 	TextOption setup, notify; /* shell lines */
 	TextOption on_violation;
 	TextOption list; /* the task list that the goal was made from, if that lies in the project */
-	CountOption parallel;
+	CountOption parallel, best_of;
+	FlagOption keep_best, optimistic;
 	FlagOption commit, no_verify, plan;
 } RunOptions;
 

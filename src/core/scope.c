@@ -183,11 +183,26 @@ static GStrv lease_keys(const Facts *facts, const Task *task)
 	return keys;
 }
 
-static bool tasks_overlap(const Facts *facts, const Task *a, const Task *b)
+static bool share_resource(const Task *a, const Task *b)
 {
 	EACH_STRING (resource, a->resources)
 		if (strings_contain(b->resources, resource))
 			return true;
+	return false;
+}
+
+const Task *scope_first_sharing_resource(const Task *task, const GPtrArray *others)
+{
+	EACH (Task, other, others)
+		if (share_resource(task, other))
+			return other;
+	return NULL;
+}
+
+static bool tasks_overlap(const Facts *facts, const Task *a, const Task *b)
+{
+	if (share_resource(a, b))
+		return true;
 	g_auto(GStrv) ours = lease_keys(facts, a);
 	g_auto(GStrv) theirs = lease_keys(facts, b);
 	EACH_STRING (one, ours)

@@ -31,3 +31,4 @@ char *scope_signature(char *const *violations);
 /* The first of `others` (Task) that shares a resource with the task, or has a scope path at, above or below one of its
  * own; or NULL. */
 const Task *scope_first_overlap(const Facts *facts, const Task *task, const GPtrArray *others);
+const Task *scope_first_sharing_resource(const Task *task, const GPtrArray *others);

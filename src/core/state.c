@@ -24,6 +24,8 @@ const RecordType CHECK_RUN_RECORD = RECORD(CheckRun,
 	FIELD(CheckRun, timed_out, FIELD_BOOL),
 	FIELD(CheckRun, unstarted, FIELD_BOOL),
 	FIELD(CheckRun, tolerated, FIELD_BOOL),
+	FIELD(CheckRun, has_metric, FIELD_BOOL),
+	FIELD(CheckRun, metric_micros, FIELD_AMOUNT),
 	FIELD(CheckRun, exit_code, FIELD_INTEGER),
 	FIELD(CheckRun, signal, FIELD_INTEGER),
 	FIELD(CheckRun, duration_ms, FIELD_INTEGER));
@@ -32,6 +34,7 @@ const RecordType MEASURE_RECORD = RECORD(Measure,
 	FIELD(Measure, known, FIELD_BOOL),
 	FIELD(Measure, by_metric, FIELD_BOOL),
 	FIELD(Measure, micros, FIELD_AMOUNT),
+	FIELD(Measure, spread_micros, FIELD_AMOUNT),
 	FIELD(Measure, reporter, FIELD_TEXT),
 	FIELD(Measure, tests_run, FIELD_INTEGER),
 	FIELD(Measure, tests_passed, FIELD_INTEGER),
@@ -90,6 +93,12 @@ static const RecordType CHECK_AT_CHECKPOINT_RECORD = RECORD(CheckAtCheckpoint,
 	FIELD(CheckAtCheckpoint, tests_passed, FIELD_INTEGER),
 	FIELD(CheckAtCheckpoint, most_passed, FIELD_INTEGER));
 
+const RecordType CHECK_MEMORY_RECORD = RECORD(CheckMemory,
+	FIELD(CheckMemory, evidence, FIELD_STRUCT, .type = &EVIDENCE_RECORD),
+	FIELD(CheckMemory, evidence_seq, FIELD_INTEGER),
+	FIELD(CheckMemory, last_measure, FIELD_STRUCT, .type = &MEASURE_RECORD),
+	FIELD(CheckMemory, ever_passed, FIELD_BOOL));
+
 const RecordType PREDICATE_RECORD = RECORD(PredicateState,
 	FIELD(PredicateState, checkpoint, FIELD_STRUCT, .type = &CHECK_AT_CHECKPOINT_RECORD),
 	FIELD(PredicateState, baseline, FIELD_STRUCT, .type = &CHECK_BASELINE_RECORD),
@@ -100,11 +109,38 @@ const RecordType PREDICATE_RECORD = RECORD(PredicateState,
 	FIELD(PredicateState, ever_passed, FIELD_BOOL),
 	FIELD(PredicateState, counted, FIELD_BOOL),
 	FIELD(PredicateState, tests_expected, FIELD_INTEGER),
+	FIELD(PredicateState, on_best, FIELD_STRUCT, .type = &CHECK_MEMORY_RECORD),
+	FIELD(PredicateState, before_merge, FIELD_STRUCT, .type = &CHECK_MEMORY_RECORD),
 	FIELD(PredicateState, failed_on, FIELD_TEXTS));
 
 const RecordType REPEAT_RECORD = RECORD(Repeat,
 	FIELD(Repeat, signature, FIELD_TEXT),
 	FIELD(Repeat, count, FIELD_INTEGER));
+
+const RecordType CANDIDATE_RECORD = RECORD(Candidate,
+	FIELD(Candidate, id, FIELD_INTEGER),
+	FIELD(Candidate, iteration, FIELD_INTEGER),
+	FIELD(Candidate, start, FIELD_TEXT),
+	FIELD(Candidate, snapshot, FIELD_TEXT),
+	FIELD(Candidate, patch, FIELD_TEXT),
+	FIELD(Candidate, was_rejected, FIELD_BOOL),
+	FIELD(Candidate, evidence, FIELD_LIST, .type = &EVIDENCE_RECORD));
+
+const RecordType ROUND_RECORD = RECORD(Round,
+	FIELD(Round, is_open, FIELD_BOOL),
+	FIELD(Round, is_race, FIELD_BOOL),
+	FIELD(Round, origin, FIELD_TEXT),
+	FIELD(Round, candidates, FIELD_LIST, .type = &CANDIDATE_RECORD),
+	FIELD(Round, leader, FIELD_STRUCT, .type = &CANDIDATE_RECORD),
+	FIELD(Round, failure, FIELD_TEXT));
+
+const RecordType UNDONE_WORK_RECORD = RECORD(UndoneWork,
+	FIELD(UndoneWork, start, FIELD_TEXT),
+	FIELD(UndoneWork, snapshot, FIELD_TEXT),
+	FIELD(UndoneWork, patch, FIELD_TEXT),
+	FIELD(UndoneWork, why, FIELD_TEXT),
+	FIELD(UndoneWork, is_continued, FIELD_BOOL),
+	FIELD(UndoneWork, failure, FIELD_STRUCT, .type = &EVIDENCE_RECORD));
 
 const RecordType TASK_RECORD = RECORD(TaskState,
 	FIELD(TaskState, status, FIELD_ENUM, .names = TASK_NAMES),
@@ -132,6 +168,9 @@ const RecordType TASK_RECORD = RECORD(TaskState,
 	FIELD(TaskState, patch, FIELD_TEXT),
 	FIELD(TaskState, is_set_aside, FIELD_BOOL),
 	FIELD(TaskState, is_ticked, FIELD_BOOL),
+	FIELD(TaskState, round, FIELD_STRUCT, .type = &ROUND_RECORD),
+	FIELD(TaskState, clashes, FIELD_INTEGER),
+	FIELD(TaskState, undone, FIELD_STRUCT, .type = &UNDONE_WORK_RECORD),
 	FIELD(TaskState, ever_verified, FIELD_BOOL),
 	FIELD(TaskState, account, FIELD_TEXT),
 	FIELD(TaskState, snapshot, FIELD_TEXT),
@@ -157,6 +196,8 @@ const RecordType ATTEMPT_RECORD = RECORD(Attempt,
 	FIELD(Attempt, agent, FIELD_TEXT),
 	FIELD(Attempt, held, FIELD_BOOL),
 	FIELD(Attempt, is_turn, FIELD_BOOL),
+	FIELD(Attempt, number, FIELD_INTEGER),
+	FIELD(Attempt, in_round, FIELD_BOOL),
 	FIELD(Attempt, iterations, FIELD_INTEGER));
 
 const RecordType AGENT_RECORD = RECORD(AgentState,
@@ -220,6 +261,27 @@ static const RecordType COMMITS_RECORD = RECORD(CommitState,
 	FIELD(CommitState, reasons, FIELD_TEXTS),
 	FIELD(CommitState, uncommitted_count, FIELD_INTEGER));
 
+const RecordType KEPT_TREE_RECORD = RECORD(KeptTree,
+	FIELD(KeptTree, iteration, FIELD_INTEGER),
+	FIELD(KeptTree, task, FIELD_TEXT),
+	FIELD(KeptTree, snapshot, FIELD_TEXT),
+	FIELD(KeptTree, fingerprint, FIELD_TEXT),
+	FIELD(KeptTree, baseline, FIELD_TEXT),
+	FIELD(KeptTree, began_on_best, FIELD_BOOL));
+
+const RecordType MERGE_RECORD = RECORD(Merge,
+	FIELD(Merge, task, FIELD_TEXT),
+	FIELD(Merge, candidate, FIELD_STRUCT, .type = &CANDIDATE_RECORD),
+	FIELD(Merge, before, FIELD_TEXT),
+	FIELD(Merge, after, FIELD_TEXT),
+	FIELD(Merge, last_snapshot, FIELD_TEXT),
+	FIELD(Merge, is_trial, FIELD_BOOL),
+	FIELD(Merge, is_overtaken, FIELD_BOOL));
+
+const RecordType SWITCH_RECORD = RECORD(Switch,
+	FIELD(Switch, from, FIELD_TEXT),
+	FIELD(Switch, to, FIELD_TEXT));
+
 static const RecordType STATE_RECORD = RECORD(State,
 	FIELD(State, project_root, FIELD_TEXT),
 	FIELD(State, request_key, FIELD_TEXT),
@@ -270,6 +332,11 @@ static const RecordType STATE_RECORD = RECORD(State,
 	FIELD(State, head, FIELD_STRUCT, .type = &KNOWN_HEAD_RECORD),
 	FIELD(State, quiet, FIELD_STRUCT, .type = &QUIET_RECORD),
 	FIELD(State, unrestorable, FIELD_TEXT),
+	FIELD(State, best, FIELD_STRUCT, .type = &KEPT_TREE_RECORD),
+	FIELD(State, last_tree, FIELD_STRUCT, .type = &KEPT_TREE_RECORD),
+	FIELD(State, merge, FIELD_STRUCT, .type = &MERGE_RECORD),
+	FIELD(State, switch_due, FIELD_STRUCT, .type = &SWITCH_RECORD),
+	FIELD(State, person_had_tree, FIELD_BOOL),
 	FIELD(State, runner, FIELD_BOOL),
 	FIELD(State, was_run, FIELD_BOOL),
 	FIELD(State, run_options, FIELD_STRUCT, .type = &RUN_OPTIONS_RECORD),

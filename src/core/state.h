@@ -81,14 +81,17 @@ typedef struct {
 	bool passed, timed_out, unstarted;
 	bool tolerated; /* it passed although tests failed, since those are known failures */
 	int64_t exit_code, signal, duration_ms;
+	bool has_metric; /* only where the check runs several times */
+	int64_t metric_micros;
 } CheckRun;
 
 /* What a run's output said. */
 typedef struct {
 	bool known;
-	bool by_metric; /* so that a reader of the journal needs no contract to tell what `micros` is */
-	int64_t micros; /* the metric, else the count of failures */
-	char *reporter; /* the tool that counted them */
+	bool by_metric;        /* so that a reader of the journal needs no contract to tell what `micros` is */
+	int64_t micros;        /* the metric, else the count of failures; of several runs, the metric's median */
+	int64_t spread_micros; /* from the lowest metric of those runs to the highest */
+	char *reporter;        /* the tool that counted them */
 	int64_t tests_run, tests_passed, tests_skipped;
 	bool broke; /* it did not build, or some test file did not load */
 	int64_t build_errors;
@@ -142,6 +145,14 @@ typedef struct {
 	int64_t most_passed; /* at any checkpoint since it last passed outright */
 } CheckAtCheckpoint;
 
+/* What was known of a check on a tree that the project may return to. */
+typedef struct {
+	Evidence evidence;
+	int64_t evidence_seq;
+	Measure last_measure;
+	bool ever_passed;
+} CheckMemory;
+
 typedef struct {
 	CheckBaseline baseline;
 	CheckAtCheckpoint checkpoint;
@@ -153,12 +164,41 @@ typedef struct {
 	bool counted; /* tests_expected is settled */
 	int64_t tests_expected;
 	GStrv failed_on; /* recent fingerprints */
+	CheckMemory on_best, before_merge;
 } PredicateState;
 
 typedef struct {
 	char *signature;
 	int64_t count;
 } Repeat;
+
+/* What an attempt made in a workspace of its own, to be merged into the project (core/rounds.h). */
+typedef struct {
+	int64_t id; /* the seq of the event that recorded it; 0 for none */
+	int64_t iteration;
+	char *start, *snapshot; /* of the workspace, before and after */
+	char *patch;            /* from the root */
+	bool was_rejected;      /* by a gate, after its checks had passed */
+	GPtrArray *evidence;    /* Evidence: a leader's */
+} Candidate;
+
+typedef struct {
+	bool is_open;
+	bool is_race;
+	char *origin;          /* the snapshot of the project that its workspaces began with */
+	GPtrArray *candidates; /* Candidate: those that wait for their merge */
+	Candidate leader;      /* the best of those that a race has tried */
+	char *failure;         /* the signature of the last attempt that failed by itself */
+} Round;
+
+/* Work on a task that is no longer in the tree, for its next attempt to know of. */
+typedef struct {
+	char *start, *snapshot; /* before and after that work */
+	char *patch;            /* from the root, or NULL */
+	char *why;
+	bool is_continued; /* the next workspace begins with it */
+	Evidence failure;  /* of the check that it failed, if any */
+} UndoneWork;
 
 typedef struct {
 	TaskStatus status;
@@ -188,6 +228,9 @@ typedef struct {
 	char *patch;       /* from the root: where its changes were set aside when it was last blocked */
 	bool is_set_aside; /* since it was blocked */
 	bool is_ticked;    /* in the list, by --mark-done */
+	Round round;
+	int64_t clashes; /* how often its work did not fit with another task's */
+	UndoneWork undone;
 } TaskState;
 
 typedef struct {
@@ -215,6 +258,8 @@ typedef struct {
 	bool held;          /* someone asked a question or began a wait during that call */
 	bool is_turn;       /* it is what the attached session was last asked for */
 	int64_t iterations; /* the goal's count as it began */
+	int64_t number;     /* of its iteration, as its agent was told */
+	bool in_round;
 } Attempt;
 
 /* One of the agents that runners have called. */
@@ -255,6 +300,30 @@ typedef struct {
 	char *waived, *waiver; /* the fingerprint that goes without its second opinion, and why */
 	char *clean, *repro;   /* the fingerprints on which these proofs held */
 } GateState;
+
+/* The project's tree after some attempt (core/best.h). */
+typedef struct {
+	int64_t iteration;
+	char *task;
+	char *snapshot, *fingerprint;
+	char *baseline;     /* at that time */
+	bool began_on_best; /* and it has not been kept or discarded since */
+} KeptTree;
+
+/* The candidate that is in the project's tree, and is being judged there. */
+typedef struct {
+	char *task; /* NULL for none */
+	Candidate candidate;
+	char *before, *after; /* snapshots of the project */
+	char *last_snapshot;  /* the state's, before it */
+	bool is_trial;        /* it has rivals, so its failure costs the task nothing yet */
+	bool is_overtaken;    /* the project had changed since its workspace was made */
+} Merge;
+
+/* The changes between two snapshots, which have been decided on and are still to be made in the project's tree. */
+typedef struct {
+	char *from, *to;
+} Switch;
 
 /* Something that makes a pass less than it looks. */
 typedef struct {
@@ -340,6 +409,11 @@ typedef struct {
 	QuietPeriod quiet;
 	char *unrestorable; /* the fingerprint at which putting violations back failed */
 
+	KeptTree best, last_tree;
+	Merge merge;
+	Switch switch_due;
+	bool person_had_tree; /* there has been a hold, or a new runner, since the last attempt or merge */
+
 	bool runner;  /* one has started and not said that it stopped */
 	bool was_run; /* one has ever started, so `run_options` are set */
 	RunOptions run_options;
@@ -363,7 +437,8 @@ typedef struct {
 
 extern const RecordType DOUBT_RECORD, FAILING_TESTS_RECORD, USAGE_RECORD, CHECK_RUN_RECORD, MEASURE_RECORD,
         EVIDENCE_RECORD, PREDICATE_RECORD, REPEAT_RECORD, TASK_RECORD, HOLD_RECORD, ATTEMPT_RECORD, AGENT_RECORD,
-        MESSAGE_RECORD, SUBAGENT_RECORD;
+        MESSAGE_RECORD, SUBAGENT_RECORD, CHECK_MEMORY_RECORD, CANDIDATE_RECORD, ROUND_RECORD, UNDONE_WORK_RECORD,
+        KEPT_TREE_RECORD, MERGE_RECORD, SWITCH_RECORD;
 
 /* With no contract yet: ready for its first event, or for state_load(). */
 State *state_new(void);

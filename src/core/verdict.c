@@ -97,9 +97,9 @@ static void check_target(Judgement *judgement)
 {
 	const Metric *metric = &judgement->predicate->metric;
 	Measure *measure = &judgement->measure;
-	if (!metric->has_target)
+	if (!metric->has_target && !metric->is_open_ended)
 		return;
-	bool wants_none = !metric->maximize && metric->target_micros == 0;
+	bool wants_none = metric->has_target && !metric->maximize && metric->target_micros == 0;
 	bool fell_silent = !measure->known && judgement->history->last_measure.known;
 	if (wants_none && fell_silent && judgement->gates->review != REVIEW_NONE) {
 		measure->known = true;
@@ -111,6 +111,11 @@ static void check_target(Judgement *judgement)
 	if (!measure->known) {
 		refuse(judgement, g_strdup_printf("the output has no number that matches the metric's pattern, %s",
 		                                  metric->pattern));
+		return;
+	}
+	if (metric->is_open_ended) {
+		refuse(judgement, g_strdup_printf("the measure is %.15g, and is to be as %s as it can be",
+		                                  (double)measure->micros / MICROS, metric->maximize ? "high" : "low"));
 		return;
 	}
 	if (metric->maximize ? measure->micros >= metric->target_micros : measure->micros <= metric->target_micros)
@@ -336,6 +341,8 @@ void verdict_add_run(const State *state, const Predicate *predicate, CheckRun *r
 	judge(&judgement, output->fault);
 	run->passed = !judgement.note && (run->exit_code == 0 || judgement.tolerated);
 	run->tolerated = run->passed && judgement.tolerated;
+	run->has_metric = predicate->runs > 1 && judgement.measure.by_metric && judgement.measure.known;
+	run->metric_micros = run->has_metric ? judgement.measure.micros : 0;
 	record_list_add(&CHECK_RUN_RECORD, &evidence->runs, run);
 	if (!run->passed || !evidence->signature) {
 		record_copy(&MEASURE_RECORD, &evidence->measure, &judgement.measure);
@@ -360,8 +367,32 @@ bool verdict_series_goes_on(const Predicate *predicate, const CheckRun *run, int
 	return !run->unstarted && !(run->timed_out && out_of_reach);
 }
 
+static int compare_figures(const void *a, const void *b)
+{
+	int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
+	return (first > second) - (first < second);
+}
+
+/* With a run that gave no figure, the others' median would flatter the tree, so the measure stays that run's. */
+static void take_median(Evidence *evidence)
+{
+	g_autoptr(GArray) figures = g_array_new(false, false, sizeof(int64_t));
+	EACH (CheckRun, run, evidence->runs)
+		if (run->has_metric)
+			g_array_append_val(figures, run->metric_micros);
+	if (!figures->len || !evidence->measure.known)
+		return;
+	g_array_sort(figures, compare_figures);
+	const int64_t *sorted = &g_array_index(figures, int64_t, 0);
+	int64_t lower = sorted[(figures->len - 1) / 2], upper = sorted[figures->len / 2];
+	evidence->measure.micros = lower / 2 + upper / 2 + (lower % 2 + upper % 2) / 2;
+	if (__builtin_sub_overflow(sorted[figures->len - 1], sorted[0], &evidence->measure.spread_micros))
+		evidence->measure.spread_micros = INT64_MAX;
+}
+
 void verdict_end_series(const Predicate *predicate, int64_t passes, Evidence *evidence)
 {
+	take_median(evidence);
 	evidence->passes += passes;
 	evidence->required_passes += predicate->required_passes;
 	evidence->status = passes >= predicate->required_passes ? EVIDENCE_PASSED : EVIDENCE_FAILED;

@@ -1,24 +1,28 @@
 #include "core/work.h"
 
 #include "base/text.h"
+#include "core/best.h"
 #include "core/budget.h"
 #include "core/chain.h"
 #include "core/evidence.h"
 #include "core/gates.h"
 #include "core/holds.h"
 #include "core/progress.h"
+#include "core/rounds.h"
 #include "core/scope.h"
 
 #include <inttypes.h>
 
-static bool leases_allow(const State *state, const Facts *facts, const Task *task, GError **error)
+bool work_fits_beside(const State *state, const Facts *facts, const Task *task, const GPtrArray *leased, GError **error)
 {
-	g_autoptr(GPtrArray) leased = state_leased_tasks(state);
-	const Task *other = scope_first_overlap(facts, task, leased);
+	const Task *other = rounds_are_optimistic(state) ? scope_first_sharing_resource(task, leased)
+	                                                 : scope_first_overlap(facts, task, leased);
 	if (other)
 		return fail(error, EXIT_REFUSED, "lease-overlap",
 		            "task %s overlaps task %s, which %s holds. Wait for it to end, or claim another task.",
 		            task->id, other->id, state_task(state, other)->owner);
+	if (rounds_are_used(state))
+		return rounds_have_room(state, task, error);
 	return leased->len < state->contract->limits.max_workers ||
 	       fail(error, EXIT_REFUSED, "too-many-workers",
 	            "max_workers allows no more than the %u leased now. Wait for a task to end.", leased->len);
@@ -46,7 +50,8 @@ bool work_is_claimable(const State *state, const Facts *facts, const Task *task,
 	if (gate)
 		return fail(error, EXIT_REFUSED, "approval-needed",
 		            "task %s waits for a person to run `raphael approve --gate %s`.", task->id, gate);
-	return leases_allow(state, facts, task, error);
+	g_autoptr(GPtrArray) leased = state_leased_tasks(state);
+	return work_fits_beside(state, facts, task, leased, error);
 }
 
 bool work_require_budget(char *reason, GError **error)
@@ -157,6 +162,8 @@ void work_checkpoint(Transition *transition, const Task *task, const char *snaps
 	bool first_time = !state_task(transition->state, task)->ever_verified;
 	EMIT(transition, EVENT_VERIFIED, .task = task->id, .fingerprint = transition->facts.tree.fingerprint,
 	     .snapshot = snapshot, .commit = transition->state->run_options.commit.value);
+	if (!transition->state->merge.is_trial && !text_equal(snapshot, transition->state->best.snapshot))
+		best_take(transition, snapshot);
 	if (first_time) {
 		g_autofree char *what = g_strdup_printf("task %s is verified for the first time", task->id);
 		progress_made(transition, task, what);
@@ -165,6 +172,8 @@ void work_checkpoint(Transition *transition, const Task *task, const char *snaps
 
 bool work_retry_would_block(const State *state, const Task *task, const char *signature)
 {
+	if (contract_is_open_ended(state->contract)) /* where every attempt falls short, and only stalls end it */
+		return false;
 	int64_t retries = 1;
 	EACH (Repeat, repeat, state_task(state, task)->repeats)
 		if (text_equal(repeat->signature, signature))
@@ -176,7 +185,7 @@ void work_recover(Transition *transition, const Task *task, const char *signatur
 {
 	const State *state = transition->state;
 	g_autofree char *spent = budget_recoveries_spent(state);
-	if (state_task(state, task)->status == TASK_BLOCKED)
+	if (state_task(state, task)->status == TASK_BLOCKED || rounds_is_on_trial(state, task))
 		return;
 	if (work_retry_would_block(state, task, signature)) {
 		g_autofree char *reason = g_strdup_printf("the same failure %" PRId64 " times: %s",

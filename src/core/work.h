@@ -11,6 +11,10 @@ enum {
 /* What work_claim() would say, but for holds and budgets. `error` may be NULL. */
 bool work_is_claimable(const State *state, const Facts *facts, const Task *task, GError **error);
 
+/* The part of that which depends on the `leased` tasks: their scopes, their resources and their number. */
+bool work_fits_beside(const State *state, const Facts *facts, const Task *task, const GPtrArray *leased,
+                      GError **error);
+
 /* A lease of 0 lasts until it is released: a runner's. */
 MUST_CHECK bool work_claim(Transition *transition, const Task *task, const char *owner, int64_t lease_ms,
                            GError **error);

@@ -132,6 +132,13 @@ static Advice advise(const Goal *goal, const Step *step, const char *owner)
 	case STEP_SET_ASIDE:
 		return ADVISE(g_strdup("A blocked task's changes are to go into a patch, which `decide` does first."),
 		              "decide");
+	case STEP_DISCARD:
+	case STEP_KEEP:
+	case STEP_MERGE:
+	case STEP_ACCEPT:
+	case STEP_TAKE_OUT:
+	case STEP_SWITCH:
+		return ADVISE(g_strdup("A runner has to merge, keep or undo an attempt's work."), "resume");
 	case STEP_MARK_DONE:
 		return ADVISE(g_strdup("The list's ticks are to be updated, which `decide` does first."), "decide");
 	case STEP_COMMIT:

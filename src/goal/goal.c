@@ -63,6 +63,7 @@ void goal_free(Goal *goal)
 	g_free(goal->diff_read_for);
 	g_free(goal->needs_person);
 	g_free(goal->trusted);
+	g_free(goal->snapshot);
 	g_free(goal->children);
 	g_free(goal->root);
 	g_free(goal);
@@ -261,6 +262,7 @@ bool goal_look(Goal *goal, TreeScanMode mode, GError **error)
 	weigh_evidence(goal);
 	resolve_scopes(goal);
 	Facts *facts = &goal->transition.facts;
+	facts->snapshot = NULL;
 	facts->symlinked_scopes = goal->symlinked_scopes;
 	facts->trusted = goal->trusted;
 	facts->list_is_only_ticked = list_file_is_only_ticked(goal->state, workspace);

@@ -43,6 +43,7 @@ typedef struct {
 	const Contract *workspace_contract; /* whose scope the workspace was opened with */
 	GHashTable *symlinked_scopes;
 	bool *trusted;
+	char *snapshot; /* the facts' */
 	GHashTable *own_evidence;
 	GPtrArray *diff_doubts; /* these three are goal/tree_doubts.c's */
 	GStrv tolerated;

@@ -5,6 +5,7 @@ sources += files(
   'check.c',
   'edit_rule.c',
   'goal.c',
+  'kept_trees.c',
   'list_file.c',
   'lookup.c',
   'person_work.c',

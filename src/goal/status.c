@@ -8,6 +8,7 @@
 #include "core/ownership.h"
 #include "core/scope.h"
 #include "goal/advice.h"
+#include "goal/kept_trees.h"
 #include "goal/tree_doubts.h"
 #include "goal/verify.h"
 
@@ -318,6 +319,7 @@ json_t *goal_status(Goal *goal)
 	json_set_text(status, "review_waived", waived ? state->gates.waiver : NULL);
 	json_object_set_new(status, "tasks", tasks);
 	json_object_set_new(status, "predicates", predicates);
+	json_object_set_new(status, "best", kept_trees_status(goal));
 	add_tree(status, goal);
 	json_object_set_new(status, "commits", commits_of(state));
 	add_activity(status, goal);

@@ -30,8 +30,22 @@ bool uncommitted_note_authors(Goal *goal, GError **error)
 	const State *state = goal->state;
 	if (!goal->locked || !state->run_options.commit.value || state->quiet.snapshot)
 		return true;
+	if (state->merge.task || state->switch_due.to)
+		return true;
 	g_autoptr(GPtrArray) leased = state_leased_tasks(state);
 	return authors_note_task_work(goal_tree(goal), goal_scan(goal), leased_task_at, leased, error);
+}
+
+static const char *merged_task_at(G_GNUC_UNUSED const char *path, void *id)
+{
+	return id;
+}
+
+bool uncommitted_note_merge(Goal *goal, GError **error)
+{
+	const State *state = goal->state;
+	return !state->run_options.commit.value ||
+	       authors_note_task_work(goal_tree(goal), goal_scan(goal), merged_task_at, state->merge.task, error);
 }
 
 typedef struct {

@@ -7,6 +7,9 @@
 /* For goal_look(): within a change, notes which leased task made each new change. */
 MUST_CHECK bool uncommitted_note_authors(Goal *goal, GError **error);
 
+/* A merged candidate may be taken out again, so it is noted only now, as it is about to be accepted. */
+MUST_CHECK bool uncommitted_note_merge(Goal *goal, GError **error);
+
 /* What the commit for `task` holds, or with NULL the closing commit. */
 CommitPlan *uncommitted_plan(Goal *goal, const Task *task, GError **error);
 

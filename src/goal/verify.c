@@ -2,9 +2,11 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "core/best.h"
 #include "core/evidence.h"
 #include "core/verdict.h"
 #include "goal/check.h"
+#include "goal/kept_trees.h"
 #include "goal/tree_doubts.h"
 #include "store/logs.h"
 
@@ -36,7 +38,10 @@ char *verify_describe(const Predicate *predicate, const Evidence *evidence)
 	else if (evidence->status == EVIDENCE_FAILED)
 		g_string_append_printf(text, ": exit %" PRId64, exit_code);
 	g_string_append(text, " (");
-	if (predicate->metric.pattern && measure->known)
+	if (measure->known && measure->spread_micros)
+		g_string_append_printf(text, "median %.15g, spread %.15g, ", (double)measure->micros / MICROS,
+		                       (double)measure->spread_micros / MICROS);
+	else if (predicate->metric.pattern && measure->known)
 		g_string_append_printf(text, "measure %.15g, ", (double)measure->micros / MICROS);
 	if (measure->tests_run)
 		g_string_append_printf(text, "%" PRId64 " of %" PRId64 " tests pass, ", measure->tests_passed,
@@ -150,7 +155,11 @@ bool verify_accept(Goal *goal, const GPtrArray *results, GError **error)
 		g_hash_table_add(goal->own_evidence,
 		                 GSIZE_TO_POINTER(state_predicate(goal->state, predicate)->evidence_seq));
 	}
-	return goal_look(goal, TREE_CACHED, error);
+	if (!goal_look(goal, TREE_CACHED, error))
+		return false;
+	if (best_is_beaten(goal->state, &goal->transition.facts))
+		kept_trees_take_best(goal);
+	return true;
 }
 
 static bool may_run(const Goal *goal, const GPtrArray *predicates, GError **error)

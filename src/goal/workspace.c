@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "tree/merge.h"
 #include "tree/worktree.h"
 
 static Workspace *workspace_new(char *root, Tree *tree)
@@ -30,16 +31,16 @@ Workspace *workspace_for_trial(const Workspace *source, const char *snapshot, co
 		return NULL;
 	Workspace *copy = workspace_new(worktree_project(project_root, top), tree);
 	copy->start = g_strdup(snapshot);
+	copy->origin = g_strdup(snapshot);
 	copy->project_root = g_strdup(project_root);
 	copy->worktree = top;
 	return copy;
 }
 
-Workspace *workspace_copy(const Workspace *source, const char *name, GError **error)
+Workspace *workspace_copy(const Workspace *source, const char *snapshot, const char *name, GError **error)
 {
-	g_autofree char *start = tree_snapshot(source->tree, source->scan, error);
-	g_autoptr(Workspace) copy = start ? workspace_for_trial(source, start, name, error) : NULL;
-	if (!copy || !worktree_note_start(copy->worktree, start, error))
+	g_autoptr(Workspace) copy = workspace_for_trial(source, snapshot, name, error);
+	if (!copy || !worktree_note_start(copy->worktree, snapshot, error))
 		return NULL;
 	return g_steal_pointer(&copy);
 }
@@ -70,6 +71,7 @@ void workspace_abandon(Workspace *workspace)
 	g_free(workspace->worktree);
 	g_free(workspace->project_root);
 	g_free(workspace->start);
+	g_free(workspace->origin);
 	g_free(workspace->root);
 	g_free(workspace);
 }
@@ -127,6 +129,31 @@ bool workspace_mark_start(Workspace *workspace, GError **error)
 		return false;
 	text_set(&workspace->start, start);
 	return worktree_note_start(workspace->worktree, start, error);
+}
+
+void workspace_retire(Workspace *workspace)
+{
+	worktree_forget_start(workspace->worktree);
+}
+
+bool workspace_reuse(Workspace *workspace, const char *snapshot, GError **error)
+{
+	Tree *tree = workspace->tree;
+	g_autofree char *start =
+	        tree_merge(tree, &(TreeMerge){ snapshot, workspace->origin, workspace->start }, NULL, error);
+	if (!start)
+		return false;
+	text_set(&workspace->origin, snapshot);
+	text_set(&workspace->start, start);
+	return workspace_scan(workspace, TREE_CACHED, error) &&
+	       tree_restore(tree, workspace->scan, (char *[]){ ".", NULL }, NULL, error) &&
+	       worktree_note_start(workspace->worktree, start, error);
+}
+
+bool workspace_take_changes(Workspace *workspace, const char *from, const char *to, GError **error)
+{
+	g_autofree char *target = tree_merge(workspace->tree, &(TreeMerge){ workspace->start, from, to }, NULL, error);
+	return target && tree_switch(workspace->tree, workspace->start, target, NULL, error);
 }
 
 bool workspace_apply(Workspace *workspace, GError **error)

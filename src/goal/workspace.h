@@ -15,17 +15,19 @@ typedef struct {
 	char *start;     /* the snapshot from which its changes are counted */
 	TreeScan *scan;  /* the last one, or NULL */
 	TreeFacts facts; /* of that scan, and valid as long as it is */
+	int64_t slot;    /* of a worker's copy: its number among those that exist, from 1 */
 
 	/* Private. */
 	char *project_root, *worktree; /* NULL for the project's own */
+	char *origin;                  /* the snapshot that a copy was made from, before any setup */
 	GPtrArray *added, *altered;
 } Workspace;
 
 /* The project's own. It does no I/O. `folder` is the goal's. */
 Workspace *workspace_open(const char *root, const char *folder, const TreeRules *rules);
 
-/* A new one, in which the project is as `source` last scanned it. `name` is a task's id. Outside git: "not-git". */
-Workspace *workspace_copy(const Workspace *source, const char *name, GError **error);
+/* A new one, in which the project is `snapshot`. `name` is a task's id. Outside git: "not-git". */
+Workspace *workspace_copy(const Workspace *source, const char *snapshot, const char *name, GError **error);
 
 /* A new one that holds `snapshot`, only for checks: no one's work is in it, so none is kept after a crash. */
 Workspace *workspace_for_trial(const Workspace *source, const char *snapshot, const char *name, GError **error);
@@ -56,6 +58,15 @@ MUST_CHECK bool workspace_scan_after_check(Workspace *workspace, GStrv *moved, G
 
 /* For a copy: what has changed so far, as by a setup command, is not an agent's work. */
 MUST_CHECK bool workspace_mark_start(Workspace *workspace, GError **error);
+
+/* For a copy whose work is kept elsewhere: no patch is made of it after a crash. */
+void workspace_retire(Workspace *workspace);
+
+/* Makes such a copy hold `snapshot`, as if it were new. What its setup changed stays, and so does what git ignores. */
+MUST_CHECK bool workspace_reuse(Workspace *workspace, const char *snapshot, GError **error);
+
+/* For a copy that is as it started: makes the changes between two snapshots in it, but for files that conflict. */
+MUST_CHECK bool workspace_take_changes(Workspace *workspace, const char *from, const char *to, GError **error);
 
 /* For a copy that has been scanned: worktree_apply() and worktree_save_patch() of its changes. */
 MUST_CHECK bool workspace_apply(Workspace *workspace, GError **error);

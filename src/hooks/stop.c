@@ -8,6 +8,7 @@
 #include "core/session.h"
 #include "goal/activity.h"
 #include "goal/check.h"
+#include "goal/kept_trees.h"
 #include "hooks/stop_answer.h"
 #include "hooks/turns.h"
 #include "steps/call.h"
@@ -115,8 +116,10 @@ static bool end_attempts(Stop *stop, const char *summary, GError **error)
 {
 	Goal *goal = stop->goal;
 	int64_t iterations = goal->state->iterations;
-	if (!goal_look(goal, TREE_CACHED, error) ||
-	    !session_end_attempts(&goal->transition, summary, &stop->usage, error))
+	if (!goal_look(goal, TREE_CACHED, error))
+		return false;
+	kept_trees_note_attempt(goal);
+	if (!session_end_attempts(&goal->transition, summary, &stop->usage, error))
 		return false;
 	return goal->state->iterations == iterations || settle_show_violations(goal, 0, error);
 }

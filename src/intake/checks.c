@@ -166,16 +166,22 @@ static bool add_detected(CheckSet *set, const char *cwd, GError **error)
 static void add_metric(Request *request, json_t *predicate)
 {
 	const RequestOptions *options = request->options;
-	bool maximize = options->at_least.origin != ORIGIN_NONE;
+	bool maximize = options->at_least.origin != ORIGIN_NONE || options->maximize.value;
+	bool has_direction = options->minimize.value || options->maximize.value;
 	const NumberOption *target = maximize ? &options->at_least : &options->at_most;
 	json_t *metric = json_pack("{ss ss}", "pattern", options->metric.value, "direction", maximize ? "max" : "min");
 	if (target->origin)
 		json_object_set_new(metric, "target", json_amount(target->value));
+	else if (has_direction)
+		json_object_set_new(metric, "open_ended", json_true());
 	json_object_set_new(predicate, "metric", metric);
 	if (json_array_size(request->predicates) > 1)
 		request_tell(request, "--metric reads the output of one check, `%s`: the last --check.",
 		             json_get_string(predicate, "id"));
-	if (!target->origin)
+	if (!target->origin && has_direction)
+		request_tell(request, "With no target the goal cannot succeed: it improves the figure until a limit or "
+		                      "its stalls end it, and keeps the best.");
+	else if (!target->origin)
 		request_tell(request, "With neither --at-least nor --at-most, a lower figure counts as progress and "
 		                      "the check's exit code alone decides.");
 }

@@ -45,6 +45,7 @@ typedef struct {
 	TextOption metric;
 	NumberOption at_least;
 	NumberOption at_most;
+	FlagOption minimize, maximize;
 	NumberOption check_timeout;
 	TextOption check_wrapper;
 

@@ -6,4 +6,5 @@ sources += files(
   'prompt_session.c',
   'prompt_worker.c',
   'recall.c',
+  'undone_work.c',
 )

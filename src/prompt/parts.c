@@ -123,6 +123,9 @@ static void describe_check(GString *out, const Predicate *predicate)
 	if (predicate->runs > 1)
 		g_string_append_printf(out, " (%" PRId64 " of %" PRId64 " runs must pass)", predicate->required_passes,
 		                       predicate->runs);
+	if (metric->is_open_ended)
+		g_string_append_printf(out, " (it has no target: make the figure matched by %s as %s as you can)",
+		                       metric->pattern, metric->maximize ? "high" : "low");
 	if (metric->has_target)
 		g_string_append_printf(out, " (the figure matched by %s must be at %s %.15g)", metric->pattern,
 		                       metric->maximize ? "least" : "most", (double)metric->target_micros / MICROS);

@@ -10,6 +10,7 @@
 #include "output/output.h"
 #include "prompt/list_parts.h"
 #include "prompt/parts.h"
+#include "prompt/undone_work.h"
 #include "store/logs.h"
 
 #include <inttypes.h>
@@ -206,6 +207,7 @@ static char *render(Parts *parts, Goal *goal, const Task *task, int64_t *inbox_s
 	parts_add_plan(parts, state->contract, task_state->signature ? 8 * KIB : 3 * KIB);
 	add_failures(parts, goal, task);
 	parts_add_awaited_tests(parts, state, task);
+	parts_add_undone_work(parts, goal, task);
 	parts_add(parts, "patch", task_state->patch, KIB);
 	parts_add_latest(parts, "history", task_state->history, 3 * KIB);
 	add_changes(parts, goal);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "core/budget.h"
 #include "core/chain.h"
+#include "core/rounds.h"
 #include "goal/activity.h"
 #include "goal/edit_rule.h"
 
@@ -74,15 +75,27 @@ static void serve(Jobs *jobs, int patience_ms)
 		}
 	if (clock_monotonic_ms() - jobs->ticked_ms >= AGENT_TICK_MS)
 		tick(jobs);
+	EACH (Job, job, jobs->list)
+		if (rounds_attempt_is_needless(jobs->goal->state, state_attempt(jobs->goal->state, job->attempt)))
+			stop(job, &job->interrupted);
 	if (signals_caught() || jobs->goal->state->outcome != OUTCOME_RUNNING)
 		jobs_interrupt(jobs);
+}
+
+static bool keep_busy(Jobs *jobs, GError **error)
+{
+	if (!jobs->keep_busy || jobs->is_starting || jobs->goal->locked || signals_caught())
+		return true;
+	return jobs->keep_busy(jobs, error);
 }
 
 static bool serve_during_check(void *data)
 {
 	Jobs *jobs = data;
 	serve(jobs, 0);
-	return goal_refresh(jobs->goal, NULL) && jobs->goal->state->outcome == OUTCOME_RUNNING;
+	if (!goal_refresh(jobs->goal, NULL) || jobs->goal->state->outcome != OUTCOME_RUNNING)
+		return false;
+	return !jobs->fault && keep_busy(jobs, &jobs->fault);
 }
 
 static void relay(const char *line, void *data)
@@ -96,6 +109,7 @@ Jobs *jobs_new(Goal *goal, const RunnerSetup *setup)
 {
 	Jobs *jobs = g_new(Jobs, 1);
 	*jobs = (Jobs){ goal, setup, g_ptr_array_new(), goal->observer };
+	jobs->spare_workspaces = g_ptr_array_new_with_free_func((GDestroyNotify)workspace_free);
 	goal->observer = (Observer){ relay, serve_during_check, jobs };
 	return jobs;
 }
@@ -120,6 +134,8 @@ void jobs_free(Jobs *jobs)
 		job_free(job);
 	}
 	jobs->goal->observer = jobs->observer;
+	g_ptr_array_unref(jobs->spare_workspaces);
+	g_clear_error(&jobs->fault);
 	g_ptr_array_unref(jobs->list);
 	g_free(jobs);
 }
@@ -129,7 +145,11 @@ static void show_activity(const char *line, void *data)
 	const Job *job = data;
 	const Jobs *jobs = job->jobs;
 	activity_note(jobs->goal, line, NULL);
-	if (!jobs->setup->quiet)
+	if (jobs->setup->quiet)
+		return;
+	if (jobs->setup->best_of > 1 && job->in_round)
+		goal_say(jobs->goal, "  #%" PRId64 " | %s", job->iteration, line);
+	else
 		goal_say(jobs->goal, "  %s%s| %s", job->workspace ? job->task->id : "", job->workspace ? " " : "",
 		         line);
 }
@@ -149,18 +169,20 @@ static CallSpec describe_call(Job *job, const char *prompt)
 	const State *state = goal->state;
 	const RunnerSetup *setup = job->jobs->setup;
 	int64_t max_cost = state->contract->limits.max_cost_micros;
-	int64_t sharers = job->workspace ? MIN(setup->parallel, state->contract->limits.max_workers) : 1;
+	int64_t sharers =
+	        job->workspace ? MIN(setup->parallel, state->contract->limits.max_workers) * setup->best_of : 1;
 	return (CallSpec){
 		.folder = goal->store->folder,
 		.state_path = goal->store->state_path,
 		.task = job->task ? job->task->id : NULL,
 		.number = job->number,
-		.iteration = attempt_iteration(state, job->role),
+		.iteration = job->iteration,
 		.role = job->role,
 		.agent = job->agent,
 		.prompt = prompt,
 		.cwd = job->workspace ? job->workspace->root : goal->root,
 		.in_worktree = job->workspace != NULL,
+		.slot = job->workspace ? job->workspace->slot : 0,
 		.timeout_ms =
 		        MIN(setup->timeout_ms, budget_time_left_ms(state, &goal->transition.facts)) + CLOCK_SLACK_MS,
 		.idle_timeout_ms = setup->idle_timeout_ms,
@@ -194,6 +216,8 @@ Job *jobs_start(Jobs *jobs, const Job *wanted, const char *prompt, GError **erro
 	                                            job->workspace ? job->workspace->start : NULL);
 	job->attempt = attempt->id;
 	job->number = attempt->call;
+	job->iteration = attempt->number;
+	job->in_round = attempt->in_round;
 	job->label = g_strdup(attempt->agent);
 	job->agent = runner_setup_agent(jobs->setup, job->role, job->label);
 	CallSpec spec = describe_call(job, prompt);
@@ -226,6 +250,8 @@ bool jobs_await(Jobs *jobs, const Job *job, GError **error)
 			return false;
 		if (!job)
 			goal_tick(goal);
+		else if (job->role != ROLE_WORKER && !job->result && !keep_busy(jobs, error))
+			return false;
 	}
 	return true;
 }
@@ -233,6 +259,9 @@ bool jobs_await(Jobs *jobs, const Job *job, GError **error)
 static char *describe_ending(const Job *job)
 {
 	const AgentResult *result = job->result;
+	const State *state = job->jobs->goal->state;
+	if (job->interrupted && rounds_attempt_is_needless(state, state_attempt(state, job->attempt)))
+		return g_strdup("was stopped: its round is over");
 	if (job->interrupted)
 		return g_strdup("was interrupted");
 	if (job->over_budget)
@@ -254,6 +283,8 @@ static void tell_of_end(const Job *job, const CallEnd *end)
 		g_string_append_printf(line, " %s", job->label);
 	if (job->workspace)
 		g_string_append_printf(line, " on %s", job->task->id);
+	if (job->in_round)
+		g_string_append_printf(line, " in iteration %" PRId64, job->iteration);
 	g_string_append_printf(line, " %s (%s", end->ending, duration);
 	if (!end->usage.unknown_tokens)
 		g_string_append_printf(line, ", %" PRId64 " tokens", end->usage.tokens);
@@ -279,7 +310,7 @@ bool job_charge(Job *job, GError **error)
 		.denied_tools = result->denied,
 	};
 	tell_of_end(job, &end);
-	if (!goal_begin(goal, error) || !goal_look(goal, TREE_CACHED, error))
+	if (!goal_begin(goal, error) || (!job->in_round && !goal_look(goal, TREE_CACHED, error)))
 		return false;
 	attempt_charge_call(&goal->transition, job->attempt, &end);
 	job->usage = (AgentUsage){ 0 };

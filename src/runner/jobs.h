@@ -28,7 +28,9 @@ typedef struct {
 	Jobs *jobs;
 	int64_t attempt; /* its id */
 	int64_t number;  /* of its call */
-	char *label;     /* of its agent (core/chain.h) */
+	int64_t iteration;
+	bool in_round;
+	char *label; /* of its agent (core/chain.h) */
 	const Agent *agent;
 	LiveCall *call;
 	AgentUsage usage;          /* so far */
@@ -43,6 +45,11 @@ struct Jobs {
 	GPtrArray *list;   /* Job */
 	Observer observer; /* the goal's own, which is wrapped so that the agents are also served during a check */
 	int64_t ticked_ms;
+	GPtrArray *spare_workspaces; /* that rounds have used, and will use again */
+	/* Called with the state unlocked while a check or another role's agent runs. It may end and start workers. */
+	bool (*keep_busy)(Jobs *jobs, GError **error);
+	bool is_starting;      /* workspaces are being made, so keep_busy() has to wait */
+	GError *fault;         /* of keep_busy() during a check, which it has interrupted */
 	bool made_a_workspace; /* the first is tried with the checks */
 };
 
@@ -62,7 +69,7 @@ Job *jobs_ended(const Jobs *jobs);
 /* From now on the agents are being stopped. */
 void jobs_interrupt(Jobs *jobs);
 
-/* It also looks at the project's tree. */
+/* It also looks at the project's tree, but for a job in a round: a check may be running there. */
 MUST_CHECK bool job_charge(Job *job, GError **error);
 
 /*

@@ -8,6 +8,8 @@
 #include "core/holds.h"
 #include "core/lifecycle.h"
 #include "core/ownership.h"
+#include "core/rounds.h"
+#include "core/scope.h"
 #include "goal/actions.h"
 #include "goal/check.h"
 #include "goal/person_work.h"
@@ -16,6 +18,7 @@
 #include "goal/tree_doubts.h"
 #include "goal/uncommitted.h"
 #include "runner/role_calls.h"
+#include "runner/round_workers.h"
 #include "runner/worker.h"
 #include "steps/recover.h"
 #include "steps/settle.h"
@@ -127,7 +130,11 @@ static bool plan(Runner *runner, GError **error)
 static bool put_to_work(Runner *runner, const Task *task, GError **error)
 {
 	Jobs *jobs = runner->jobs;
-	if (jobs->list->len >= jobs->setup->parallel || jobs_ended(jobs))
+	/* Rounds are counted by the core, but no worker may be sent into the project itself beside them. */
+	bool is_full = jobs->list->len >= jobs->setup->parallel;
+	if (rounds_are_used(jobs->goal->state))
+		is_full = jobs->list->len && !scope_is_clean(jobs->goal->state, &jobs->goal->transition.facts);
+	if (is_full || jobs_ended(jobs))
 		return idle(runner, error);
 	return worker_begin(jobs, task, error);
 }
@@ -210,7 +217,13 @@ static bool drive(Runner *runner, GError **error)
 {
 	while (!runner->done && !signals_caught()) {
 		g_autoptr(GError) fault = NULL;
-		if (!take_turn(runner, &fault) && !check_was_interrupted(fault)) {
+		bool is_sound = take_turn(runner, &fault);
+		if (runner->jobs->fault) {
+			g_clear_error(&fault);
+			fault = g_steal_pointer(&runner->jobs->fault);
+			is_sound = false;
+		}
+		if (!is_sound && !check_was_interrupted(fault)) {
 			g_propagate_error(error, g_steal_pointer(&fault));
 			return false;
 		}
@@ -255,6 +268,7 @@ json_t *runner_run(Goal *goal, const RunnerSetup *setup, Lift lift, const char *
 	if (!take_over(goal, setup, lift, answer, error))
 		return NULL;
 	g_autoptr(Jobs) jobs = jobs_new(goal, setup);
+	jobs->keep_busy = round_workers_keep_busy;
 	Runner runner = { goal, jobs, goal->state->contract };
 	g_autoptr(GError) fault = NULL;
 	bool driven = drive(&runner, &fault);

@@ -12,6 +12,7 @@ enum {
 	DEFAULT_TIMEOUT_SECONDS = 3600,
 	DEFAULT_IDLE_SECONDS = 900,
 	MAX_CHAIN = 16,
+	MAX_BEST_OF = 32,
 };
 
 static AgentOptions agent_options(const AgentChoice *choice, const char *root)
@@ -120,6 +121,19 @@ static bool check_price(const char *text, GError **error)
 	            text);
 }
 
+static bool check_rounds(const RunnerSetup *setup, GError **error)
+{
+	const RunOptions *options = &setup->options;
+	if (options->optimistic.value && options->optimistic.origin == ORIGIN_TYPED && !options->parallel.origin)
+		return fail(error, EXIT_USAGE, "missing-option",
+		            "--optimistic needs --parallel. Add it, as in --parallel 4.");
+	if (setup->best_of > MAX_BEST_OF)
+		return fail(error, EXIT_USAGE, "bad-value",
+		            "--best-of is %" PRId64 ", and each attempt is an agent and a worktree. Give %d or fewer.",
+		            setup->best_of, MAX_BEST_OF);
+	return true;
+}
+
 RunnerSetup *runner_setup_new(const RunOptions *options, const char *root, GError **error)
 {
 	g_autoptr(RunnerSetup) setup = g_new0(RunnerSetup, 1);
@@ -128,11 +142,14 @@ RunnerSetup *runner_setup_new(const RunOptions *options, const char *root, GErro
 	setup->timeout_ms = duration_ms(options->timeout_seconds.value, DEFAULT_TIMEOUT_SECONDS);
 	setup->idle_timeout_ms = duration_ms(options->idle_seconds.value, DEFAULT_IDLE_SECONDS);
 	setup->parallel = MAX(options->parallel.value, 1);
+	setup->best_of = MAX(options->best_of.value, 1);
+	if (!check_rounds(setup, error))
+		return NULL;
 	if (!check_price(options->price.value, error) || !find_agents(setup, root, error))
 		return NULL;
 	if (options->commit.value && !git_commit_check_ready(root, error))
 		return NULL;
-	if (setup->parallel > 1 && !worktree_check_possible(root, error))
+	if ((setup->parallel > 1 || setup->best_of > 1) && !worktree_check_possible(root, error))
 		return NULL;
 	return g_steal_pointer(&setup);
 }
@@ -197,6 +214,10 @@ void runner_setup_announce(const RunnerSetup *setup, const Goal *goal)
 	if (setup->parallel > 1)
 		g_string_append_printf(line, ", up to %" PRId64 " at once%s", MIN(setup->parallel, max_workers),
 		                       setup->parallel > max_workers ? " (the goal's max_workers)" : "");
+	if (setup->parallel > 1 && setup->options.optimistic.value)
+		g_string_append(line, ", whatever their scopes");
+	if (setup->best_of > 1)
+		g_string_append_printf(line, ", %" PRId64 " attempts at once for a task", setup->best_of);
 	if (setup->reviewer)
 		g_string_append_printf(line, "; %s reviews", setup->reviewer_label);
 	goal_say(goal, "  agent   %s", line->str);

@@ -12,7 +12,7 @@ typedef struct {
 	char *reviewer_label;
 	Agent *reviewer; /* NULL: the chain reviews */
 	int64_t timeout_ms, idle_timeout_ms;
-	int64_t parallel;
+	int64_t parallel, best_of;
 	bool quiet; /* the agents' activity is not shown */
 } RunnerSetup;
 

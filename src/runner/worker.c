@@ -5,14 +5,16 @@
 #include "base/text.h"
 #include "core/budget.h"
 #include "core/chain.h"
+#include "core/rounds.h"
 #include "core/scope.h"
 #include "core/work.h"
+#include "goal/kept_trees.h"
 #include "goal/list_file.h"
 #include "goal/verify.h"
 #include "prompt/prompt.h"
+#include "runner/round_workers.h"
+#include "runner/slots.h"
 #include "steps/settle.h"
-#include "steps/trial.h"
-#include "steps/workspace_setup.h"
 
 #include <inttypes.h>
 
@@ -63,30 +65,15 @@ static bool start(Jobs *jobs, const Task *task, Workspace *workspace, Job **job,
 	return *job != NULL;
 }
 
-/* With the state unlocked, for a checkout and its setup may take minutes. */
 static Workspace *make_workspace(Jobs *jobs, const char *name, GError **error)
 {
-	Goal *goal = jobs->goal;
-	if (!goal_commit(goal, error))
-		return NULL;
-	g_autoptr(Workspace) workspace = workspace_copy(goal->workspace, name, error);
-	if (!workspace)
-		return NULL;
-	WorkspaceSetup setup = { goal->root, workspace->root, jobs->setup->options.setup.value, goal->children,
-		                 &goal->observer };
-	if (!workspace_set_up(&setup, error))
-		return NULL;
-	if (!jobs->made_a_workspace)
-		workspace_warn_of_checkout(goal->root, &goal->observer);
-	if (!jobs->made_a_workspace && !goal->state->iterations && !trial_of_copy(goal, workspace, error))
-		return NULL;
-	jobs->made_a_workspace = true;
-	return workspace_mark_start(workspace, error) ? g_steal_pointer(&workspace) : NULL;
+	g_autofree char *origin = tree_snapshot(goal_tree(jobs->goal), goal_scan(jobs->goal), error);
+	return origin ? slots_make(jobs, origin, name, error) : NULL;
 }
 
 bool worker_try_workspace(Jobs *jobs, GError **error)
 {
-	if (jobs->setup->parallel == 1 || jobs->made_a_workspace)
+	if ((jobs->setup->parallel == 1 && jobs->setup->best_of == 1) || jobs->made_a_workspace)
 		return true;
 	g_autoptr(Workspace) workspace = make_workspace(jobs, "trial", error);
 	return workspace && goal_begin(jobs->goal, error) && goal_look(jobs->goal, TREE_CACHED, error);
@@ -108,7 +95,10 @@ bool worker_begin(Jobs *jobs, const Task *task, GError **error)
 	Goal *goal = jobs->goal;
 	tell_of_hand_over(goal, task);
 	/* A violation can be mended only where it is. */
-	if (jobs->setup->parallel > 1 && scope_is_clean(goal->state, &goal->transition.facts))
+	bool is_clean = scope_is_clean(goal->state, &goal->transition.facts);
+	if (is_clean && rounds_are_used(goal->state))
+		return round_workers_begin(jobs, task, error);
+	if (is_clean && jobs->setup->parallel > 1)
 		return begin_in_copy(jobs, task, error);
 	Job *job = NULL;
 	return claim(goal, task, error) && start(jobs, task, NULL, &job, error) && jobs_await(jobs, job, error) &&
@@ -185,6 +175,7 @@ static bool end_attempt(Job *job, const Rejection *rejection, GError **error)
 		report.ending = ATTEMPT_FAILED;
 		report.signature = rejection->signature;
 	}
+	kept_trees_note_attempt(goal);
 	if (!attempt_end(&goal->transition, &report, error))
 		return false;
 	return report.ending != ATTEMPT_FINISHED || settle_show_violations(goal, job->number, error);
@@ -193,6 +184,8 @@ static bool end_attempt(Job *job, const Rejection *rejection, GError **error)
 bool worker_end(Job *job, GError **error)
 {
 	Goal *goal = job->jobs->goal;
+	if (job->in_round)
+		return round_workers_end(job, error);
 	g_auto(Rejection) rejection = { 0 };
 	if (!job_charge(job, error) || (job->workspace && !apply_work(job, &rejection, error)))
 		return false;

@@ -119,6 +119,17 @@ void modes_update(GHashTable *modes, const char *root, const GPtrArray *deltas)
 	}
 }
 
+void modes_copy(GHashTable *modes, GHashTable *source, const GPtrArray *deltas)
+{
+	EACH (Delta, delta, deltas) {
+		g_autofree char *path = g_strdup(delta->path);
+		set(modes, path, find(source, path));
+		while (delta->after.kind && cut_to_parent(path))
+			if (find(source, path))
+				set(modes, path, find(source, path));
+	}
+}
+
 bool modes_store(GHashTable *modes, ObjectBatch *batch, Content *stored, GError **error)
 {
 	g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(modes), (GCompareFunc)strcmp);

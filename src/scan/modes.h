@@ -20,6 +20,9 @@ GHashTable *modes_load(const Objects *objects, const Content *stored, GError **e
 /* Reads anew the modes of what `deltas` lead to under `root`, and of the folders above. */
 void modes_update(GHashTable *modes, const char *root, const GPtrArray *deltas);
 
+/* The same, from another snapshot's table. */
+void modes_copy(GHashTable *modes, GHashTable *source, const GPtrArray *deltas);
+
 /* `*stored` gets the table's object, or none if it is empty. */
 MUST_CHECK bool modes_store(GHashTable *modes, ObjectBatch *batch, Content *stored, GError **error);
 

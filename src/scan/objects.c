@@ -8,6 +8,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#define UNSYNCED_SUFFIX ".unsynced"
+
 enum {
 	MAX_SINGLE_SYNCS = 200, /* beyond this, syncing the whole file system is quicker */
 };
@@ -21,6 +23,7 @@ struct ObjectBatch {
 	const Objects *objects;
 	char *suffix;        /* of its temporary files */
 	GHashTable *pending; /* the final paths */
+	bool is_unsynced;
 };
 
 static guint hash_content(const void *content)
@@ -50,10 +53,19 @@ void objects_free(Objects *objects)
 	g_free(objects);
 }
 
-char *objects_path(const Objects *objects, const Content *content)
+static char *path_of(const Objects *objects, const Content *content, bool is_unsynced)
 {
 	g_autofree char *name = hash_to_hex(content->digest);
-	return g_build_filename(objects->folder, name, NULL);
+	return g_strconcat(objects->folder, "/", name, is_unsynced ? UNSYNCED_SUFFIX : "", NULL);
+}
+
+char *objects_path(const Objects *objects, const Content *content)
+{
+	g_autofree char *durable = path_of(objects, content, false);
+	if (access(durable, F_OK) == 0)
+		return g_steal_pointer(&durable);
+	g_autofree char *unsynced = path_of(objects, content, true);
+	return access(unsynced, F_OK) == 0 ? g_steal_pointer(&unsynced) : g_steal_pointer(&durable);
 }
 
 static void report_damage(const Objects *objects, const Content *content, const char *cause, GError **error)
@@ -123,9 +135,16 @@ ObjectBatch *object_batch_new(const Objects *objects, GError **error)
 	bool made = mkdir(objects->folder, 0777) == 0;
 	if (made ? !folder_sync(parent, error) : errno != EEXIST && !fail_errno(error, "create", objects->folder))
 		return NULL;
+	ObjectBatch *batch = object_batch_new_unsynced(objects);
+	batch->is_unsynced = false;
+	return batch;
+}
+
+ObjectBatch *object_batch_new_unsynced(const Objects *objects)
+{
 	ObjectBatch *batch = g_new(ObjectBatch, 1);
 	*batch = (ObjectBatch){ objects, g_strdup_printf(".tmp-%08x", g_random_int()),
-		                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
+		                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), true };
 	return batch;
 }
 
@@ -144,8 +163,12 @@ void object_batch_free(ObjectBatch *batch)
 /* Where to write a new object, or NULL if it is there already. */
 static char *temporary_for(const ObjectBatch *batch, const Content *content)
 {
-	g_autofree char *path = objects_path(batch->objects, content);
-	bool known = g_hash_table_contains(batch->pending, path) || access(path, F_OK) == 0;
+	g_autofree char *durable = path_of(batch->objects, content, false);
+	g_autofree char *path = path_of(batch->objects, content, batch->is_unsynced);
+	struct stat info;
+	bool known = g_hash_table_contains(batch->pending, path) || access(durable, F_OK) == 0;
+	if (!known && batch->is_unsynced) /* a power cut leaves such files empty */
+		known = stat(path, &info) == 0 && info.st_size > 0;
 	return known ? NULL : g_strconcat(path, batch->suffix, NULL);
 }
 
@@ -154,7 +177,7 @@ bool object_batch_add(ObjectBatch *batch, const Content *content, const GString 
 	g_autofree char *temporary = temporary_for(batch, content);
 	if (!temporary)
 		return true;
-	g_hash_table_add(batch->pending, objects_path(batch->objects, content));
+	g_hash_table_add(batch->pending, path_of(batch->objects, content, batch->is_unsynced));
 	return file_write(temporary, bytes->str, bytes->len, error);
 }
 
@@ -165,7 +188,7 @@ bool object_batch_copy(ObjectBatch *batch, const Content *content, const char *p
 	if (temporary && !copy_file(path, temporary, content, kept, error))
 		return false;
 	if (temporary && *kept)
-		g_hash_table_add(batch->pending, objects_path(batch->objects, content));
+		g_hash_table_add(batch->pending, path_of(batch->objects, content, batch->is_unsynced));
 	return true;
 }
 
@@ -174,7 +197,7 @@ bool object_batch_commit(ObjectBatch *batch, GError **error)
 	guint count = 0;
 	g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(batch->pending, &count);
 	g_auto(Fd) folder = open(batch->objects->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	bool synced = count > MAX_SINGLE_SYNCS && platform_sync_file_system(folder);
+	bool synced = batch->is_unsynced || (count > MAX_SINGLE_SYNCS && platform_sync_file_system(folder));
 	EACH_STRING (path, paths) {
 		g_autofree char *temporary = g_strconcat(path, batch->suffix, NULL);
 		g_auto(Fd) fd = synced ? -1 : open(temporary, O_RDONLY | O_CLOEXEC);
@@ -182,5 +205,5 @@ bool object_batch_commit(ObjectBatch *batch, GError **error)
 			return fail_errno(error, "write", path);
 	}
 	g_hash_table_remove_all(batch->pending);
-	return folder_sync(batch->objects->folder, error);
+	return batch->is_unsynced || folder_sync(batch->objects->folder, error);
 }

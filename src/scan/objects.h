@@ -1,6 +1,7 @@
 /*
  * The goal's snapshots/ folder: listings, manifests and copies of files, each named by its SHA-256.
- * An object gets its name only once it is durable, so one that exists is whole.
+ * An object gets its name only once it is durable, so one that exists is whole. One that was written with no
+ * sync has a suffix, and no durable snapshot relies on it.
  */
 #pragma once
 #include "scan/folder.h"
@@ -10,6 +11,7 @@ typedef struct Objects Objects;
 Objects *objects_new(const char *goal_folder);
 void objects_free(Objects *objects);
 
+/* Where to read an object. */
 char *objects_path(const Objects *objects, const Content *content);
 
 /* An object, checked against its name; else EXIT_STATE, "damaged-snapshot". */
@@ -25,6 +27,7 @@ MUST_CHECK bool objects_find(Objects *objects, const Content *root, const char *
 typedef struct ObjectBatch ObjectBatch;
 
 ObjectBatch *object_batch_new(const Objects *objects, GError **error);
+ObjectBatch *object_batch_new_unsynced(const Objects *objects);
 void object_batch_free(ObjectBatch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ObjectBatch, object_batch_free)
 

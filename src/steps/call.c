@@ -56,12 +56,14 @@ static GStrv environment_for(const CallSpec *spec)
 {
 
 	g_autofree char *iteration = g_strdup_printf("%" PRId64, spec->iteration);
+	g_autofree char *slot = spec->slot ? g_strdup_printf("%" PRId64, spec->slot) : NULL;
 	const char *settings[][2] = {
 
 		{ "RAPHAEL_TASK", spec->task ? spec->task : "" },
 		{ "RAPHAEL_ITERATION", iteration },
 		{ "RAPHAEL_ROLE", ROLE_NAMES[spec->role] },
 		{ "RAPHAEL_WORKTREE", spec->in_worktree ? spec->cwd : NULL },
+		{ "RAPHAEL_SLOT", slot },
 	};
 	GStrv env = agent_environment(spec->folder, spec->state_path);
 	for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)

@@ -17,6 +17,7 @@ typedef struct {
 	const char *prompt;
 	const char *cwd;
 	bool in_worktree;
+	int64_t slot; /* of that worktree, or 0 */
 	int64_t timeout_ms, idle_timeout_ms, budget_micros;
 	EditObjection *object_to_edit; /* or NULL */
 	void (*on_activity)(const char *line, void *data);

@@ -4,6 +4,7 @@ sources += files(
   'call.c',
   'commits.c',
   'list_steps.c',
+  'merges.c',
   'plan.c',
   'proofs.c',
   'prune.c',

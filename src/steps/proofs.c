@@ -44,7 +44,7 @@ static bool set_up(Goal *goal, Workspace *workspace, Dependencies dependencies, 
 	if (dependencies == WITH_DEPENDENCIES)
 		done = workspace_set_up(&setup, &failure);
 	else if (setup.command)
-		done = shell_set_up(setup.command, setup.root, setup.registry, setup.observer, &failure);
+		done = shell_set_up(setup.command, setup.root, setup.slot, setup.registry, setup.observer, &failure);
 	if (!done) {
 		if (check_was_interrupted(failure)) {
 			g_propagate_error(error, g_steal_pointer(&failure));

@@ -4,8 +4,10 @@
 #include "base/text.h"
 #include "core/attempt.h"
 #include "core/holds.h"
+#include "goal/kept_trees.h"
 #include "goal/tree_doubts.h"
 #include "steps/call.h"
+#include "steps/merges.h"
 #include "tree/worktree.h"
 
 #include <inttypes.h>
@@ -20,6 +22,8 @@ static bool end_orphaned_attempt(Goal *goal, const Attempt *attempt, GError **er
 	Usage usage = call_usage(&reported, &state->run_options);
 	goal_say(goal, "the last runner died during call %" PRId64 ", which is counted", attempt->call);
 	attempt_charge_call(&goal->transition, attempt->id, &(CallEnd){ usage, .ending = "its runner died" });
+	if (attempt->role == ROLE_WORKER && !attempt->snapshot)
+		kept_trees_note_attempt(goal);
 	return !report.task || attempt_end(&goal->transition, &report, error);
 }
 
@@ -44,6 +48,8 @@ bool recover_and_begin(Goal *goal, GError **error)
 	if (goal->runner_alive || goal_caller_is_agent())
 		return true;
 	child_end_orphans(goal->children);
+	if (!merges_recover(goal, error))
+		return false;
 	if (!state->runner)
 		return true;
 	if (state_running_attempt(state, NULL) && goal_look(goal, TREE_CACHED, NULL) &&

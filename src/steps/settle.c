@@ -11,6 +11,7 @@
 #include "steps/call.h"
 #include "steps/commits.h"
 #include "steps/list_steps.h"
+#include "steps/merges.h"
 #include "steps/proofs.h"
 
 #include <inttypes.h>
@@ -60,6 +61,12 @@ bool settle_show_violations(Goal *goal, int64_t call, GError **error)
 }
 
 /* Each of the steps below tells whether the goal has moved on. A failure is left in advance->fault. */
+
+static int64_t rounds_for(const State *state)
+{
+	return ROUNDS_A_CHECK * (int64_t)state->contract->predicates->len + SPARE_ROUNDS +
+	       (int64_t)state_count_tasks(state, TASK_ACTIVE);
+}
 
 static bool have_a_round(Advance *advance)
 {
@@ -166,6 +173,16 @@ static bool take_step(Advance *advance, const Step *step)
 	case STEP_SET_ASIDE:
 	case STEP_MARK_DONE:
 		return list_step_take(advance->goal, step, &advance->fault);
+	case STEP_MERGE: /* each candidate was paid for with an iteration */
+		advance->rounds_left = rounds_for(advance->goal->state);
+		return merges_take_step(advance->goal, step, &advance->fault);
+	case STEP_KEEP:
+		return !have_a_round(advance) || merges_take_step(advance->goal, step, &advance->fault);
+	case STEP_DISCARD:
+	case STEP_ACCEPT:
+	case STEP_TAKE_OUT:
+	case STEP_SWITCH:
+		return merges_take_step(advance->goal, step, &advance->fault);
 	case STEP_COMMIT:
 		return commits_make(advance->goal, step->task, &advance->fault);
 	case STEP_WORK: /* the next attempt at a task takes a lease of its own */
@@ -177,10 +194,7 @@ static bool take_step(Advance *advance, const Step *step)
 
 bool settle_advance(Goal *goal, Step *step, GError **error)
 {
-	const Contract *contract = goal->state->contract;
-	int64_t rounds = ROUNDS_A_CHECK * (int64_t)contract->predicates->len + SPARE_ROUNDS +
-	                 (int64_t)state_count_tasks(goal->state, TASK_ACTIVE);
-	Advance advance = { goal, rounds };
+	Advance advance = { goal, rounds_for(goal->state) };
 	do {
 		step_clear(step);
 		*step = goal_next(goal);

@@ -54,11 +54,19 @@ static bool run_line(const char *option, const char *line, ChildSpec spec, const
 	return report(option, child_result(child), output, error);
 }
 
-bool shell_set_up(const char *line, const char *root, const char *registry, const Observer *observer, GError **error)
+bool shell_set_up(const char *line, const char *root, int64_t slot, const char *registry, const Observer *observer,
+                  GError **error)
 {
+	g_auto(GStrv) env = g_get_environ();
+	g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, slot);
+	if (slot)
+		env = g_environ_setenv(env, "RAPHAEL_SLOT", number, true);
 	return run_line("--setup", line,
-	                (ChildSpec){ .cwd = root, .timeout_ms = SETUP_TIMEOUT_MS, .registry = registry }, observer,
-	                error);
+	                (ChildSpec){ .cwd = root,
+	                             .env = (const char *const *)env,
+	                             .timeout_ms = SETUP_TIMEOUT_MS,
+	                             .registry = registry },
+	                observer, error);
 }
 
 void shell_notify(const char *line, const json_t *status, const Observer *observer)

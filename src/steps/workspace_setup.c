@@ -108,7 +108,8 @@ bool workspace_set_up(const WorkspaceSetup *setup, GError **error)
 	g_auto(GStrv) included = local_files_included(from, setup->checkout, error);
 	if (!included || !copy_missing(&copying, included, &copied, error))
 		return false;
-	if (setup->command && !shell_set_up(setup->command, setup->root, setup->registry, setup->observer, error))
+	if (setup->command &&
+	    !shell_set_up(setup->command, setup->root, setup->slot, setup->registry, setup->observer, error))
 		return false;
 	g_auto(GStrv) dependencies = local_files_dependencies(from, error);
 	if (!dependencies || !copy_missing(&copying, dependencies, &copied, error))

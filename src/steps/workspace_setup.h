@@ -8,6 +8,7 @@ typedef struct {
 	const char *command;  /* of --setup, or NULL */
 	const char *registry; /* for its processes (base/child.h), or NULL */
 	const Observer *observer;
+	int64_t slot; /* of a worker's workspace, or 0 */
 } WorkspaceSetup;
 
 /*

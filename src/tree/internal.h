@@ -1,6 +1,7 @@
 /* What the files behind tree.h and the other public headers share. */
 #pragma once
 #include "tree/byproducts.h"
+#include "tree/recent_files.h"
 #include "tree/staging.h"
 #include "tree/tree.h"
 
@@ -26,6 +27,7 @@ struct Tree {
 	LiveTree *live;
 	Objects *objects;
 	ByProducts by_products;
+	RecentFiles *replaced;
 	OwnOutputRule own_output_rule;
 	GStrv own_output;
 	TreeScanDetail *last; /* the latest scan, or NULL */
@@ -53,8 +55,8 @@ MUST_CHECK bool tree_fetch(const Tree *tree, Staging *staging, const Snapshot *s
                            GError **error);
 
 /*
- * Makes each delta's `after` of `snapshot` true under `root`, each file atomically and durably. What is
- * replaced, or stands in the way, is first kept under `keep_folder`, or lost if that is NULL.
+ * Makes each delta's `after` of `snapshot` true under `root`, each file atomically; and durably, if that is the
+ * project. What is replaced, or stands in the way, is first kept under `keep_folder`, or lost if that is NULL.
  */
 MUST_CHECK bool tree_put(const Tree *tree, const Snapshot *snapshot, const GPtrArray *deltas, const char *root,
                          const char *keep_folder, GError **error);

@@ -239,17 +239,41 @@ char *snapshot_derive(Objects *objects, const Snapshot *base, const GPtrArray *d
 {
 	if (!deltas->len && g_str_equal(excludes, base->excludes.local))
 		return g_strdup(base->id);
+	g_autoptr(ObjectBatch) batch = object_batch_new(objects, error);
+	return batch ? snapshot_derive_into(batch, objects, base, deltas, excludes, root, error) : NULL;
+}
+
+char *snapshot_derive_into(ObjectBatch *batch, Objects *objects, const Snapshot *base, const GPtrArray *deltas,
+                           const char *excludes, const char *root, GError **error)
+{
+	if (!deltas->len && g_str_equal(excludes, base->excludes.local))
+		return g_strdup(base->id);
 	Snapshot snapshot = *base;
 	snapshot.excludes.local = (char *)excludes;
 	g_autoptr(GPtrArray) lost = g_ptr_array_new();
-	g_autoptr(ObjectBatch) batch = object_batch_new(objects, error);
-	if (!batch || !deltas_apply(objects, &snapshot.root, deltas, batch, error) ||
+	if (!deltas_apply(objects, &snapshot.root, deltas, batch, error) ||
 	    !copy_files(batch, root, deltas, MAX_COPIED_MIB * MIB, lost, error))
 		return NULL;
 	g_autoptr(GHashTable) modes = modes_load(objects, &base->modes, error);
 	if (!modes)
 		return NULL;
 	modes_update(modes, root, deltas);
+	if (!modes_store(modes, batch, &snapshot.modes, error))
+		return NULL;
+	return write_manifest(batch, &snapshot, error);
+}
+
+char *snapshot_combine(Objects *objects, const Snapshot *base, const GPtrArray *deltas, const Snapshot *source,
+                       ObjectBatch *batch, GError **error)
+{
+	if (!deltas->len)
+		return g_strdup(base->id);
+	Snapshot snapshot = *base;
+	g_autoptr(GHashTable) modes = modes_load(objects, &base->modes, error);
+	g_autoptr(GHashTable) source_modes = modes ? modes_load(objects, &source->modes, error) : NULL;
+	if (!source_modes || !deltas_apply(objects, &snapshot.root, deltas, batch, error))
+		return NULL;
+	modes_copy(modes, source_modes, deltas);
 	if (!modes_store(modes, batch, &snapshot.modes, error))
 		return NULL;
 	return write_manifest(batch, &snapshot, error);

@@ -25,6 +25,14 @@ char *snapshot_take(const Objects *objects, const LiveTree *live, char **warning
 char *snapshot_derive(Objects *objects, const Snapshot *base, const GPtrArray *deltas, const char *excludes,
                       const char *root, GError **error);
 
+/* The same, into a batch that it commits. */
+char *snapshot_derive_into(ObjectBatch *batch, Objects *objects, const Snapshot *base, const GPtrArray *deltas,
+                           const char *excludes, const char *root, GError **error);
+
+/* Keeps `base` with `deltas` applied, whose content `source` or the batch holds. It commits the batch. */
+char *snapshot_combine(Objects *objects, const Snapshot *base, const GPtrArray *deltas, const Snapshot *source,
+                       ObjectBatch *batch, GError **error);
+
 /* Keeps the snapshot `id` with another list of the paths that stay ignored, in any order. */
 char *snapshot_set_ignored(Objects *objects, const char *id, char *const *paths, GError **error);
 

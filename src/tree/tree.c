@@ -59,6 +59,7 @@ static Tree *make_tree(const char *project_root, const char *folder, LiveTree *l
 	tree->check_note = g_build_filename(folder, "check-begun", NULL);
 	tree->live = live;
 	tree->objects = objects_new(folder);
+	tree->replaced = recent_files_new();
 	by_products_init(&tree->by_products, folder);
 	return tree;
 }
@@ -97,6 +98,7 @@ void tree_free(Tree *tree)
 	g_clear_pointer(&tree->last, release_detail);
 	by_products_clear(&tree->by_products);
 	objects_free(tree->objects);
+	recent_files_free(tree->replaced);
 	live_tree_free(tree->live);
 	g_strfreev(tree->own_output);
 	g_free(tree->check_note);
@@ -297,6 +299,14 @@ bool tree_recover_by_products(Tree *tree, const char *baseline, GError **error)
 char *tree_snapshot(Tree *tree, const TreeScan *scan, GError **error)
 {
 	return tree_adopt(tree, scan, (char *[]){ ".", NULL }, error);
+}
+
+char *tree_snapshot_unsynced(Tree *tree, const TreeScan *scan, GError **error)
+{
+	const TreeScanDetail *detail = scan->detail;
+	g_autoptr(ObjectBatch) batch = object_batch_new_unsynced(tree->objects);
+	return snapshot_derive_into(batch, tree->objects, detail->baseline, detail->own, detail->excludes,
+	                            tree->live->root, error);
 }
 
 char *tree_adopt(Tree *tree, const TreeScan *scan, char *const *paths, GError **error)

@@ -117,6 +117,9 @@ MUST_CHECK bool tree_recover_by_products(Tree *tree, const char *baseline, GErro
 /* Keeps the scanned tree, at the cost of its changes, and returns the snapshot's id. */
 char *tree_snapshot(Tree *tree, const TreeScan *scan, GError **error);
 
+/* The same with no sync. A power cut can damage such a snapshot, but no other, and reading it then says so. */
+char *tree_snapshot_unsynced(Tree *tree, const TreeScan *scan, GError **error);
+
 /* A new baseline: the scan's own, with the present content of the changes at or below `paths`. */
 char *tree_adopt(Tree *tree, const TreeScan *scan, char *const *paths, GError **error);
 

@@ -28,12 +28,17 @@ char *worktree_read_start(const char *top)
 	return file_read_text_at(AT_FDCWD, path, 0);
 }
 
+void worktree_forget_start(const char *top)
+{
+	g_autofree char *path = g_strconcat(top, START_SUFFIX, NULL);
+	unlink(path);
+}
+
 /* The start goes first, or a worktree that is half removed would pass for work. */
 void worktree_remove(const char *root, const char *top)
 {
-	g_autofree char *start = g_strconcat(top, START_SUFFIX, NULL);
 	g_autofree char *parent = g_path_get_dirname(top);
-	unlink(start);
+	worktree_forget_start(top);
 	checkout_remove(root, top);
 	rmdir(parent);
 }

@@ -24,6 +24,9 @@ MUST_CHECK bool worktree_note_start(const char *top, const char *snapshot, GErro
 /* That snapshot; empty if the worktree was never finished. */
 char *worktree_read_start(const char *top);
 
+/* Takes that note back: the worktree holds no work that is not kept elsewhere. */
+void worktree_forget_start(const char *top);
+
 /* Removes from it the untracked files that git ignores. */
 MUST_CHECK bool worktree_remove_ignored(const char *top, GError **error);
 

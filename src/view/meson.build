@@ -1,4 +1,5 @@
 sources += files(
+  'attempts.c',
   'blocks.c',
   'graph.c',
   'history.c',

@@ -118,6 +118,12 @@ static const RecordType STATUS_LAST_CALL_RECORD = RECORD(StatusLastCall,
 	FIELD(StatusLastCall, last_words, FIELD_TEXT),
 	FIELD(StatusLastCall, failed, FIELD_BOOL));
 
+static const RecordType STATUS_BEST_RECORD = RECORD(StatusBest,
+	FIELD(StatusBest, iteration, FIELD_AMOUNT),
+	FIELD(StatusBest, summary, FIELD_TEXT),
+	FIELD(StatusBest, gain, FIELD_TEXT),
+	FIELD(StatusBest, superseded, FIELD_BOOL));
+
 static const RecordType STATUS_SUBAGENT_RECORD = RECORD(StatusSubagent,
 	FIELD(StatusSubagent, id, FIELD_TEXT),
 	FIELD(StatusSubagent, type, FIELD_TEXT));
@@ -159,6 +165,7 @@ const RecordType STATUS_RECORD = RECORD(Status,
 	FIELD(Status, subagents, FIELD_LIST, .type = &STATUS_SUBAGENT_RECORD),
 	FIELD(Status, agents, FIELD_LIST, .type = &STATUS_AGENT_RECORD),
 	FIELD(Status, last_call, FIELD_STRUCT, .type = &STATUS_LAST_CALL_RECORD),
+	FIELD(Status, best, FIELD_STRUCT, .type = &STATUS_BEST_RECORD),
 	FIELD(Status, denied_tools, FIELD_TEXTS),
 	FIELD(Status, interventions, FIELD_TEXTS));
 

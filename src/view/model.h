@@ -131,6 +131,13 @@ typedef struct {
 } StatusLastCall;
 
 typedef struct {
+	int64_t iteration;
+	char *summary;   /* NULL if no tree has been ranked */
+	char *gain;      /* NULL without a metric */
+	bool superseded; /* the tree is a later attempt's */
+} StatusBest;
+
+typedef struct {
 	char *id, *type;
 } StatusSubagent;
 
@@ -187,6 +194,7 @@ typedef struct {
 	GPtrArray *subagents; /* StatusSubagent */
 	GPtrArray *agents;    /* StatusAgent */
 	StatusLastCall last_call;
+	StatusBest best;
 	GStrv denied_tools;
 	GStrv interventions;
 } Status;

@@ -1,6 +1,7 @@
 #include "view/plot.h"
 
 #include "base/text.h"
+#include "view/attempts.h"
 #include "view/history.h"
 #include "view/markup.h"
 
@@ -21,6 +22,7 @@ typedef struct {
 	double target;
 	int64_t last; /* iteration */
 	double low, high;
+	const GArray *undone; /* Point: of attempts that did not stay, off the line; or NULL */
 } Plot;
 
 static const Point *point_at(const Plot *plot, guint index)
@@ -73,6 +75,10 @@ static void find_range(Plot *plot)
 		low = MIN(low, value);
 		high = MAX(high, value);
 		single_digits &= value < 10 && value >= 0 && value == (int)value;
+	}
+	for (guint i = 0; plot->undone && i < plot->undone->len; i++) {
+		low = MIN(low, g_array_index(plot->undone, Point, i).value);
+		high = MAX(high, g_array_index(plot->undone, Point, i).value);
 	}
 	plot->low = low < 0 ? -round_out(-low) : 0;
 	if (single_digits && high < 10)
@@ -167,6 +173,19 @@ static void put_line(GString *out, const Plot *plot)
 	}
 }
 
+static void put_undone(GString *out, const Plot *plot)
+{
+	guint count = plot->undone ? plot->undone->len : 0;
+	for (guint i = count - MIN(count, MOST_MARKS); i < count; i++) {
+		const Point *point = &g_array_index(plot->undone, Point, i);
+		g_autofree char *value = short_number(point->value);
+		html_put(out,
+		         "<circle class=\"undone\" cx=\"%f%%\" cy=\"%f%%\" r=\"3.5\"><title>Iteration %d, discarded: "
+		         "%s</title></circle>",
+		         x_of(plot, (double)point->iteration), y_of(plot, point->value), (int)point->iteration, value);
+	}
+}
+
 static void put_plot(GString *out, Plot plot)
 {
 	find_range(&plot);
@@ -177,25 +196,36 @@ static void put_plot(GString *out, Plot plot)
 		put_bars(out, &plot);
 	else
 		put_line(out, &plot);
+	put_undone(out, &plot);
 	html_put(out, "</svg></div></figure>\n");
 }
 
-static void put_series(GString *out, const Contract *contract, const Series *series, int64_t last)
+static void put_series(GString *out, const Report *report, const Series *series, int64_t last)
 {
-	const Predicate *predicate = contract_predicate(contract, series->predicate);
-	const Point *points = (const Point *)series->points->data;
+	const Predicate *predicate = contract_predicate(report->contract, series->predicate);
 	Plot plot = { series->by_metric ? "Measure" : "Failures", .points = series->points, .last = last };
+	g_autoptr(GArray) kept = g_array_new(false, false, sizeof(Point));
+	g_autoptr(GArray) undone = g_array_new(false, false, sizeof(Point));
+	if (series->predicate)
+		attempts_split_measures(report->events, series->predicate, kept, undone);
+	if (kept->len && undone->len) {
+		plot.points = kept;
+		plot.undone = undone;
+	}
+	const Point *points = point_at(&plot, 0);
 	g_autoptr(GString) note = g_string_new(NULL);
 	if (series->predicate)
 		g_string_append_printf(note, "%s: ", series->predicate);
 	g_string_append_printf(note, "%.6g", points->value);
-	if (series->points->len > 1)
-		g_string_append_printf(note, " → %.6g", points[series->points->len - 1].value);
+	if (plot.points->len > 1)
+		g_string_append_printf(note, " → %.6g", points[plot.points->len - 1].value);
 	if (predicate && predicate->metric.has_target) {
 		plot.has_target = true;
 		plot.target = (double)predicate->metric.target_micros / MICROS;
 		g_string_append_printf(note, ", target %.6g", plot.target);
 	}
+	if (plot.undone)
+		g_string_append(note, "; ● kept, ○ discarded");
 	plot.note = note->str;
 	put_plot(out, plot);
 }
@@ -206,7 +236,7 @@ static int by_moves(const void *a, const void *b)
 	return (first < second) - (first > second);
 }
 
-static void put_measures(GString *out, const Contract *contract, const History *history)
+static void put_measures(GString *out, const Report *report, const History *history)
 {
 	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
 	int64_t last = history->spend->len - 1;
@@ -215,9 +245,9 @@ static void put_measures(GString *out, const Contract *contract, const History *
 			g_ptr_array_add(sorted, series);
 	g_ptr_array_sort(sorted, by_moves);
 	for (guint i = 0; i < MIN(sorted->len, MOST_MEASURES); i++)
-		put_series(out, contract, sorted->pdata[i], last);
+		put_series(out, report, sorted->pdata[i], last);
 	if (history->failures->points->len && (history->failures->moves || !sorted->len))
-		put_series(out, contract, history->failures, last);
+		put_series(out, report, history->failures, last);
 }
 
 /* The member of each IterationSpend that lies at `offset`. NULL if it is always 0. */
@@ -264,7 +294,7 @@ void plots_put(GString *out, const Report *report)
 		return;
 	}
 	html_put(out, "<div class=\"plots\">\n");
-	put_measures(out, report->contract, history);
+	put_measures(out, report, history);
 	put_tasks_verified(out, report->status, history);
 	put_spend(out, history, "Tokens", offsetof(IterationSpend, tokens), counters->unreported_tokens > 0);
 	put_spend(out, history, "Cost", offsetof(IterationSpend, cost), counters->unreported_cost > 0);

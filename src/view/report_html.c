@@ -1,5 +1,6 @@
 #include "base/assets.h"
 #include "base/text.h"
+#include "view/attempts.h"
 #include "view/graph.h"
 #include "view/html_timeline.h"
 #include "view/markup.h"
@@ -364,15 +365,25 @@ static void put_caveats(GString *out, G_GNUC_UNUSED const Report *report)
 char *report_html(const Report *report)
 {
 	static const ReportPart PARTS[] = {
-		{ "style", put_style },        { "title", put_title },
-		{ "verdict", put_verdict },    { "assurances", put_assurances },
-		{ "next", put_next },          { "budgets", put_budgets },
-		{ "remarks", put_remarks },    { "plots", plots_put },
-		{ "tasks", put_tasks },        { "task_count", put_task_count },
-		{ "checks", put_checks },      { "diff", put_diff },
-		{ "timeline", html_timeline }, { "approvals", html_approvals },
-		{ "contract", put_contract },  { "audit", put_audit },
-		{ "caveats", put_caveats },    { 0 },
+		{ "style", put_style },
+		{ "title", put_title },
+		{ "verdict", put_verdict },
+		{ "assurances", put_assurances },
+		{ "next", put_next },
+		{ "budgets", put_budgets },
+		{ "remarks", put_remarks },
+		{ "plots", plots_put },
+		{ "tasks", put_tasks },
+		{ "task_count", put_task_count },
+		{ "checks", put_checks },
+		{ "diff", put_diff },
+		{ "timeline", html_timeline },
+		{ "approvals", html_approvals },
+		{ "contract", put_contract },
+		{ "audit", put_audit },
+		{ "attempts", attempts_put_html },
+		{ "caveats", put_caveats },
+		{ 0 },
 	};
 	return report_fill("assets/report/page.html", PARTS, report);
 }

@@ -1,5 +1,6 @@
 #include "base/assets.h"
 #include "base/text.h"
+#include "view/attempts.h"
 #include "view/markup.h"
 #include "view/patch.h"
 #include "view/remarks.h"
@@ -172,19 +173,13 @@ static void put_caveats(GString *out, G_GNUC_UNUSED const Report *report)
 char *report_markdown(const Report *report)
 {
 	static const ReportPart PARTS[] = {
-		{ "verdict", put_verdict },
-		{ "objective", put_objective },
-		{ "reason", put_reason },
-		{ "assurances", put_assurances },
-		{ "remarks", put_remarks },
-		{ "next", put_next },
-		{ "spend", put_spend },
-		{ "checks", put_checks },
-		{ "tasks", put_tasks },
-		{ "files", put_files },
-		{ "findings", put_findings },
-		{ "caveats", put_caveats },
-		{ 0 },
+		{ "verdict", put_verdict },   { "objective", put_objective },
+		{ "reason", put_reason },     { "assurances", put_assurances },
+		{ "remarks", put_remarks },   { "next", put_next },
+		{ "spend", put_spend },       { "checks", put_checks },
+		{ "tasks", put_tasks },       { "files", put_files },
+		{ "findings", put_findings }, { "attempts", attempts_put_markdown },
+		{ "caveats", put_caveats },   { 0 },
 	};
 	return report_fill("assets/report/summary.md", PARTS, report);
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "view/attempts.h"
 #include "view/blocks.h"
 
 enum {
@@ -14,6 +15,12 @@ enum {
 	LIST_OBJECTIVE_BYTES = 160,
 };
 
+static void put_best(Printer *printer, const Status *status)
+{
+	g_autofree char *best = attempts_name_best(status);
+	block_field(printer, "Best", best);
+}
+
 void view_summary(const json_t *status_json, bool colour, int columns, GString *out)
 {
 	g_autoptr(Status) status = status_from_json(status_json);
@@ -24,6 +31,7 @@ void view_summary(const json_t *status_json, bool colour, int columns, GString *
 	printer_end_line(&printer);
 	block_reason(&printer, status);
 	block_checks(&printer, status, SUMMARY_LINES);
+	put_best(&printer, status);
 	if (record_list_count(status->tasks) > 1 || status_count_tasks(status, ITEM_BLOCKED))
 		block_tasks(&printer, status, SUMMARY_LINES);
 	if (status->fingerprint)
@@ -48,6 +56,7 @@ void view_status(const json_t *status_json, bool colour, int columns, GString *o
 	block_budgets(&printer, status, false);
 	block_tasks(&printer, status, SCREEN_TASKS);
 	block_checks(&printer, status, SCREEN_CHECKS);
+	put_best(&printer, status);
 	block_field(&printer, "Changes", changes);
 	block_remarks(&printer, status, SCREEN_ITEMS);
 	block_next(&printer, status);

@@ -76,8 +76,9 @@ static void assert_worker_delivers(const Project *project)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(TreeScan) start = project_scan(project);
+	g_autofree char *origin = tree_snapshot(project->tree, start, NULL);
 	g_autoptr(Workspace) workspace =
-	        workspace_copy(&(Workspace){ project->root, project->tree, .scan = start }, "task", &error);
+	        workspace_copy(&(Workspace){ project->root, project->tree }, origin, "task", &error);
 	g_assert_no_error(error);
 	g_free(shell_output(workspace->root, EDIT_ALL));
 	g_assert_true(workspace_scan(workspace, TREE_CACHED, NULL));

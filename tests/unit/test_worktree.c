@@ -19,8 +19,8 @@ static Workspace *start_worker(const Project *project)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(TreeScan) scan = project_scan(project);
-	Workspace *workspace =
-	        workspace_copy(&(Workspace){ project->root, project->tree, .scan = scan }, "task", &error);
+	g_autofree char *origin = tree_snapshot(project->tree, scan, NULL);
+	Workspace *workspace = workspace_copy(&(Workspace){ project->root, project->tree }, origin, "task", &error);
 	g_assert_no_error(error);
 	g_autofree char *fingerprint = tree_fingerprint(workspace->root, NULL);
 	g_assert_cmpstr(fingerprint, ==, scan->fingerprint);
