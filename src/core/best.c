@@ -4,7 +4,7 @@
 #include "core/budget.h"
 #include "core/evidence.h"
 #include "core/rank.h"
-#include "core/rounds.h"
+#include "core/round_state.h"
 #include "core/scope.h"
 
 #include <inttypes.h>

@@ -20,6 +20,7 @@ sources += files(
   'package_scripts.c',
   'progress.c',
   'rank.c',
+  'round_state.c',
   'rounds.c',
   'run_options.c',
   'scope.c',

@@ -1,7 +1,7 @@
 #include "core/progress.h"
 
 #include "core/chain.h"
-#include "core/rounds.h"
+#include "core/round_state.h"
 
 #include <inttypes.h>
 

@@ -12,64 +12,6 @@
 
 #include <inttypes.h>
 
-enum {
-	/* After so many, no other work is merged while the task is redone. So a task needs at most one more iteration.
-	 */
-	MAX_CLASHES = 2,
-};
-
-bool rounds_are_optimistic(const State *state)
-{
-	const RunOptions *options = &state->run_options;
-	return state->runner && options->optimistic.value && options->parallel.value > 1;
-}
-
-bool rounds_are_used(const State *state)
-{
-	return rounds_are_optimistic(state) || (state->runner && state->run_options.best_of.value > 1);
-}
-
-bool rounds_any_is_open(const State *state)
-{
-	EACH (Task, task, state->contract->tasks)
-		if (state_task(state, task)->round.is_open)
-			return true;
-	return false;
-}
-
-static bool has_attempt(const State *state, const Task *task)
-{
-	EACH (Attempt, attempt, state->attempts)
-		if (attempt->role == ROLE_WORKER && text_equal(attempt->task, task->id))
-			return true;
-	return false;
-}
-
-/* The task that has clashed too often and is being redone; or NULL. */
-static const Task *task_with_right_of_way(const State *state)
-{
-	EACH (Task, task, state->contract->tasks)
-		if (state_task(state, task)->round.is_open && state_task(state, task)->clashes >= MAX_CLASHES)
-			return task;
-	return NULL;
-}
-
-bool rounds_have_room(const State *state, const Task *task, GError **error)
-{
-	/* Work that only waits for its merge takes no worker. */
-	int64_t busy = 0;
-	EACH (Task, other, state->contract->tasks)
-		if (state_task(state, other)->round.is_open)
-			busy += !rounds_are_optimistic(state) || has_attempt(state, other);
-	bool is_full = busy >= MIN(MAX(state->run_options.parallel.value, 1), state->contract->limits.max_workers);
-	bool needs_still_tree = state_task(state, task)->clashes >= MAX_CLASHES;
-	if (is_full || state_task(state, task)->round.is_open || state_running_attempt(state, task) ||
-	    (needs_still_tree && (state->merge.task || task_with_right_of_way(state))))
-		return fail(error, EXIT_REFUSED, "too-many-workers",
-		            "task %s has to wait for the attempts that are under way.", task->id);
-	return true;
-}
-
 int64_t rounds_size(const State *state, const Task *task)
 {
 	/* What may happen only once, or be used by only one, cannot be raced for. */
@@ -91,12 +33,6 @@ bool rounds_may_call(const State *state, const Facts *facts, const Task *task)
 		return false;
 	g_autofree char *barred = budget_bars_iteration(state, facts, budget_in_hand(state));
 	return !barred && chain_has_agent(state, facts->now_ms, ROLE_WORKER, task);
-}
-
-bool rounds_attempt_is_needless(const State *state, const Attempt *attempt)
-{
-	const Task *task = attempt && attempt->in_round ? contract_task(state->contract, attempt->task) : NULL;
-	return task && !state_task(state, task)->round.is_open;
 }
 
 void rounds_record(Transition *transition, const AttemptReport *report, const Attempt *attempt)
@@ -143,7 +79,7 @@ static bool has_metric(const Task *task)
 const Candidate *rounds_next_candidate(const State *state, const Task *task)
 {
 	const Round *round = &state_task(state, task)->round;
-	bool is_at_work = has_attempt(state, task);
+	bool is_at_work = rounds_has_worker(state, task);
 	/* Figures are taken once the rivals have left the machine to them. */
 	if (!round->is_open || state_task(state, task)->status == TASK_BLOCKED || (is_at_work && has_metric(task)))
 		return NULL;
@@ -163,7 +99,7 @@ Step rounds_merge_step(const State *state)
 	Step step = { STEP_DONE };
 	if (state->merge.task)
 		return step;
-	const Task *only = task_with_right_of_way(state);
+	const Task *only = rounds_right_of_way(state);
 	int64_t oldest = INT64_MAX;
 	EACH (Task, task, state->contract->tasks) {
 		if (!state_task(state, task)->round.is_open || (only && task != only))
@@ -212,18 +148,6 @@ void rounds_conflict(Transition *transition, const Task *task, char *const *path
 	g_autofree char *text = text_preview(whole, LINE_MAX_BYTES);
 	EMIT(transition, EVENT_CONFLICTED, .task = task->id, .attempt = candidate->id,
 	     .iteration = candidate->iteration, .paths = paths, .text = text);
-}
-
-bool rounds_is_on_trial(const State *state, const Task *task)
-{
-	return state->merge.is_trial && task && text_equal(state->merge.task, task->id);
-}
-
-bool rounds_failure_is_clash(const State *state, const Task *task)
-{
-	const Merge *merge = &state->merge;
-	return rounds_are_optimistic(state) && text_equal(merge->task, task->id) && merge->is_overtaken &&
-	       !text_equal(merge->before, merge->after) && state_task(state, task)->clashes < MAX_CLASHES;
 }
 
 static bool passes_checks(const State *state, const Facts *facts, const Task *task)
@@ -351,7 +275,7 @@ void rounds_upkeep(Transition *transition)
 		if (!round->is_open || text_equal(state->merge.task, task->id))
 			continue;
 		bool is_blocked = task_state->status == TASK_BLOCKED;
-		if (!is_blocked && (has_attempt(state, task) || rounds_next_candidate(state, task)))
+		if (!is_blocked && (rounds_has_worker(state, task) || rounds_next_candidate(state, task)))
 			continue;
 		g_autofree char *failure = is_blocked ? NULL : g_strdup(round->failure);
 		const char *why = round->is_race ? "no attempt of the round was any better" : "the attempt failed";

@@ -17,15 +17,7 @@
 
 #include "core/attempt.h"
 #include "core/next.h"
-
-/* Whether the present runner's workers work in rounds; and whether on tasks whose scopes overlap. */
-bool rounds_are_used(const State *state);
-bool rounds_are_optimistic(const State *state);
-
-bool rounds_any_is_open(const State *state);
-
-/* Whether a round for this task can begin beside those that are open. `error` may be NULL. */
-bool rounds_have_room(const State *state, const Task *task, GError **error);
+#include "core/round_state.h"
 
 /* How many attempts a round that began now would make; at least 1. */
 int64_t rounds_size(const State *state, const Task *task);
@@ -35,9 +27,6 @@ void rounds_begin(Transition *transition, const Task *task, const char *origin, 
 
 /* Whether one more call may start in the task's round. */
 bool rounds_may_call(const State *state, const Facts *facts, const Task *task);
-
-/* Whether the round of an attempt is over, so that its agent is to be stopped. `attempt` may be NULL. */
-bool rounds_attempt_is_needless(const State *state, const Attempt *attempt);
 
 /* For attempt_end(). */
 void rounds_record(Transition *transition, const AttemptReport *report, const Attempt *attempt);
@@ -61,12 +50,6 @@ char *rounds_take_out(Transition *transition);
 /* Ends STEP_SWITCH. `left` are the files that stay as someone changed them; `fault` is why nothing was done, or NULL.
  */
 void rounds_switched(Transition *transition, char *const *left, const char *fault);
-
-/* Whether the task's work is in the tree as a trial. */
-bool rounds_is_on_trial(const State *state, const Task *task);
-
-/* Whether a failed check of the task may be due to another task's work, which was merged while it was being made. */
-bool rounds_failure_is_clash(const State *state, const Task *task);
 
 /* For lifecycle_upkeep(): ends the rounds that have nothing left to try. */
 void rounds_upkeep(Transition *transition);

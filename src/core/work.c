@@ -8,7 +8,7 @@
 #include "core/gates.h"
 #include "core/holds.h"
 #include "core/progress.h"
-#include "core/rounds.h"
+#include "core/round_state.h"
 #include "core/scope.h"
 
 #include <inttypes.h>
