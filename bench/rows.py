@@ -229,7 +229,7 @@ def attached_goal(bench: Workbench) -> Path:
 
 def hook(bench: Workbench, root: Path, name: str, expected: str, **fields: Any) -> Sample:
     event = json.loads((HOOK_EVENTS / f"{name}.json").read_text())
-    event.update(session_id="bench", cwd=root, transcript_path=bench.write("transcript.jsonl", ""), **fields)
+    event.update({"session_id": "bench", "cwd": root, "transcript_path": bench.write("transcript.jsonl", ""), **fields})
     sample = bench.raphael(root, "hook", stdin=json.dumps(event, default=str))
     bench.require(expected in bench.output, expected)
     return sample
@@ -244,20 +244,50 @@ def deny_hook(bench: Workbench) -> Sides:
     ]
 
 
+def counters(bench: Workbench, root: Path) -> Any:
+    bench.raphael(root, "status", "--json")
+    return bench.answer["counters"]
+
+
+def stop(bench: Workbench, root: Path, **fields: Any) -> Sample:
+    before = counters(bench, root)["iterations"]
+    sample = hook(bench, root, "Stop", '"block"', prompt_id=uuid.uuid4(), **fields)
+    bench.require(counters(bench, root)["iterations"] == before + 1, "one more iteration")
+    return sample
+
+
 def stop_hook(bench: Workbench) -> Sides:
-    root = attached_goal(bench)
+    return [
+        partial(stop, bench, attached_goal(bench)),
+        partial(bench.run, bench.scratch, bench.program("node"), "-e", "0"),
+    ]
 
-    def iterations() -> int:
-        bench.raphael(root, "status", "--json")
-        return int(bench.answer["counters"]["iterations"])
 
-    def stop() -> Sample:
-        before = iterations()
-        sample = hook(bench, root, "Stop", '"block"', prompt_id=uuid.uuid4())
-        bench.require(iterations() == before + 1, "one more iteration")
+def long_transcript(bench: Workbench) -> Sides:
+    """As in a session, the transcript has grown by one reply since the last Stop."""
+    root, transcript = attached_goal(bench), bench.scratch / "long.jsonl"
+
+    def add_replies(count: int) -> None:
+        with open(transcript, "a") as file:
+            for _ in range(count):
+                usage = {"input_tokens": 3, "output_tokens": 7}
+                message = {
+                    "id": str(uuid.uuid4()),
+                    "usage": usage,
+                    "content": [{"type": "text", "text": "word " * 400}],
+                }
+                print(json.dumps({"type": "assistant", "message": message}), file=file)
+
+    def long() -> Sample:
+        add_replies(1)
+        before = counters(bench, root)["tokens"] or 0
+        sample = stop(bench, root, transcript_path=transcript)
+        bench.require(counters(bench, root)["tokens"] == before + 10, "the tokens of one reply")
         return sample
 
-    return [stop, partial(bench.run, root, bench.program("node"), "-e", "0")]
+    add_replies(10_000)
+    stop(bench, root, transcript_path=transcript)
+    return [long, partial(stop, bench, root)]
 
 
 def many_tasks(words: list[str], bench: Workbench) -> Sides:
@@ -276,21 +306,100 @@ def many_files(bench: Workbench) -> Sides:
     return [partial(open_goal, bench, tree(bench, count)) for count in (BIG, MEDIUM)]
 
 
-def three_workers(bench: Workbench) -> Sides:
-    names = ["one", "two", "three"]
-    checks = [{"id": name, "command": ["sh", "-c", f"test -e src/{name}"]} for name in names]
-    goal = contract(bench, predicates=checks, tasks=[task(name, f"src/{name}", name) for name in names])
-    agent = script(bench, 'sleep 3; echo done > "src/$RAPHAEL_TASK"')
-    source, root = tree(bench, SMALL), bench.scratch / "project"
+def fresh_copy(bench: Workbench, count: int) -> Path:
+    """A project that a row may change. The copy is on the disk, so that no sync of the row has to write it."""
+    root = bench.scratch / "project"
+    shutil.rmtree(root, ignore_errors=True)
+    shutil.copytree(tree(bench, count), root)
+    bench.git(root, "update-index", "-q", "--refresh")
+    os.sync()
+    return root
 
-    def measure(*options: str) -> Sample:
-        shutil.rmtree(root, ignore_errors=True)
-        shutil.copytree(source, root)
-        sample = bench.raphael(root, "run", "--json", "--contract", goal, "--agent-cmd", agent, *options)
-        bench.require(bench.answer["counters"]["iterations"] == len(names), "one iteration for each task")
+
+def run_to_success(bench: Workbench, iterations: int, *words: str | Path) -> Sample:
+    sample = bench.raphael(fresh_copy(bench, SMALL), "run", "--json", *words)
+    bench.require(bench.answer["counters"]["iterations"] == iterations, f"{iterations} iterations")
+    return sample
+
+
+def file_makers(bench: Workbench, names: list[str], scope: str, seconds: int) -> list[str | Path]:
+    """The options of a goal in which each task takes so long to make a file of its name."""
+    checks = [{"id": name, "command": ["sh", "-c", f"test -e src/{name}"]} for name in names]
+    goal = contract(bench, predicates=checks, tasks=[task(name, scope.format(name), name) for name in names])
+    return ["--contract", goal, "--agent-cmd", script(bench, f'sleep {seconds}; echo done > "src/$RAPHAEL_TASK"')]
+
+
+def three_workers(bench: Workbench) -> Sides:
+    serial = partial(run_to_success, bench, 3, *file_makers(bench, ["one", "two", "three"], "src/{}", 3))
+    return [partial(serial, "--parallel", "3"), serial]
+
+
+def list_words(bench: Workbench, count: int, seconds: int) -> list[str | Path]:
+    """The options that run a list. Each task may change anything, and makes one file."""
+    plan = bench.write(f"plan-{count}.md", "".join(f"- [ ] Make part {number}\n" for number in range(count)))
+    pause = f"sleep {seconds}; " if seconds else ""
+    agent = script(bench, pause + 'echo done > "src/$RAPHAEL_TASK"')
+    reviewer = bench.write("reviewer.sh", """echo '{"verdict": "approve", "findings": []}'""")
+    return ["--from", plan, "--check", "test -d src", "--agent-cmd", agent, "--review-agent-cmd", f"sh '{reviewer}'"]
+
+
+def optimistic_workers(bench: Workbench) -> Sides:
+    serial = partial(run_to_success, bench, 12, *list_words(bench, 12, 2))
+    return [partial(serial, "--parallel", "4", "--max-workers", "4", "--optimistic"), serial]
+
+
+def race(bench: Workbench) -> Sides:
+    words = file_makers(bench, ["one"], "src", 3)
+    return [partial(run_to_success, bench, 4, *words, "--best-of", "4"), partial(run_to_success, bench, 1, *words)]
+
+
+def long_list(bench: Workbench) -> Sides:
+    return [partial(run_to_success, bench, count, *list_words(bench, count, 0)) for count in (200, 20)]
+
+
+def restore_all(bench: Workbench) -> Sides:
+    root = fresh_copy(bench, MEDIUM)
+    open_goal(bench, root)
+    paths = list(root.glob("src/**/*.js"))
+
+    def measure(undo: Side) -> Sample:
+        shutil.rmtree(root / ".raphael-loop/bench/restored", ignore_errors=True)
+        for path in paths:
+            with open(path, "a") as file:
+                file.write("// changed\n")
+        os.sync()
+        sample = undo()
+        bench.git(root, "status", "--porcelain")
+        bench.require(not bench.output, "no change that is left")
         return sample
 
-    return [partial(measure, "--parallel", "3"), measure]
+    return [
+        partial(measure, partial(bench.raphael, root, "restore", "src")),
+        partial(measure, partial(bench.git, root, "checkout", "--", "src")),
+    ]
+
+
+def clean_copy(bench: Workbench) -> Sides:
+    """The difference between a run with `--clean` and one without."""
+    root, worktree = fresh_copy(bench, MEDIUM), bench.scratch / "worktree"
+    agent = script(bench, "echo done > src/one")
+
+    def run(*options: str) -> Sample:
+        (root / "src/one").unlink(missing_ok=True)
+        without_goal(root)
+        os.sync()
+        words = ["Make one", "--check", "test -e src/one", "--agent-cmd", agent, "--no-review", *options]
+        sample = bench.raphael(root, "run", "--json", *words)
+        bench.require(("clean copy" in bench.answer["reason"]) == bool(options), "a clean copy only with --clean")
+        return sample
+
+    def add_worktree() -> Sample:
+        os.sync()
+        sample = bench.git(root, "worktree", "add", "--detach", str(worktree))
+        bench.git(root, "worktree", "remove", str(worktree))
+        return sample
+
+    return [lambda: run("--clean") - run(), add_worktree]
 
 
 def huge_file(bench: Workbench) -> Sides:
@@ -332,11 +441,17 @@ ROWS = [
     Row("history", "2,000 iterations", "200", 12, long_history, 3, warm_ups=0),
     Row("hook-deny", "PreToolUse hook that denies an edit", "`true`", 2.5, deny_hook, 301, warm_ups=5),
     Row("hook-stop", "Stop hook that settles an iteration", "`node -e 0`", 0.25, stop_hook, 51, warm_ups=3),
+    Row("hook-transcript", "Stop hook, 20 MB of transcript", "none", 1.5, long_transcript, 31, warm_ups=3),
     tasks_row("init"),
     tasks_row("next", "next"),
     tasks_row("claim", "claim", "--task", "t0", "--owner", "bench"),
     Row("files-init", "`init`, 100,000 files", "10,000", 12, many_files, 3),
     Row("parallel", "three tasks of 3 s, `--parallel 3`", "serial", 0.45, three_workers, 3, warm_ups=0),
+    Row("optimistic", "12 tasks of 2 s, `--optimistic` on 4", "serial", 0.33, optimistic_workers, 3, warm_ups=0),
+    Row("best-of", "`--best-of 4`, an agent of 3 s", "one attempt", 1.2, race, 3, warm_ups=0),
+    Row("list", "a list of 200 tasks", "20", 12, long_list, 3),
+    Row("restore", "`restore`, 10,000 files", "`git checkout`", 3, restore_all, 5),
+    Row("clean", "what `--clean` adds, 10,000 files", "`git worktree add`", 2.5, clean_copy, 5),
     Row("wait-cpu", "CPU of a runner on hold", "", 1, partial(on_hold, share_of_a_core), 3, warm_ups=0, unit="%"),
     Row("wait-wake", "from the end of a hold to the agent", "", 1000, partial(on_hold, time_to_wake), 11, warm_ups=0),
     Row("hud-cpu", "CPU of an idle HUD", "", 1, idle_hud, 3, warm_ups=0, unit="%"),
@@ -346,6 +461,7 @@ ROWS = [
     memory("hook-stop", "the Stop hook", 8, stop_hook, 5),
     memory("small", "200 iterations, 200 files", 8, small_loop, 3),
     memory("big", "200 iterations, 100,000 files", 64, big_run, 1),
+    memory("race", "`--best-of 4`, 200 files", 16, race, 1),
     memory("flood", "a run whose agent prints 1 GB", 32, flood, 1),
     memory("file", "`fingerprint`, one file of 4 GiB", 8, huge_file, 1),
     memory_growth("tasks", "`init`, 10,000 tasks", "1,000", partial(many_tasks, [])),
