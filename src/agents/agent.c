@@ -128,28 +128,3 @@ GStrv agent_environment(const char *goal_folder, const char *state_path)
 		return g_environ_unsetenv(env, "RAPHAEL_STATE");
 	return g_environ_setenv(env, "RAPHAEL_STATE", state_path, true);
 }
-
-static void read_any_transcript(CallProgress *progress, const char *type, const json_t *event)
-{
-	claude_read_transcript(progress, type, event);
-	codex_read_transcript(progress, type, event);
-}
-
-static void read_transcript_line(const char *line, size_t length, void *progress)
-{
-	call_progress_read_line(progress, read_any_transcript, line, length);
-}
-
-AgentUsage agent_transcript_usage(const char *path, json_t **quota)
-{
-	g_auto(Lines) lines = { 0 };
-	g_auto(CallProgress) progress;
-	call_progress_init(&progress);
-	progress.logs.current = path;
-	if (path)
-		lines_follow(&lines, path, read_transcript_line, &progress);
-	lines_flush(&lines, read_transcript_line, &progress);
-	if (quota)
-		*quota = json_incref(progress.quota);
-	return call_progress_spent(&progress);
-}

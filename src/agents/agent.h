@@ -118,12 +118,6 @@ void agent_call_free(AgentCall *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgentCall, agent_call_free)
 
 /*
- * The tokens of a whole session so far, from the transcript file (or NULL) that Claude Code or Codex names
- * to a hook. `*quota`, if wanted, gets the last rate limits that it states, or NULL.
- */
-AgentUsage agent_transcript_usage(const char *path, json_t **quota);
-
-/*
  * The last JSON object in a message that has `key`, whatever prose or code fences surround it. NULL if
  * there is none, or if the last one is broken: an earlier example must not stand in for it.
  */

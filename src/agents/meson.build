@@ -18,5 +18,6 @@ sources += files(
   'program.c',
   'registration.c',
   'roles.c',
+  'transcript.c',
   'usage.c',
 )

@@ -43,7 +43,7 @@ static void note_activity(const Goal *goal, const HookEvent *event, const char *
 static AgentUsage take_usage(Goal *goal, const HookEvent *event)
 {
 	g_auto(Turns) turns = turns_load(goal);
-	AgentUsage total = agent_transcript_usage(event->transcript, NULL);
+	AgentUsage total = turns_read_transcript(goal, event, NULL);
 	AgentUsage gain = turns_take_usage(&turns, event->transcript, &total);
 	turns_save(&turns, goal);
 	return gain;

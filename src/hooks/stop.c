@@ -130,7 +130,7 @@ static bool charge_turn(Stop *stop, GError **error)
 	Goal *goal = stop->goal;
 	const HookEvent *event = stop->event;
 	json_auto_t *quota = NULL;
-	AgentUsage total = agent_transcript_usage(event->transcript, &quota);
+	AgentUsage total = turns_read_transcript(goal, event, &quota);
 	if (!recover_and_begin(goal, error))
 		return false;
 	g_auto(Turns) turns = turns_load(goal);

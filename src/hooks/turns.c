@@ -1,9 +1,11 @@
 #include "hooks/turns.h"
 
+#include "agents/transcript.h"
 #include "base/clock.h"
 #include "base/hash.h"
 
 #define TURNS_FILE "turns.json"
+#define BOOKMARK_FILE "transcript.cache"
 #define TURNS_MAX_BYTES (4 * MIB)
 #define REMEMBERED_MS (24 * HOUR_MS)
 
@@ -69,6 +71,13 @@ bool turns_see(Turns *turns, const char *thread, const char *turn, const char *e
 	bool remembered = json_get_integer(turns->seen, key) > now_ms - REMEMBERED_MS;
 	keep(turns->seen, key, json_integer(now_ms), KEPT_EVENTS);
 	return remembered;
+}
+
+AgentUsage turns_read_transcript(const Goal *goal, const HookEvent *event, json_t **quota)
+{
+	/* A sub-agent's is read once, and must not displace the session's. */
+	g_autofree char *bookmark = event->agent_id ? NULL : goal_path(goal, BOOKMARK_FILE);
+	return agent_transcript_usage(event->transcript, bookmark, quota);
 }
 
 /* A total that has shrunk belongs to a transcript that was begun anew. */

@@ -6,6 +6,7 @@
 #pragma once
 #include "agents/usage.h"
 #include "goal/goal.h"
+#include "hooks/hook_event.h"
 
 typedef struct {
 	json_t *seen;        /* by key, when; the oldest first */
@@ -24,6 +25,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Turns, turns_clear)
 
 /* Remembers this event of this turn (or NULL), and tells whether it was seen before, within 24 hours. */
 bool turns_see(Turns *turns, const char *thread, const char *turn, const char *event);
+
+/* agent_transcript_usage() of the event's transcript. It needs no lock. */
+AgentUsage turns_read_transcript(const Goal *goal, const HookEvent *event, json_t **quota);
 
 /* What `total`, the sum of the transcript at `path`, has gained since it was last taken. */
 AgentUsage turns_take_usage(Turns *turns, const char *path, const AgentUsage *total);

@@ -2,6 +2,7 @@
 #include "target.h"
 
 #include "agents/adapter.h"
+#include "agents/transcript.h"
 
 typedef struct {
 	const AgentProgram *program;
@@ -56,7 +57,7 @@ void feed_agent(const GString *input)
 		read_as(programs[i], input);
 	g_autofree char *path = scratch_write("transcript.jsonl", input);
 	json_auto_t *quota = NULL;
-	assert_plausible(agent_transcript_usage(path, &quota));
+	assert_plausible(agent_transcript_usage(path, NULL, &quota));
 	assert_plausible(agent_usage_read(path));
 	g_autofree char *message = g_utf8_make_valid(input->str, (gssize)input->len);
 	json_decref(agent_message_object(message, "verdict"));

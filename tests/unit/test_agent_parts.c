@@ -1,5 +1,7 @@
 /* Usage files, transcripts, and the JSON in a final message. */
 #include "agents/agent.h"
+#include "agents/transcript.h"
+#include "base/file.h"
 #include "scratch.h"
 
 #include <sys/stat.h>
@@ -66,11 +68,11 @@ static void test_captured_transcripts(void)
 {
 	const char *claude = g_test_get_filename(G_TEST_DIST, "../hosts/captures/claude/transcript-usage.jsonl", NULL);
 	const char *codex = g_test_get_filename(G_TEST_DIST, "../hosts/captures/codex/transcript-usage.jsonl", NULL);
-	g_assert_cmpint(agent_transcript_usage(claude, NULL).tokens, ==, 110);
-	g_assert_cmpint(agent_transcript_usage(codex, NULL).tokens, ==, 1540);
-	g_assert_cmpint(agent_transcript_usage(codex, NULL).cache_read_tokens, ==, 560);
+	g_assert_cmpint(agent_transcript_usage(claude, NULL, NULL).tokens, ==, 110);
+	g_assert_cmpint(agent_transcript_usage(codex, NULL, NULL).tokens, ==, 1540);
+	g_assert_cmpint(agent_transcript_usage(codex, NULL, NULL).cache_read_tokens, ==, 560);
 	g_autofree char *empty = scratch_file("");
-	g_assert_false(agent_transcript_usage(empty, NULL).has_tokens);
+	g_assert_false(agent_transcript_usage(empty, NULL, NULL).has_tokens);
 }
 
 static void test_each_reply_counts_once(void)
@@ -83,7 +85,47 @@ static void test_each_reply_counts_once(void)
 		        "\"cache_creation_input_tokens\":2,\"output_tokens\":%d}}}",
 		        line / 3, line % 3 + 1);
 	g_autofree char *path = scratch_file(text->str);
-	g_assert_cmpint(agent_transcript_usage(path, NULL).tokens, ==, 10000);
+	g_assert_cmpint(agent_transcript_usage(path, NULL, NULL).tokens, ==, 10000);
+}
+
+static void add_replies(GString *text, int first, int end, int output_tokens)
+{
+	for (int id = first; id < end; id++)
+		g_string_append_printf(
+		        text, "{\"type\":\"assistant\",\"message\":{\"id\":\"m%d\",\"usage\":{\"output_tokens\":%d}}}\n",
+		        id, output_tokens);
+}
+
+static int64_t tokens_once_written(const char *path, const GString *text, const char *bookmark)
+{
+	g_assert_true(file_write(path, text->str, text->len, NULL));
+	return agent_transcript_usage(path, bookmark, NULL).tokens;
+}
+
+static void test_reading_on_from_a_bookmark(void)
+{
+	g_autofree char *path = scratch_file("");
+	g_autofree char *bookmark = g_strconcat(path, ".bookmark", NULL);
+	g_autoptr(GString) text = g_string_new(NULL);
+	add_replies(text, 0, 2000, 1);
+	g_assert_cmpint(tokens_once_written(path, text, bookmark), ==, 2000);
+
+	/* A reply is revised, and the last line is only half written. */
+	add_replies(text, 1900, 1901, 5);
+	add_replies(text, 2000, 2010, 1);
+	g_autoptr(GString) half = g_string_new_len(text->str, (gssize)text->len - 10);
+	g_assert_cmpint(tokens_once_written(path, half, bookmark), ==, 2013);
+	g_assert_cmpint(tokens_once_written(path, text, bookmark), ==, 2014);
+
+	/* What lies before the bookmark is not read again. */
+	*strstr(text->str + text->len / 2, "output_tokens") = 'X';
+	g_assert_cmpint(tokens_once_written(path, text, bookmark), ==, 2014);
+
+	g_string_truncate(text, 0);
+	add_replies(text, 0, 3000, 2);
+	g_assert_cmpint(tokens_once_written(path, text, bookmark), ==, 6000);
+	g_assert_true(file_write(bookmark, "{", 1, NULL));
+	g_assert_cmpint(tokens_once_written(path, text, bookmark), ==, 6000);
 }
 
 static void test_object_in_a_message(void)
@@ -118,6 +160,7 @@ int main(int argc, char **argv)
 	add_with_scratch("/usage/rewritten", test_shorter_usage_replaces_longer);
 	add_with_scratch("/transcript/captured", test_captured_transcripts);
 	add_with_scratch("/transcript/repeats", test_each_reply_counts_once);
+	add_with_scratch("/transcript/bookmark", test_reading_on_from_a_bookmark);
 	g_test_add_func("/message/object", test_object_in_a_message);
 	return g_test_run();
 }
