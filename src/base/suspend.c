@@ -13,6 +13,7 @@ typedef struct {
 static const int STOP_SIGNALS[] = { SIGTSTP, SIGTTIN, SIGTTOU };
 
 static GSList *listeners;
+static bool is_suspending;
 static volatile sig_atomic_t asked;
 
 static void note_stop_signal(int number)
@@ -51,9 +52,13 @@ void suspend_stop_listening(const void *data)
 	suspend_if_asked();
 }
 
+/* From a copy of the list, since a listener may start and end children, which listen too. */
 static void tell_listeners(bool suspended)
 {
-	for (const GSList *link = listeners; link; link = link->next) {
+	g_autoptr(GSList) in_order = g_slist_copy(listeners);
+	if (!suspended)
+		in_order = g_slist_reverse(in_order);
+	for (const GSList *link = in_order; link; link = link->next) {
 		const Listener *listener = link->data;
 		listener->call(suspended, listener->data);
 	}
@@ -61,8 +66,9 @@ static void tell_listeners(bool suspended)
 
 void suspend_if_asked(void)
 {
-	if (!asked)
+	if (!asked || is_suspending)
 		return;
+	is_suspending = true;
 	tell_listeners(true);
 	int64_t stopped_ms = clock_monotonic_ms();
 	int number = asked;
@@ -73,4 +79,5 @@ void suspend_if_asked(void)
 		replace_handlers(SIG_DFL, note_stop_signal);
 	clock_leave_out(clock_monotonic_ms() - stopped_ms);
 	tell_listeners(false);
+	is_suspending = false;
 }

@@ -7,7 +7,10 @@
 #pragma once
 #include "base/error.h"
 
-/* Called with true before the process stops, newest listener first, and with false once it goes on. */
+/*
+ * Called with true before the process stops, newest listener first, and with false once it goes on, oldest first. It
+ * may run a child to its end.
+ */
 typedef void SuspendListener(bool suspended, void *data);
 
 void suspend_listen(SuspendListener *listener, void *data);

@@ -61,7 +61,8 @@ static bool agent_may_be_at_work(const Goal *goal)
 	EACH (Task, task, goal->state->contract->tasks)
 		if (state_task(goal->state, task)->lease_ms)
 			return true;
-	return goal->runner_alive || goal->state->session || goal_caller_is_agent();
+	/* After a runner has died, it is for the next one to sort out what has changed since. */
+	return goal->runner_alive || goal->state->runner || goal->state->session || goal_caller_is_agent();
 }
 
 static json_t *pause_change(Goal *goal, Invocation *invocation, GError **error)

@@ -13,14 +13,16 @@
 #include "steps/start_worktree.h"
 #include "steps/user_commands.h"
 
-/* What --notify is told of a goal whose state has gone under its runner; NULL if it is there. */
-static json_t *note_if_removed(Goal *goal)
+/* What --notify is told of a runner that its state, the disk or git has failed; else NULL. */
+static json_t *describe_failure(Goal *goal, const GError *fault)
 {
-	if (!state_folder_note_if_removed(goal))
+	if (error_status(fault) != EXIT_STATE)
 		return NULL;
 	goal->transition.facts.tree = (TreeFacts){ 0 };
+	goal->runner_alive = false;
 	json_t *status = goal_status(goal);
-	json_set_text(status, "reason", "the goal's state was removed while its agent was at work");
+	g_autofree char *reason = goal_mask(goal, fault->message);
+	json_set_text(status, "reason", reason);
 	json_set_text(status, "continuation", "needs-human");
 	return status;
 }
@@ -28,8 +30,13 @@ static json_t *note_if_removed(Goal *goal)
 /* Takes the goal, and frees it before --notify runs, which may then resume it. */
 static json_t *run_goal(Invocation *invocation, Goal *goal, const RunnerSetup *setup, Lift lift, GError **error)
 {
-	json_t *status = runner_run(goal, setup, lift, json_get_string(invocation->args, "answer"), error);
-	json_auto_t *news = status ? json_incref(status) : note_if_removed(goal);
+	GError *fault = NULL;
+	json_t *status = runner_run(goal, setup, lift, json_get_string(invocation->args, "answer"), &fault);
+	json_auto_t *news = status ? json_incref(status) : describe_failure(goal, fault);
+	if (!status) {
+		state_folder_note_if_removed(goal);
+		g_propagate_error(error, fault);
+	}
 	Outcome outcome = goal->state->outcome;
 	Observer observer = goal->observer;
 	goal_free(goal);

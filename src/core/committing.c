@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "core/holds.h"
 #include "core/list_rules.h"
 #include "core/ownership.h"
 #include "core/progress.h"
@@ -83,6 +84,24 @@ void committing_refused(Transition *transition, const Task *task, const char *wh
 		work_reopen(transition, blamed, why, (char *[]){ finding, NULL });
 	progress_stalled(transition, blamed, why);
 	work_recover(transition, blamed, signature, "mend what the hook complains of");
+}
+
+void committing_message_refused(Transition *transition, const Task *task, const char *why, const char *output)
+{
+	g_autofree char *printed = last_part(output);
+	g_autofree char *advice =
+	        g_strconcat(printed, *printed ? "\n" : "",
+	                    "This repository has rules for commit messages. Do not commit; begin your "
+	                    "final message with a line that suits them: " COMMIT_SUBJECT_MARK "\"...\"",
+	                    NULL);
+	committing_refused(transition, task, why, advice);
+	if (transition->state->contract->tasks->len > 1)
+		holds_add_note(transition, advice);
+}
+
+bool committing_may_reword(const State *state, const char *why)
+{
+	return !state->commits.fault || !g_str_has_prefix(state->commits.fault, why);
 }
 
 static GStrv first_entries(char *const *strings)

@@ -7,6 +7,9 @@
 /* What a hook's refusal is, among the gates that can reject. */
 #define GATE_COMMIT "commit"
 
+/* A worker words the subject of its commit with this, and the subject in double quotes. */
+#define COMMIT_SUBJECT_MARK "Commit subject: "
+
 /*
  * Whether the commit for `task` may hold the change to `path`, which the tasks `authors` made. A NULL task is the
  * closing commit, for which every check and gate has passed on the whole tree.
@@ -28,6 +31,13 @@ void committing_rewritten(Transition *transition, const Task *task);
 
 /* The pre-commit hook refused: `why`, and what it printed, go to the worker, and count as a failure. */
 void committing_refused(Transition *transition, const Task *task, const char *why, const char *output);
+
+/*
+ * The same for a hook that refused the message; the worker is asked for a subject. The hook may want what no subject
+ * can give, so ask committing_may_reword() first: it is false if the last commit failed in the same way.
+ */
+void committing_message_refused(Transition *transition, const Task *task, const char *why, const char *output);
+bool committing_may_reword(const State *state, const char *why);
 
 /* Journals, if it is news, each of the goal's changes that is not committed, with its reason. */
 void committing_note_uncommitted(Transition *transition, char *const *paths, char *const *reasons);

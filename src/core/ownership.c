@@ -71,8 +71,8 @@ char *ownership_why_conflicted(char *const *paths)
 {
 	g_autofree char *named = strings_summary(paths, SHOWN_PATHS);
 	return g_strdup_printf(
-	        "a commit of yours and the goal's own work changed the same lines of %s, so the two cannot "
-	        "be told apart. Take each file as yours with `raphael approve --change PATH`",
+	        "you and the goal changed the same lines of %s, so the two cannot be told apart. Take each file as "
+	        "yours with `raphael approve --change PATH`, or undo both changes with `raphael restore PATH`",
 	        named);
 }
 
@@ -82,7 +82,7 @@ void ownership_upkeep(Transition *transition)
 		holds_pause(transition, "%s", transition->facts.needs_person);
 }
 
-void ownership_question_late_changes(Transition *transition, char *const *paths)
+void ownership_question(Transition *transition, char *const *paths, const char *why)
 {
 	g_auto(GStrv) violations = scope_violations(transition->state, &transition->facts);
 	g_auto(GStrv) questioned = NULL;
@@ -93,7 +93,7 @@ void ownership_question_late_changes(Transition *transition, char *const *paths)
 		return;
 	g_autofree char *named = strings_summary(questioned, SHOWN_PATHS);
 	holds_pause(transition,
-	            "%s changed after the last runner died, by your hand or by its agent's. Keep what is yours with "
+	            "%s %s, so it may not be the agent's change. Keep what is yours with "
 	            "`raphael approve --change PATH`; the rest counts as a violation",
-	            named);
+	            named, why);
 }

@@ -32,14 +32,14 @@ void ownership_note_ignored(Transition *transition, const char *baseline);
 /* Why the goal cannot go on at this HEAD, or NULL. */
 char *ownership_why_elsewhere(const State *state, const HeadFacts *head);
 
-/* The same for files in which a person's commit and the goal changed the same lines. */
+/* The same for files in which a person and the goal changed the same lines. */
 char *ownership_why_conflicted(char *const *paths);
 
 /* Pauses the goal for the facts' `needs_person`, once no agent is at work. */
 void ownership_upkeep(Transition *transition);
 
-/* Pauses the goal if one of `paths`, which changed after its runner died, is a violation. */
-void ownership_question_late_changes(Transition *transition, char *const *paths);
+/* Pauses the goal if one of `paths`, which may hold a person's work, is a violation. `why` is said of them. */
+void ownership_question(Transition *transition, char *const *paths, const char *why);
 
 /* "main", or "a detached HEAD". Borrowed. */
 const char *branch_label(const char *branch);

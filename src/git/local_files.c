@@ -67,6 +67,15 @@ static void add_outermost(GPtrArray *paths, GHashTable *seen, const char *path)
 	g_hash_table_add(seen, (char *)path);
 }
 
+/* NULL unless core.hooksPath names a folder of the checkout, as husky's does. Each worktree then needs its own. */
+static char *hooks_in_checkout(const char *top)
+{
+	g_autofree char *setting = git_line(&(GitCall){ top, .keeps_hooks = true },
+	                                    GIT_ARGS("config", "--type=path", "core.hooksPath"), NULL);
+	g_autofree char *folder = setting ? path_normalize(setting) : NULL;
+	return folder && !path_is_reserved(folder) && exists(top, folder) ? g_steal_pointer(&folder) : NULL;
+}
+
 GStrv local_files_dependencies(const char *top, GError **error)
 {
 	g_auto(GStrv) ignored = list_ignored(top, error);
@@ -74,9 +83,13 @@ GStrv local_files_dependencies(const char *top, GError **error)
 		return NULL;
 	GPtrArray *paths = g_ptr_array_new();
 	g_autoptr(GHashTable) seen = path_set_new(NULL);
-	EACH_STRING (path, ignored)
-		if (in_dependencies(top, path))
+	g_autofree char *hooks = hooks_in_checkout(top);
+	EACH_STRING (path, ignored) {
+		if (in_dependencies(top, path) || (hooks && path_within(path, hooks)))
 			add_outermost(paths, seen, path);
+		else if (hooks && path_within(hooks, path))
+			add_outermost(paths, seen, hooks);
+	}
 	return strings_take_sorted(paths);
 }
 

@@ -7,7 +7,7 @@
 
 #define WORKTREE_INCLUDE_FILE ".worktreeinclude"
 
-/* The installed dependencies: node_modules, Python's virtual environments, and the like. */
+/* The installed dependencies: node_modules, Python's virtual environments, git's hooks, and the like. */
 GStrv local_files_dependencies(const char *top, GError **error);
 
 /*

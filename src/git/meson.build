@@ -3,6 +3,7 @@ sources += files(
   'git.c',
   'ignore.c',
   'local_files.c',
+  'pulled.c',
   'queries.c',
   'repository.c',
 )

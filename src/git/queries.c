@@ -94,7 +94,7 @@ static GStrv list_paths(const char *root, const char *const *args, GError **erro
 	return out ? fields_split(out) : NULL;
 }
 
-static bool commit_exists(const char *root, const char *commit)
+bool git_commit_exists(const char *root, const char *commit)
 {
 	return commit && git_do(&(GitCall){ root }, GIT_ARGS("cat-file", "-e", commit), NULL);
 }
@@ -103,62 +103,13 @@ GStrv git_changed_paths(const char *root, const char *from, const char *to, GErr
 {
 	if (text_equal(from, to))
 		return g_new0(char *, 1);
-	bool has_from = commit_exists(root, from), has_to = commit_exists(root, to);
+	bool has_from = git_commit_exists(root, from), has_to = git_commit_exists(root, to);
 	if (has_from && has_to)
 		return list_paths(root, GIT_ARGS("diff-tree", "-r", "-z", "--name-only", "--relative", from, to),
 		                  error);
 	if (has_from || has_to)
 		return list_paths(root, GIT_ARGS("ls-tree", "-r", "-z", "--name-only", has_to ? to : from), error);
 	return g_new0(char *, 1);
-}
-
-/* The commits between `from` and `to`, on either side, that `filter` keeps: a line for each. */
-static GString *list_commits(const char *root, const char *from, const char *to, const char *const *filter,
-                             GError **error)
-{
-	g_autofree char *range = g_strconcat(from, "...", to, NULL);
-	g_auto(GStrv) args = g_strdupv((GStrv)GIT_ARGS("rev-list", range));
-	EACH_STRING (arg, filter)
-		strings_add(&args, arg);
-	return git_run(&(GitCall){ root }, (const char *const *)args, error);
-}
-
-/* The files that unpublished commits, or the user's own, changed. Of a merge: those that it resolved by hand. */
-static GStrv paths_changed_here(const char *root, const char *from, const char *to, GError **error)
-{
-	g_autofree char *identity = git_line(&(GitCall){ root }, GIT_ARGS("var", "GIT_AUTHOR_IDENT"), NULL);
-	const char *email = identity ? strchr(identity, '<') : NULL;
-	g_autofree char *author = email ? g_strdup_printf("--author=%.*s>", (int)strcspn(email, ">"), email) : NULL;
-	g_autoptr(GString) commits = list_commits(root, from, to, GIT_ARGS("--not", "--remotes"), error);
-	if (!commits)
-		return NULL;
-	if (author) {
-		g_autoptr(GString) own = list_commits(root, from, to, GIT_ARGS("--fixed-strings", author), error);
-		if (!own)
-			return NULL;
-		g_string_append(commits, own->str);
-	}
-	g_autoptr(GString) out = git_run(&(GitCall){ root, .input = commits },
-	                                 GIT_ARGS("diff-tree", "--stdin", "-r", "-c", "-z", "--root", "--name-only",
-	                                          "--relative", "--no-commit-id"),
-	                                 error);
-	return out ? fields_split(out) : NULL;
-}
-
-GStrv git_pulled_paths(const char *root, const char *from, const char *to, GError **error)
-{
-	if (!commit_exists(root, from) || !to)
-		return g_new0(char *, 1);
-	g_auto(GStrv) changed = git_changed_paths(root, from, to, error);
-	g_auto(GStrv) here = changed ? paths_changed_here(root, from, to, error) : NULL;
-	if (!here)
-		return NULL;
-	g_autoptr(GHashTable) changed_here = path_set_new(here);
-	g_autoptr(GStrvBuilder) pulled = g_strv_builder_new();
-	EACH_STRING (path, changed)
-		if (!g_hash_table_contains(changed_here, path))
-			g_strv_builder_add(pulled, path);
-	return g_strv_builder_end(pulled);
 }
 
 GStrv git_uncommitted_paths(const char *root, GError **error)

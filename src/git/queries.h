@@ -19,14 +19,14 @@ MUST_CHECK bool git_read_head(const char *root, GitHead *head, GError **error);
 /* "a merge", "a rebase" or the like, if one is under way; else NULL. */
 const char *git_operation(const char *root);
 
+/* False for NULL, and for one that is lost from the repository. */
+bool git_commit_exists(const char *root, const char *commit);
+
 /* Whether `commit` is `ancestor`, or descends from it. NULL, which stands for no commit, is everything's ancestor. */
 bool git_commit_contains(const char *root, const char *commit, const char *ancestor);
 
 /* The files that differ between two commits. Either may be NULL, or lost from the repository: it is then empty. */
 GStrv git_changed_paths(const char *root, const char *from, const char *to, GError **error);
-
-/* Those of them that only colleagues changed: in commits that are on a remote, and whose author is not the user. */
-GStrv git_pulled_paths(const char *root, const char *from, const char *to, GError **error);
 
 /* The files that differ from HEAD in the index or the work tree, and those that are untracked and not ignored. */
 GStrv git_uncommitted_paths(const char *root, GError **error);

@@ -10,6 +10,7 @@
 #include "core/work.h"
 #include "goal/list_file.h"
 #include "goal/person_work.h"
+#include "goal/state_folder.h"
 #include "goal/tree_doubts.h"
 #include "goal/uncommitted.h"
 #include "tree/authors.h"
@@ -42,6 +43,7 @@ bool goal_checkpoint(Goal *goal, const Task *task, const char *owner, GError **e
 	g_autofree char *snapshot = tree_snapshot(goal_tree(goal), goal_scan(goal), error);
 	if (!snapshot)
 		return false;
+	state_folder_check_size(goal);
 	work_checkpoint(&goal->transition, task, snapshot);
 	lifecycle_upkeep(&goal->transition);
 	return describe_checkpoint(goal, task, error);

@@ -10,6 +10,7 @@
 #include "goal/tree_doubts.h"
 #include "tree/authors.h"
 #include "tree/person_edits.h"
+#include "tree/pulled_edits.h"
 
 #include <inttypes.h>
 
@@ -145,27 +146,32 @@ static bool follow_quiet(Goal *goal, const HeadFacts *head, char **stop, GError 
 
 /* At any other time */
 
-/* Whoever pulled, colleagues' commits are not the goal's work. A file with an edit on top of them still is. */
-static bool adopt_pulled(Goal *goal, const HeadFacts *head, GError **error)
+/*
+ * For files that may hold a person's work as well as the goal's. A copy is kept, none of them is committed, and the
+ * goal pauses before one is asked back. `why` says what happened to them.
+ */
+static bool leave_to_person(Goal *goal, char *const *paths, const char *why, GError **error)
 {
-	g_auto(GStrv) pulled = git_pulled_paths(goal->root, goal->state->head.commit, head->commit, error);
-	if (!pulled || !*pulled)
-		return pulled != NULL;
-	g_auto(GStrv) uncommitted = git_uncommitted_paths(goal->root, error);
-	if (!uncommitted)
-		return false;
-	g_autoptr(GHashTable) is_pulled = path_set_new(pulled);
-	EACH_STRING (path, uncommitted)
-		g_hash_table_remove(is_pulled, path);
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	EACH (TreeChange, change, goal_scan(goal)->changes)
-		if (g_hash_table_contains(is_pulled, change->path))
-			g_strv_builder_add(builder, change->path);
-	g_auto(GStrv) paths = g_strv_builder_end(builder);
 	if (!*paths)
 		return true;
-	g_autofree char *baseline = tree_adopt(goal_tree(goal), goal_scan(goal), paths, error);
-	return baseline && adopt(goal, paths, baseline, "adopted from colleagues' commits", error);
+	if (commits(goal) && !authors_update_user_work(goal_tree(goal), paths, NULL, error))
+		return false;
+	if (!keep_copies(goal, paths, why, error))
+		return false;
+	ownership_question(&goal->transition, paths, why);
+	return true;
+}
+
+/* Whoever pulled, colleagues' commits are not the goal's work. */
+static bool adopt_pulled(Goal *goal, const HeadFacts *head, GError **error)
+{
+	g_auto(PulledEdits) edits = { 0 };
+	if (!tree_take_pulled_edits(goal_tree(goal), goal_scan(goal), goal->state->head.commit, head->commit, &edits,
+	                            error))
+		return false;
+	if (*edits.adopted && !adopt(goal, edits.adopted, edits.baseline, "adopted from colleagues' commits", error))
+		return false;
+	return leave_to_person(goal, edits.unclear, "changed both here and by a colleague's commit", error);
 }
 
 static bool follow_head(Goal *goal, const HeadFacts *head, GError **error)
@@ -227,15 +233,27 @@ bool person_work_begin_quiet(Goal *goal, GError **error)
 	return mark_quiet(goal, &head, error);
 }
 
+void person_work_suspend(Goal *goal)
+{
+	if (store_is_busy(goal->store)) /* an agent's own command may have been suspended with the lock */
+		return;
+	g_autoptr(GError) fault = NULL;
+	bool begun = goal_begin_looking(goal, &fault) && person_work_begin_quiet(goal, &fault);
+	if (!goal_commit(goal, begun ? &fault : NULL) || !begun)
+		goal_say(goal, "warning: what you change meanwhile will count as the agent's: %s", fault->message);
+}
+
+bool person_work_continue(Goal *goal)
+{
+	if (!ownership_is_quiet(goal->state))
+		return true;
+	if (goal_begin_looking(goal, NULL) && goal->state->outcome == OUTCOME_RUNNING)
+		ownership_end_quiet(&goal->transition);
+	return goal_commit(goal, NULL) && !ownership_is_quiet(goal->state);
+}
+
 bool person_work_after_death(Goal *goal, int64_t died_ms, GError **error)
 {
 	g_auto(GStrv) late = tree_changes_after(goal_tree(goal), goal_scan(goal), died_ms + DEATH_MARGIN_MS);
-	if (!*late)
-		return true;
-	if (commits(goal) && !authors_note_user_work(goal_tree(goal), late, error))
-		return false;
-	if (!keep_copies(goal, late, "changed after the last runner died", error))
-		return false;
-	ownership_question_late_changes(&goal->transition, late);
-	return true;
+	return leave_to_person(goal, late, "changed after the last runner died", error);
 }

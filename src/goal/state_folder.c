@@ -4,11 +4,13 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "core/ownership.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#define WARNING_BYTES INT64_C(800000000)
+/* One more snapshot can add as much again. */
+#define WARNING_BYTES INT64_C(450000000)
 
 enum {
 	TIME_PER_MEASURING = 100,
@@ -41,18 +43,17 @@ static char *removal_note(const char *root, const char *request_key)
 	return g_build_filename(g_get_user_data_dir(), "raphael", "removed", name, NULL);
 }
 
-bool state_folder_note_if_removed(const Goal *goal)
+void state_folder_note_if_removed(const Goal *goal)
 {
 	const State *state = goal->state;
-	if (access(goal->store->state_path, F_OK) == 0)
-		return false;
+	if (access(goal->store->state_path, F_OK) == 0 || ownership_is_quiet(state))
+		return;
 	g_autofree char *path = removal_note(goal->root, state->request_key);
 	g_autofree char *folder = g_path_get_dirname(path);
 	g_autoptr(GError) fault = NULL;
 	const char *id = state->contract->goal_id;
 	if (!folder_make(folder, &fault) || !file_replace(path, id, strlen(id), 0666, &fault))
 		goal_say(goal, "warning: the same command would start with a new budget: %s", fault->message);
-	return true;
 }
 
 bool state_folder_require_not_removed(const char *root, const char *request_key, bool fresh, GError **error)
@@ -95,8 +96,7 @@ void state_folder_check_size(Goal *goal)
 	goal->next_measuring_us = INT64_MAX;
 	g_autofree char *size = g_format_size((guint64)bytes);
 	goal_say(goal,
-	         "warning: the goal's folder, %s, holds %s. It keeps copies of uncommitted files: commit the large "
-	         "ones, "
-	         "or leave them out with --ignore.",
+	         "warning: the goal's folder, %s, holds %s, and may soon pass 1 GB. It keeps copies of uncommitted "
+	         "files: commit the large ones, or leave them out with --ignore.",
 	         goal->store->folder, size);
 }

@@ -12,12 +12,14 @@ MUST_CHECK bool state_folder_protect(const Goal *goal, GError **error);
 /* Puts back .raphael-loop/.gitignore, which those commands do remove, unless the goal's folder has gone too. */
 void state_folder_keep_ignored(const Goal *goal);
 
-/* If the folder has gone under its runner, notes that outside the project, so that it brings no new budget, and is
- * true. */
-bool state_folder_note_if_removed(const Goal *goal);
+/*
+ * If the folder has gone under its runner, notes that outside the project, so that it brings no new budget. Not during
+ * a quiet period: then it was a person's doing.
+ */
+void state_folder_note_if_removed(const Goal *goal);
 
 /* Refuses the request whose goal was removed in that way, unless `fresh`, which also drops the note. */
 MUST_CHECK bool state_folder_require_not_removed(const char *root, const char *request_key, bool fresh, GError **error);
 
-/* Warns, once, of a folder that nears 1 GB. It takes at most a hundredth of the time between calls. */
+/* Warns, once, of a folder that could soon pass 1 GB. It takes at most a hundredth of the time between calls. */
 void state_folder_check_size(Goal *goal);

@@ -9,6 +9,7 @@ static const char *const REASONS[] = {
 	[OMITTED_USER_WORK] = "it may hold your own uncommitted work",
 	[OMITTED_OTHER_REPOSITORY] = "it lies in a submodule or another repository",
 	[OMITTED_IGNORED] = "git ignores it",
+	[OMITTED_BY_PRODUCT] = "it first appeared while a check ran, so it counts as a by-product",
 	[OMITTED_SECRET] = "it is a new .env or key file, and the scope does not name it",
 	[OMITTED_UNVERIFIED] = "it holds work that is not verified",
 };
@@ -72,7 +73,11 @@ static CommitPlan *make_plan(Goal *goal, IsVerified *takes, void *data, GError *
 	EACH (Task, task, contract->tasks)
 		g_strv_builder_addv(builder, (const char **)task->scope);
 	g_auto(GStrv) named = g_strv_builder_end(builder);
-	return commit_plan_new(goal_tree(goal), goal_scan(goal), &(CommitRules){ takes, data, named }, error);
+	g_auto(GStrv) ignored = NULL;
+	EACH (Doubt, doubt, goal->state->doubts)
+		if (doubt->path)
+			strings_add(&ignored, doubt->path);
+	return commit_plan_new(goal_tree(goal), goal_scan(goal), &(CommitRules){ takes, data, named, ignored }, error);
 }
 
 CommitPlan *uncommitted_plan(Goal *goal, const Task *task, GError **error)

@@ -1,12 +1,14 @@
 #include "runner/jobs.h"
 
 #include "base/signals.h"
+#include "base/suspend.h"
 #include "base/text.h"
 #include "core/budget.h"
 #include "core/chain.h"
 #include "core/rounds.h"
 #include "goal/activity.h"
 #include "goal/edit_rule.h"
+#include "goal/person_work.h"
 
 #include <inttypes.h>
 
@@ -105,12 +107,25 @@ static void relay(const char *line, void *data)
 		jobs->observer.say(line, jobs->observer.data);
 }
 
+/* It listens before any agent does, so it is called while they all stand still. */
+static void follow_suspension(bool suspended, void *data)
+{
+	Jobs *jobs = data;
+	if (!jobs->only_agents_run)
+		return;
+	if (suspended)
+		person_work_suspend(jobs->goal);
+	else if (!person_work_continue(jobs->goal))
+		jobs_interrupt(jobs);
+}
+
 Jobs *jobs_new(Goal *goal, const RunnerSetup *setup)
 {
 	Jobs *jobs = g_new(Jobs, 1);
 	*jobs = (Jobs){ goal, setup, g_ptr_array_new(), goal->observer };
 	jobs->spare_workspaces = g_ptr_array_new_with_free_func((GDestroyNotify)workspace_free);
 	goal->observer = (Observer){ relay, serve_during_check, jobs };
+	suspend_listen(follow_suspension, jobs);
 	return jobs;
 }
 
@@ -133,6 +148,7 @@ void jobs_free(Jobs *jobs)
 		g_clear_pointer(&job->workspace, workspace_abandon);
 		job_free(job);
 	}
+	suspend_stop_listening(jobs);
 	jobs->goal->observer = jobs->observer;
 	g_ptr_array_unref(jobs->spare_workspaces);
 	g_clear_error(&jobs->fault);
@@ -245,7 +261,9 @@ bool jobs_await(Jobs *jobs, const Job *job, GError **error)
 	Goal *goal = jobs->goal;
 	int64_t seq = goal->state->seq;
 	while (job ? !job->result : !jobs_ended(jobs) && goal->state->seq == seq) {
+		jobs->only_agents_run = true;
 		serve(jobs, POLL_MS);
+		jobs->only_agents_run = false;
 		if (!goal_refresh(goal, error))
 			return false;
 		if (!job)

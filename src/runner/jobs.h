@@ -50,6 +50,7 @@ struct Jobs {
 	bool (*keep_busy)(Jobs *jobs, GError **error);
 	bool is_starting;      /* workspaces are being made, so keep_busy() has to wait */
 	GError *fault;         /* of keep_busy() during a check, which it has interrupted */
+	bool only_agents_run;  /* no check and no change is under way, so a suspension is a quiet period */
 	bool made_a_workspace; /* the first is tried with the checks */
 };
 

@@ -1,8 +1,10 @@
 #include "steps/commits.h"
 
+#include "base/dotenv.h"
 #include "base/text.h"
 #include "core/committing.h"
 #include "core/evidence.h"
+#include "core/work.h"
 #include "git/commit.h"
 #include "goal/tree_doubts.h"
 #include "goal/uncommitted.h"
@@ -59,6 +61,19 @@ static void add_evidence(GString *message, const Goal *goal, const Task *task)
 			                       state_predicate(state, predicate)->evidence.log_sha256);
 }
 
+/* Removes from a worker's account the subject that it was asked for, and returns that; else NULL. */
+static char *take_subject(GString *account)
+{
+	const char *mark = strstr(account->str, COMMIT_SUBJECT_MARK "\"");
+	const char *start = mark ? strchr(mark, '"') + 1 : NULL;
+	const char *end = start ? strchr(start, '"') : NULL;
+	if (!end || end == start)
+		return NULL;
+	char *subject = g_strndup(start, (size_t)(end - start));
+	g_string_erase(account, mark - account->str, end + 1 - mark);
+	return subject;
+}
+
 static char *compose_message(const Goal *goal, const Task *task, const CommitPlan *plan)
 {
 	const State *state = goal->state;
@@ -66,13 +81,16 @@ static char *compose_message(const Goal *goal, const Task *task, const CommitPla
 	g_autofree char *about =
 	        g_strstrip(g_strdup(task && contract->tasks->len > 1 ? task->deliverable : contract->objective));
 	g_autofree char *first_line = g_strndup(about, strcspn(about, "\r\n"));
-	g_autofree char *subject = text_preview(first_line, LINE_COLUMNS);
+	const char *said = state_task(state, task ? task : work_last_task(state))->account;
+	g_autoptr(GString) account = g_string_new(said);
+	g_autofree char *reworded = take_subject(account);
+	g_autofree char *subject = text_preview(reworded ? reworded : first_line, LINE_COLUMNS);
 	GString *message = g_string_new(subject);
 	if (!g_str_equal(subject, first_line))
 		add_paragraph(message, first_line);
-	if (task && state_task(state, task)->account) {
-		g_autofree char *summary = g_strconcat("The agent's account: ", state_task(state, task)->account, NULL);
-		add_paragraph(message, summary);
+	if (task && account->len) {
+		g_string_prepend(account, "The agent's account: ");
+		add_paragraph(message, account->str);
 	}
 	add_files(message, "Changes", plan->present);
 	add_files(message, "Removes", plan->gone);
@@ -181,11 +199,18 @@ static bool has_fault(const CommitStep *step, const char *code)
 
 static char *masked_hook_output(const CommitStep *step)
 {
-	g_auto(GStrv) env = g_get_environ();
+	g_auto(GStrv) env = dotenv_extend(NULL, step->goal->root);
 	g_autoptr(Capture) capture = capture_new(MIB, env);
 	if (step->hook_output)
 		capture_add(capture, step->hook_output, strlen(step->hook_output));
 	return g_string_free(capture_text(capture), false);
+}
+
+static bool is_for_worker(const CommitStep *step)
+{
+	if (has_fault(step, "message-refused"))
+		return committing_may_reword(step->goal->state, step->fault->message);
+	return has_fault(step, "files-refused");
 }
 
 static void end_refused(CommitStep *step)
@@ -193,10 +218,13 @@ static void end_refused(CommitStep *step)
 	g_autofree char *output = masked_hook_output(step);
 	g_autofree char *preview = text_preview(output, LINE_MAX_BYTES);
 	goal_say(step->goal, "%s%s%s", step->fault->message, *preview ? ": " : "", preview);
-	committing_refused(&step->goal->transition, step->task, step->fault->message, output);
+	Transition *transition = &step->goal->transition;
+	if (has_fault(step, "files-refused"))
+		committing_refused(transition, step->task, step->fault->message, output);
+	else
+		committing_message_refused(transition, step->task, step->fault->message, output);
 }
 
-/* A worker cannot mend the message, so a complaint about that is for the person. */
 static void end_failed(CommitStep *step)
 {
 	g_autofree char *output = masked_hook_output(step);
@@ -236,7 +264,7 @@ bool commits_make(Goal *goal, const Task *task, GError **error)
 
 	if (rewritten)
 		end_rewritten(&step);
-	else if (has_fault(&step, "files-refused"))
+	else if (is_for_worker(&step))
 		end_refused(&step);
 	else if (step.fault)
 		end_failed(&step);

@@ -82,17 +82,35 @@ static char *why_keep_snapshot(const Pruning *pruning, Goal *goal, const char *s
 	return path ? g_strdup_printf("only its snapshots hold %s as it was %s", path, when) : NULL;
 }
 
+static char *why_keep_lost_file(const Pruning *pruning, Goal *goal)
+{
+	g_autoptr(GError) fault = NULL;
+	g_autofree char *path = NULL;
+	if (!sole_copy_of_lost_file(goal_tree(goal), goal->state->baseline, pruning->checkout, &path, &fault))
+		return g_strdup_printf("its snapshots cannot be read: %s", fault->message);
+	return path ? g_strdup_printf("%s has gone, and only its snapshots hold it", path) : NULL;
+}
+
+/* A person's version of a file lies at kept/OCCASION/PATH. */
+static bool is_only_kept_version(const Pruning *pruning, const Goal *goal, const char *file)
+{
+	g_auto(GStrv) parts = g_strsplit(file, "/", 3);
+	g_autofree char *copy = goal_path(goal, file);
+	return strings_count(parts) == 3 && g_str_equal(parts[0], "kept") &&
+	       sole_copy_is(copy, pruning->checkout, parts[2]);
+}
+
 static char *why_keep_files(const Pruning *pruning, Goal *goal)
 {
 	const State *state = goal->state;
 	g_autoptr(GPtrArray) files = files_of_goal(goal->store->folder);
 	EACH (char, path, files)
-		if (is_unapplied_work(path))
+		if (is_unapplied_work(path) || is_only_kept_version(pruning, goal, path))
 			return g_strdup_printf("it holds work that is not in the tree: %s", path);
 	char *reason = why_keep_snapshot(pruning, goal, state->baseline, "before the goal");
 	if (!reason && state->last_snapshot)
 		reason = why_keep_snapshot(pruning, goal, state->last_snapshot, "when it was verified");
-	return reason;
+	return reason ? reason : why_keep_lost_file(pruning, goal);
 }
 
 /* Loads the goal, and ends what it left running once it is known to be over. */

@@ -1,5 +1,6 @@
 #include "store/store.h"
 
+#include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "store/migration.h"
@@ -67,9 +68,21 @@ static bool damaged(const Store *store, const char *what, GError **error)
 	            store->state_path, what);
 }
 
+static char *lock_path(const Store *store)
+{
+	return g_strconcat(store->state_path, ".lock", NULL);
+}
+
+bool store_is_busy(const Store *store)
+{
+	g_autofree char *path = lock_path(store);
+	g_auto(Fd) lock = file_lock(path, LOCK_EXCLUSIVE, SECOND_MS, NULL);
+	return lock < 0;
+}
+
 bool store_lock(Store *store, LockKind kind, GError **error)
 {
-	g_autofree char *path = g_strconcat(store->state_path, ".lock", NULL);
+	g_autofree char *path = lock_path(store);
 	store_unlock(store);
 	if (!g_file_test(store->state_path, G_FILE_TEST_EXISTS))
 		return missing(store, error);

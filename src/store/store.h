@@ -36,6 +36,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 MUST_CHECK bool store_lock(Store *store, LockKind kind, GError **error);
 void store_unlock(Store *store);
 
+/* Whether another process holds the lock, and does not let go of it within a second. */
+bool store_is_busy(const Store *store);
+
 /*
  * Makes `state` what is stored, dropping what was not committed. It checks the format, both hashes, the
  * file's place and the journal's head, and that the history this store has seen before is still there.

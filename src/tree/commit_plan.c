@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "git/queries.h"
+#include "scan/tool_output.h"
 #include "tree/authors.h"
 #include "tree/internal.h"
 
@@ -155,6 +156,38 @@ static bool has_unwatched_edit(const CommitFacts *facts)
 	return false;
 }
 
+static bool goal_changed_ignore_rules_for(const TreeScan *scan, const char *path)
+{
+	EACH (TreeChange, change, scan->changes) {
+		g_autofree char *folder = g_path_get_dirname(change->path);
+		g_autofree char *name = g_path_get_basename(change->path);
+		if (g_str_equal(change->path, TREE_EXCLUDES_PATH) ||
+		    (g_str_equal(name, ".gitignore") && path_within(path, folder)))
+			return true;
+	}
+	return false;
+}
+
+/* An agent's work that is no change to the scan, but that the checks may have needed. */
+static void omit_unlisted_work(const CommitFacts *facts, const TreeScan *scan, CommitPlan *plan)
+{
+	EACH (Delta, delta, facts->scan->shown)
+		if (!deltas_find(facts->scan->own, delta->path))
+			omit(plan, delta->path, OMITTED_BY_PRODUCT);
+	Tree *tree = facts->tree;
+	const Snapshot *baseline = facts->scan->baseline;
+	g_autoptr(GHashTable) ignored_at_start = path_set_new(baseline->excludes.paths);
+	EACH_STRING (path, facts->rules->ignored) {
+		g_autofree char *absolute = g_build_filename(tree->project_root, path, NULL);
+		g_autofree char *as_folder = g_strconcat(path, "/", NULL);
+		bool shows = deltas_find(facts->scan->all, path) || deltas_hold_prefix(facts->scan->all, as_folder);
+		if (shows || path_set_parent(ignored_at_start, path) || path_in_dependencies(path))
+			continue;
+		if (g_file_test(absolute, G_FILE_TEST_EXISTS) && goal_changed_ignore_rules_for(scan, path))
+			omit(plan, path, OMITTED_IGNORED);
+	}
+}
+
 CommitPlan *commit_plan_new(Tree *tree, const TreeScan *scan, const CommitRules *rules, GError **error)
 {
 	g_auto(CommitFacts) facts = { tree, scan->detail, rules };
@@ -181,6 +214,7 @@ CommitPlan *commit_plan_new(Tree *tree, const TreeScan *scan, const CommitRules 
 		else
 			g_strv_builder_add(change->after.kind ? present : gone, change->path);
 	}
+	omit_unlisted_work(&facts, scan, plan);
 	plan->present = g_strv_builder_end(present);
 	plan->gone = g_strv_builder_end(gone);
 	return g_steal_pointer(&plan);

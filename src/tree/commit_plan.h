@@ -7,6 +7,7 @@ typedef enum {
 	OMITTED_USER_WORK,        /* the file also holds the user's uncommitted work */
 	OMITTED_OTHER_REPOSITORY, /* a submodule, or a nested repository */
 	OMITTED_IGNORED,
+	OMITTED_BY_PRODUCT, /* a check made it, and something else has changed it since */
 	OMITTED_SECRET,     /* a new .env or key file that the scope does not name */
 	OMITTED_UNVERIFIED, /* it holds work of a task that is not to be committed */
 } Omission;
@@ -17,7 +18,8 @@ typedef bool IsVerified(const char *path, char *const *tasks, void *data);
 typedef struct {
 	IsVerified *is_verified;
 	void *data;
-	char *const *named; /* the entries of the scope */
+	char *const *named;   /* the entries of the scope */
+	char *const *ignored; /* what agents changed among the files that git ignores */
 } CommitRules;
 
 typedef struct {
@@ -27,7 +29,7 @@ typedef struct {
 
 typedef struct {
 	GStrv present, gone; /* what the commit adds or alters, and what it removes; sorted */
-	GPtrArray *omitted;  /* OmittedPath: the goal's other uncommitted changes, sorted */
+	GPtrArray *omitted;  /* OmittedPath: the goal's other uncommitted changes */
 	bool is_whole_tree;  /* with this commit, HEAD holds just what was scanned */
 } CommitPlan;
 

@@ -12,6 +12,7 @@ sources += files(
   'merge.c',
   'output_files.c',
   'person_edits.c',
+  'pulled_edits.c',
   'put.c',
   'recent_files.c',
   'restore.c',

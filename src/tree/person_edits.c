@@ -52,7 +52,9 @@ void person_edits_clear(PersonEdits *edits)
 
 char *tree_mark_quiet(Tree *tree, const TreeScan *scan, GError **error)
 {
-	g_autofree char *id = tree_snapshot(tree, scan, error);
+	const TreeScanDetail *now = scan->detail;
+	g_autofree char *id =
+	        snapshot_derive(tree->objects, now->baseline, now->shown, now->excludes, tree->live->root, error);
 	g_auto(GStrv) hidden = live_tree_list_hidden(tree->live);
 	return id ? snapshot_set_ignored(tree->objects, id, hidden, error) : NULL;
 }
@@ -169,9 +171,8 @@ static bool adopt_merged(Separation *separation, const Versions *versions, GErro
 /* Where the goal's part was committed, and a later commit changed it, git itself tells the two apart. */
 static bool was_committed(const Separation *separation, const StagedFile *then)
 {
-	return then->found && !strings_contain(separation->facts->violations, then->path) &&
-	       git_commit_holds(separation->tree->project_root, separation->facts->old_commit, then->path,
-	                        then->target);
+	return then->found && git_commit_holds(separation->tree->project_root, separation->facts->old_commit,
+	                                       then->path, then->target);
 }
 
 static bool separate_file(Separation *separation, const Delta *by_goal, const Delta *edit, GError **error)
@@ -182,9 +183,12 @@ static bool separate_file(Separation *separation, const Delta *by_goal, const De
 		return false;
 	if (merge(staging, &versions))
 		return adopt_merged(separation, &versions, error);
-	if (!strings_contain(separation->moved, edit->path))
+	/* A violation would be asked back, and the person's lines with it. */
+	bool is_violation = strings_contain(separation->facts->violations, edit->path);
+	bool by_commit = strings_contain(separation->moved, edit->path);
+	if (!is_violation && !by_commit)
 		strings_add(&separation->shared, edit->path);
-	else if (was_committed(separation, versions.quiet))
+	else if (!is_violation && was_committed(separation, versions.quiet))
 		deltas_add(separation->adoption, edit->path, &by_goal->before, &edit->after);
 	else
 		strings_add(&separation->conflicted, edit->path);
@@ -211,6 +215,29 @@ static bool separate(Separation *separation, GError **error)
 	return true;
 }
 
+/*
+ * A file that a person first saved while a check ran passes for a by-product, and they may have gone on with it. It
+ * stays one, but as they left it.
+ */
+static bool keep_edited_by_products(const Separation *separation, GError **error)
+{
+	Tree *tree = separation->tree;
+	const TreeScanDetail *now = separation->scan->detail;
+	g_autoptr(GPtrArray) untouched = deltas_new();
+	g_autoptr(GPtrArray) edited = deltas_new();
+	EACH (Delta, delta, now->shown) {
+		const Delta *then = deltas_find(separation->by_goal, delta->path);
+		bool is_edited = !then || !content_equal(&then->after, &delta->after);
+		if (is_edited && by_products_find(&tree->by_products, delta))
+			deltas_add(edited, delta->path, &delta->before, &delta->after);
+	}
+	CheckEffect effect = { tree->objects, &now->baseline->root, tree->live->root, .before = untouched,
+		               .after = edited };
+	g_autoptr(GPtrArray) created = deltas_new();
+	return keep_written_during_check(tree, &effect, error) &&
+	       by_products_note(&tree->by_products, &effect, created, error);
+}
+
 /* Whose uncommitted work */
 
 static bool note_user_work(const Separation *separation, GError **error)
@@ -227,16 +254,10 @@ static bool note_user_work(const Separation *separation, GError **error)
 		                 !g_hash_table_contains(separation->from_head, edit->path);
 		g_strv_builder_add(is_theirs ? added : dropped, edit->path);
 	}
-	/* A reset leaves in the files what it takes out of the branch. */
-	bool rewound = !git_commit_contains(root, separation->facts->new_commit, separation->facts->old_commit);
-	EACH_STRING (path, separation->moved) {
-		if (deltas_find(separation->edits, path))
-			continue;
-		if (!g_hash_table_contains(uncommitted, path))
-			g_strv_builder_add(dropped, path);
-		else if (rewound)
-			g_strv_builder_add(added, path);
-	}
+	/* A reset moves the branch and leaves the files, so a commit of one of them would undo it. */
+	EACH_STRING (path, separation->moved)
+		if (!deltas_find(separation->edits, path))
+			g_strv_builder_add(g_hash_table_contains(uncommitted, path) ? added : dropped, path);
 	g_auto(GStrv) theirs = g_strv_builder_end(added);
 	g_auto(GStrv) not_theirs = g_strv_builder_end(dropped);
 	return authors_update_user_work(separation->tree, theirs, not_theirs, error);
@@ -288,6 +309,8 @@ bool tree_take_person_edits(Tree *tree, const TreeScan *scan, const QuietFacts *
 		edits->adopted = g_new0(char *, 1);
 		return true;
 	}
+	if (!keep_edited_by_products(&separation, error))
+		return false;
 	bool anything_changed = separation.edits->len || *separation.moved;
 	if (quiet->notes_user_work && anything_changed && !note_user_work(&separation, error))
 		return false;

@@ -26,7 +26,7 @@ typedef struct {
 	char *baseline; /* the new one; it may differ though no path was adopted */
 	GStrv adopted;
 	GStrv shared;     /* both changed the same lines, so the file stays the goal's change */
-	GStrv conflicted; /* likewise, but a commit brought the person's part. With any, nothing else is done. */
+	GStrv conflicted; /* likewise, but in a commit or in a violation. With any, nothing else is done. */
 } PersonEdits;
 
 void person_edits_clear(PersonEdits *edits);

@@ -10,6 +10,7 @@
 
 enum {
 	MAX_BY_PRODUCTS_MIB = 64, /* for one check */
+	MAX_REBUILT_MIB = 1,      /* of those in a by-product folder that it wrote again, which is mostly a build's */
 	MAX_KEPT_FILES = 50,      /* more are a formatter's work, not a person's */
 };
 
@@ -19,21 +20,21 @@ bool keep_written_during_check(Tree *tree, const CheckEffect *effect, GError **e
 		return true;
 	g_autoptr(GPtrArray) written = deltas_across(effect->before, effect->after);
 	g_autoptr(GPtrArray) by_products = deltas_new();
+	g_autoptr(GPtrArray) rebuilt = deltas_new();
 	g_auto(GStrv) others = NULL;
 	EACH (Delta, delta, written) {
 		if (!content_has_bytes(&delta->after))
 			continue;
 		const Delta *change = deltas_find(effect->after, delta->path);
 		bool is_rebuilt = delta->before.kind && by_products_hold_folder_of(&tree->by_products, delta->path);
-		if (change && by_products_find(&tree->by_products, change)) {
-			if (!is_rebuilt)
-				deltas_add(by_products, delta->path, &delta->before, &delta->after);
-		} else if (strings_count(others) < MAX_KEPT_FILES) {
+		if (change && by_products_find(&tree->by_products, change))
+			deltas_add(is_rebuilt ? rebuilt : by_products, delta->path, &delta->before, &delta->after);
+		else if (strings_count(others) < MAX_KEPT_FILES)
 			strings_add(&others, delta->path);
-		}
 	}
 	g_autofree char *folder = g_build_filename(tree->goal_folder, KEPT_DURING_CHECKS, NULL);
 	return snapshot_keep_files(tree->objects, by_products, tree->live->root, MAX_BY_PRODUCTS_MIB * MIB, error) &&
+	       snapshot_keep_files(tree->objects, rebuilt, tree->live->root, MAX_REBUILT_MIB * MIB, error) &&
 	       tree_keep(tree, others, folder, error);
 }
 

@@ -18,6 +18,12 @@ static bool read_content(const char *root, const char *path, Content *content)
 	return !S_ISDIR(info.st_mode) && content_read(AT_FDCWD, file, &info, content);
 }
 
+static bool has_gone(const char *root, const char *path)
+{
+	Content content;
+	return read_content(root, path, &content) && content.kind == KIND_NONE;
+}
+
 static bool checkout_has(const char *checkout, const char *path, const Content *wanted)
 {
 	Content present;
@@ -58,6 +64,29 @@ bool sole_copy_in_snapshot(Tree *tree, const char *snapshot, const char *checkou
 		}
 	}
 	return true;
+}
+
+bool sole_copy_of_lost_file(Tree *tree, const char *baseline, const char *checkout, char **path, GError **error)
+{
+	*path = NULL;
+	g_autoptr(TreeScan) scan = tree_scan(tree, baseline, TREE_CACHED, error);
+	if (!scan)
+		return false;
+	g_auto(GStrv) lost = tree_lost_files(tree, scan, (char *[]){ ".", NULL });
+	EACH_STRING (file, lost) {
+		if (has_gone(tree->project_root, file) && has_gone(checkout, file)) {
+			*path = g_strdup(file);
+			break;
+		}
+	}
+	return true;
+}
+
+bool sole_copy_is(const char *copy, const char *checkout, const char *path)
+{
+	Content content;
+	return !read_content(copy, "", &content) ||
+	       (!checkout_has(checkout, path, &content) && !history_has(checkout, path, copy));
 }
 
 /* A file that is gone from the worktree is safe once it is gone from the checkout too. */

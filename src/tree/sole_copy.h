@@ -12,6 +12,13 @@
 MUST_CHECK bool sole_copy_in_snapshot(Tree *tree, const char *snapshot, const char *checkout, char **path,
                                       GError **error);
 
+/* Among the copies of ignored files and of by-products, for those that have gone from the tree. */
+MUST_CHECK bool sole_copy_of_lost_file(Tree *tree, const char *baseline, const char *checkout, char **path,
+                                       GError **error);
+
+/* Whether `copy`, an absolute path, holds a version of the project's file `path` that is not safe. */
+bool sole_copy_is(const char *copy, const char *checkout, const char *path);
+
 /*
  * Among the files of the worktree that holds the folder `project`. Folders that git ignores count as caches and
  * dependencies. `tree` and `baseline` are those of its latest goal, or NULL. That goal's by-products do not count,

@@ -78,11 +78,29 @@ class Hooks(Commits):
         self.assertIn("each time", self.status("commits")["failure"])
         self.assert_nothing_committed()
 
-    def test_a_complaint_about_the_message_costs_no_agent_call(self):
-        self.git_hook("commit-msg", "echo 'the subject needs a type'; exit 1")
+    def test_a_complaint_about_the_message_makes_the_workers_word_the_subject(self):
+        self.git_hook("commit-msg", "grep -q '^fix: ' \"$1\" || { echo 'the subject needs a type'; exit 1; }")
+        word = 'echo "Commit subject: \\"fix: mend $RAPHAEL_TASK\\""'
+        agent = self.agent(f'{FIX_TASK}; grep -q "needs a type" "${{0%.sh}}.$N" && {word}; echo Done.')
+        self.drive(agent, "--commit", goal=contract("alpha", "beta"))
+        self.assertEqual(self.git("log", "-2", "--format=%s"), "fix: mend beta\nfix: mend alpha\n")
+        self.assertIn("Mend beta.\n\nThe agent's account: Done.\n", self.message())
+        self.assertEqual(agent.tasks, ["alpha", "alpha", "beta"])
+
+    def test_one_that_no_subject_answers_costs_one_call_and_is_then_told(self):
+        self.git_hook("commit-msg", "echo 'sign it off'; exit 1")
         agent = self.agent(FIX)
-        self.assertIn("the subject needs a type", self.drive(agent, "--commit").out)
-        self.assertEqual(agent.calls, 1)
+        self.drive(agent, "--commit")
+        self.assertIn("sign it off", self.status("commits")["failure"])
+        self.assertEqual(agent.calls, 2)
+        self.assert_nothing_committed()
+
+    def test_a_new_worktree_gets_hooks_that_git_ignores(self):
+        self.write(".husky/_/.gitignore", "*\n")
+        self.write(".husky/_/pre-commit", f"pwd > {self.out}/ran\n").chmod(0o755)
+        self.git("config", "core.hooksPath", ".husky/_")
+        status = self.drive(self.agent(FIX), "--worktree --commit --json").json
+        self.assertEqual((self.noted("ran"), status["commits"]["uncommitted"]), (status["project_root"], []))
 
     def test_the_goal_is_not_locked_while_one_runs_and_a_cancel_ends_it(self):
         self.git_hook("pre-commit", f"echo $$ > {self.out}/hook.pid; exec sleep 120")
@@ -122,6 +140,12 @@ class Content(Commits):
         self.write("docs/guide.md", "Mine, uncommitted\n")
         self.drive(self.agent(FIX), "--commit")
         self.assertEqual(self.committed(), ["src/alpha/value.txt"])
+        self.assertNotRegex(self.message(), "Evidence|Fingerprint")
+
+    def test_nor_one_that_lacks_a_by_product_which_the_agent_wrote_over(self):
+        check = "[ -e src/table ] || echo empty > src/table; grep full src/table"
+        self.drive(self.agent(f"{FIX}; echo full > src/table"), "--commit", check=check)
+        self.assertIn("by-product", self.left()["src/table"])
         self.assertNotRegex(self.message(), "Evidence|Fingerprint")
 
     def test_a_new_secret_is_committed_only_if_the_scope_names_it(self):

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from harness import CHECK, FIX, FIX_ONE, GOAL, Case, alive, contract, usage
+from harness import APPROVE, CHECK, FIX, FIX_ONE, GOAL, Case, alive, contract, usage
 
 VALUE = "src/alpha/value.txt"
 ASK = 'raphael ask "Which one?"'
@@ -182,6 +182,23 @@ class Prune(Housekeeping):
         self.drive(self.agent(FIX), "--goal done")
         self.git("checkout", "--", ".")
         self.assert_kept("done", VALUE)
+
+    def test_an_ignored_file_that_an_agent_removed_keeps_it(self):
+        self.commit({".gitignore": ".env\n"})
+        self.write(".env", "KEY=1\n")
+        self.drive(self.agent(f"git clean -fdxq; {FIX}"), f"--goal done {self.reviewed_by(self.agent(APPROVE))}")
+        self.assert_kept("done", ".env has gone")
+        self.cli("restore .env")
+        self.assertEqual(self.prune(), (["done"], {}))
+
+    def test_a_persons_version_that_an_agent_overwrote_keeps_it(self):
+        self.drive(self.agent(f"echo $N > {VALUE}; [ $N = 1 ] && {ASK} || {FIX}"), "--goal done", code=13)
+        self.write(VALUE, "mine\n")
+        self.cli("resume --answer Either")
+        self.assert_kept("done", "kept/")
+        self.commit({VALUE: "mine\n"})
+        self.commit({VALUE: "fixed\n"})
+        self.assertEqual(self.prune(), (["done"], {}))
 
     def test_what_restore_replaced_keeps_it(self):
         self.init()

@@ -42,6 +42,33 @@ class Suspending(Case):
         job.expect(0)
         self.assert_counters(iterations=1)
 
+    def test_what_changes_meanwhile_is_the_persons(self):
+        before = "echo early > src/early.txt; raphael note begun"
+        agent = self.agent(f'{before}; echo $$ > "$OUT/agent.pid"; {AWAIT_GO}; {FIX}')
+        job = self.launch(agent, "--commit --allow src --on-violation restore", **JOB)
+        self.suspend(job, self.pid("agent", job))
+        self.write("docs/guide.md", "Mine\n")
+        self.write("src/mine.txt", "Mine\n")
+        self.go_on(job)
+        job.expect(0)
+        self.assertEqual(self.git("show", "--name-only", "--format="), "src/alpha/value.txt\nsrc/early.txt\n")
+        self.assertEqual(self.git("status", "--porcelain"), " M docs/guide.md\n?? src/mine.txt\n")
+        self.assert_sound()
+
+    def test_no_agent_goes_on_on_another_branch(self):
+        job = self.launch(self.agent(HANG), **JOB)
+        self.suspend(job, self.pid("hung", job))
+        self.git("switch", "--create", "other")
+        self.go_on(job)
+        self.assertIn("now on other", job.expect(13).text)
+
+    def test_an_agent_that_is_suspended_with_the_states_lock_holds_nothing_up(self):
+        holder = self.script("holder", f'echo $$ > "$OUT/holder.pid"; {AWAIT_GO}')
+        job = self.launch(self.agent(f'flock "$RAPHAEL_STATE.lock" {holder}; {FIX}'), **JOB)
+        self.suspend(job, self.pid("holder", job))
+        self.go_on(job)
+        job.expect(0)
+
     def test_a_check_stops_with_verify(self):
         check = self.script("slow", f'[ -e "$OUT/armed" ] && echo $$ > "$OUT/check.pid" && {AWAIT_GO}; {CHECK}')
         self.cli("init Mend --check", check)

@@ -85,6 +85,35 @@ class BetweenRuns(Repository):
         self.assertEqual(self.committed(), ["src/alpha/value.txt"])
         self.assertEqual([left["path"] for left in self.status("commits")["uncommitted"]], ["docs/guide.md"])
 
+    def test_it_stops_before_it_asks_back_lines_that_a_person_wrote_into_a_violation(self):
+        self.stop_after_one_call("echo agent > docs/guide.md", "--allow src")
+        self.write("docs/guide.md", "Written properly\n")
+        self.cli("amend --max-iterations 4 --reason More")
+        self.assertIn("same lines of docs/guide.md", self.cli("resume --on-violation restore", code=13).text)
+        self.assertEqual((self.read("docs/guide.md"), self.worker.calls), ("Written properly\n", 1))
+        self.cli("restore docs/guide.md")
+        self.go_on()
+
+    def test_an_amended_commit_and_a_stash_that_came_back_change_no_ownership(self):
+        self.commit({"docs/guide.md": LINES})
+        self.stop_after_one_call("echo agent >> docs/guide.md", "--commit --freeze tests")
+        self.git("stash")
+        self.write("tests/more.sh", "# Mine\n")
+        self.git("add", "tests")
+        self.git("commit", "--amend", "--no-edit")
+        self.git("stash", "pop")
+        self.go_on()
+        self.assertEqual(self.committed(), ["docs/guide.md", "src/alpha/value.txt"])
+
+    def test_no_commit_undoes_what_a_reset_brought_into_the_branch(self):
+        self.commit({"docs/guide.md": LINES})
+        self.stop_after_one_call("echo agent >> docs/guide.md", "--commit")
+        self.colleague_pushes("docs/guide.md", LINES.replace("line 0", "theirs"))
+        self.git("fetch", "origin")
+        self.git("reset", "origin/main")
+        self.go_on()
+        self.assertIn("theirs", self.git("show", "HEAD:docs/guide.md"))
+
     def test_a_person_can_still_restore_their_own_mistake(self):
         self.stop_after_one_call()
         self.cli("amend --max-iterations 4 --reason More")
@@ -155,6 +184,73 @@ class BetweenRuns(Repository):
         self.go_on()
         self.assertEqual((self.committed(), self.read("docs/guide.md")), (["src/alpha/value.txt"], "Mine\n"))
 
+    def test_nor_is_a_persons_commit_undone_if_they_pause_and_adopt_nothing(self):
+        agent = self.agent(f'[ "$N" = 1 ] && kill -KILL $PPID; {SECOND_CALL}')
+        self.drive(agent, "--commit --allow src --on-violation restore", code=-9)
+        os.utime(self.folder / "runner.lock", (time.time() - 60,) * 2)
+        self.commit({"docs/guide.md": "Mine\n"})
+        self.cli("pause")
+        self.go_on(code=13)
+        self.go_on()
+        self.assertEqual(self.git("show", "HEAD:docs/guide.md"), "Mine\n")
+
+
+class PulledByAnAgent(Repository):
+    PULL = "git pull -q --rebase --autostash origin main"
+    THEIRS = LINES.replace("line 0", "theirs")
+
+    def restores_theirs(self, work, path="tests/suite.txt", **more):
+        """The agent's `work` changes a frozen file that a colleague changed too."""
+        self.drive(self.agent(f'if [ "$N" = 1 ]; then {work}; fi; {FIX}'), self.OPTIONS, **more)
+        self.assertEqual((self.read(path), self.git("show", f"HEAD:{path}")), (self.THEIRS,) * 2)
+        self.assertEqual(self.git("status", "--porcelain"), "")
+
+    OPTIONS = "--commit --freeze tests --on-violation restore"
+
+    def setUp(self):
+        super().setUp()
+        self.commit({"tests/suite.txt": LINES})
+
+    def test_a_colleagues_new_file_that_it_then_edits(self):
+        self.colleague_pushes("tests/ne\tw *.txt", self.THEIRS)
+        self.restores_theirs(f"{self.PULL}; echo agent | tee -a tests/ne*.txt", "tests/ne\tw *.txt")
+
+    def test_a_colleagues_new_file_that_it_then_removes(self):
+        self.colleague_pushes("tests/new.txt", self.THEIRS)
+        self.restores_theirs(f"{self.PULL}; rm tests/new.txt", "tests/new.txt")
+
+    def test_a_colleagues_lines_below_its_own_commit(self):
+        self.colleague_pushes("tests/suite.txt", self.THEIRS)
+        self.restores_theirs(f"echo agent >> tests/suite.txt; git commit -qam Agent; {self.PULL}")
+
+    def test_in_a_project_below_the_top(self):
+        self.commit({"app/value.txt": "broken\n", "app/tests/suite.txt": LINES})
+        self.colleague_pushes("app/tests/suite.txt", self.THEIRS)
+        self.colleague_pushes("tests/suite.txt", self.THEIRS)
+        work = f"echo agent >> tests/suite.txt; {self.PULL}"
+        agent = self.agent(f'if [ "$N" = 1 ]; then {work}; fi; echo fixed > value.txt')
+        self.drive(agent, f"--project app {self.OPTIONS}", check="grep fixed value.txt")
+        self.assertEqual((self.read("app/tests/suite.txt"), self.committed()), (self.THEIRS, ["app/value.txt"]))
+
+    def test_the_users_uncommitted_lines_stay_in_the_baseline(self):
+        self.colleague_pushes("tests/suite.txt", self.THEIRS)
+        self.write("tests/suite.txt", LINES + "mine\n")
+        self.drive(self.agent(f'if [ "$N" = 1 ]; then git reset -q --hard; {self.PULL}; fi; {FIX}'), self.OPTIONS)
+        self.assertEqual(self.read("tests/suite.txt"), self.THEIRS + "mine\n")
+
+    def test_it_stops_where_they_overlap_with_the_colleagues(self):
+        self.colleague_pushes("tests/suite.txt", self.THEIRS)
+        self.write("tests/suite.txt", LINES.replace("line 0", "mine"))
+        run = self.drive(self.agent(f"git reset -q --hard; {self.PULL}"), self.OPTIONS, code=13)
+        self.assertIn("tests/suite.txt changed both here and by a colleague's commit", run.text)
+        self.assertEqual(self.read("tests/suite.txt"), self.THEIRS)
+
+    def test_going_back_past_a_colleagues_commit_is_its_own_change(self):
+        self.colleague_pushes("tests/suite.txt", self.THEIRS)
+        self.pull()
+        self.drive(self.agent(f"git reset -q --hard HEAD~; {FIX}"), "--freeze tests --max-iterations 1", code=(10, 11))
+        self.assertEqual(self.status("violations"), ["tests/suite.txt"])
+
 
 class UnderHooks(Repository):
     def test_colleagues_commits_join_the_baseline(self):
@@ -198,6 +294,7 @@ class IgnoreRules(Repository):
                 self.assertIn("src/words.py", [doubt["path"] for doubt in status["suspects"]])
                 self.assertEqual(reviewer.calls, 1)
                 self.assertNotIn("src/words.py", self.committed())
+                self.assertIn({"path": "src/words.py", "reason": "git ignores it"}, status["commits"]["uncommitted"])
 
     def test_a_hidden_file_of_an_agents_shows_once_the_rule_is_mended(self):
         self.commit({".gitignore": "lib/\n"})
@@ -257,6 +354,32 @@ class NothingIsLost(Repository):
         shutil.rmtree(self.folder)
         self.drive(self.worker, "--max-iterations 1")
 
+    def test_also_while_its_runner_waits(self):
+        agent = self.agent(f'[ "$N" = 1 ] && raphael wait --seconds 600; {SECOND_CALL}')
+        run = self.launch(agent)
+        self.until(lambda: "waiting until" in run.text and self.events("quiet-began"), run)
+        self.folder.rename(self.out / "gone")
+        run.expect(3)
+        self.drive(agent)
+
+    def test_a_damaged_state_is_news_too(self):
+        self.drive(self.agent('echo ruined > "$RAPHAEL_STATE"'), f"--notify 'cat > {self.out}/news'", code=3)
+        self.assertIn("state.json", json.loads(self.noted("news"))["reason"])
+
+    def test_a_file_first_saved_during_a_check_can_be_restored_as_the_person_last_left_it(self):
+        save = 'case $(cat "$OUT"/*.calls | wc -l) in 0) mkdir -p notes; echo first;; 1) echo second;; *) exit 1;; esac'
+        check = self.script("saves", f"text=$({save}) && echo $text > notes/draft.md; {CHECK}")
+        self.drive(self.agent("echo $N > src/tried"), "--max-iterations 1", check=check, code=10)
+        (self.project / "notes/draft.md").unlink()
+        self.cli("restore notes/draft.md")
+        self.assertEqual(self.read("notes/draft.md"), "second\n")
+        self.write("notes/draft.md", "third\n")
+        self.cli("amend --max-iterations 2 --reason More")
+        (self.out / "more.calls").write_text("\n")
+        self.cli("resume --agent-cmd", self.agent("git clean -fdq"), code=10)
+        self.cli("restore notes/draft.md")
+        self.assertEqual(self.read("notes/draft.md"), "third\n")
+
     def test_a_file_saved_during_a_check_can_be_restored_also_under_the_next_goal(self):
         check = self.script("slow", f'echo in > "$OUT/in"; until [ -e "$OUT/go" ]; do sleep 0.05; done; {CHECK}')
         run = self.launch(self.agent(f"git clean -fdq; {FIX}"), check=check)
@@ -269,8 +392,8 @@ class NothingIsLost(Repository):
         self.cli("restore docs")
         self.assertEqual(self.read("docs/draft.md"), "mine\n")
 
-    def test_a_folder_that_nears_a_gigabyte_draws_a_warning(self):
+    def test_a_folder_that_could_soon_pass_a_gigabyte_draws_a_warning(self):
         self.stop_after_one_call()
         with open(self.folder / "snapshots" / "large", "wb") as sparse:
-            sparse.truncate(900_000_000)
+            sparse.truncate(500_000_000)
         self.assertEqual(self.go_on().text.count("warning: the goal's folder"), 1)
