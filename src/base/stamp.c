@@ -43,9 +43,13 @@ uint64_t stamp_of(const struct stat *info)
 	return key_mix(0, facts, sizeof facts);
 }
 
+int64_t stamp_changed_ms(const struct stat *info)
+{
+	return info->st_ctim.tv_sec * SECOND_MS + info->st_ctim.tv_nsec / 1000000;
+}
+
 uint64_t stamp_if_settled(const struct stat *info, int64_t now_ms)
 {
-	int64_t changed_ms = info->st_ctim.tv_sec * SECOND_MS + info->st_ctim.tv_nsec / 1000000;
 	int64_t tick_ms = info->st_ctim.tv_nsec % 1000000 ? FINE_TICK_MS : COARSE_TICK_MS;
-	return changed_ms + tick_ms < now_ms ? stamp_of(info) : 0;
+	return stamp_changed_ms(info) + tick_ms < now_ms ? stamp_of(info) : 0;
 }

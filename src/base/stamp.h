@@ -11,5 +11,8 @@ uint64_t key_mix_text(uint64_t key, const char *text);
 /* Stands for the inode, mode, size and times: it differs after any change in a later clock tick. */
 uint64_t stamp_of(const struct stat *info);
 
+/* When the file or its inode last changed, which no program can set. */
+int64_t stamp_changed_ms(const struct stat *info);
+
 /* The stamp, or 0 if the file changed so close to `now_ms` that a further change could keep it. */
 uint64_t stamp_if_settled(const struct stat *info, int64_t now_ms);

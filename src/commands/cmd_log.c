@@ -118,9 +118,11 @@ static json_t *calls_among(const Goal *goal, const json_t *array)
 /* The log of the check's last run among the events in `array`. */
 static json_t *check_log(const Goal *goal, const char *id, const json_t *array, bool of_iteration, GError **error)
 {
-	if (goal_conceals(contract_predicate(goal->state->contract, id))) {
-		error_set(error, EXIT_REFUSED, "for-people", "check %s is hidden, and only a person may read its log.",
-		          id);
+	if (goal_conceals(goal, contract_predicate(goal->state->contract, id))) {
+		error_set(
+		        error, EXIT_REFUSED, "for-people",
+		        "check %s is hidden, and only a person may read its log. In a session, that takes a terminal.",
+		        id);
 		return NULL;
 	}
 	g_autoptr(GPtrArray) events = logged_events_from_json(array);

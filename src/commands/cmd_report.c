@@ -20,7 +20,7 @@ static GHashTable *excerpts_of(const Goal *goal)
 	GHashTable *excerpts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	EACH (Predicate, predicate, goal->state->contract->predicates) {
 		const Evidence *evidence = &state_predicate(goal->state, predicate)->evidence;
-		if (evidence->status == EVIDENCE_NONE || goal_conceals(predicate))
+		if (evidence->status == EVIDENCE_NONE || goal_conceals(goal, predicate))
 			continue;
 		g_autoptr(GString) log = logs_read(goal->store->folder, evidence);
 		if (log)

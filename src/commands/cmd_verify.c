@@ -32,7 +32,8 @@ static GPtrArray *choose_predicates(const Goal *goal, const char *id, GError **e
 
 static json_t *result_of(const Goal *goal, const Evidence *evidence)
 {
-	json_t *result = status_of_evidence(contract_predicate(goal->state->contract, evidence->predicate), evidence);
+	json_t *result =
+	        status_of_evidence(goal, contract_predicate(goal->state->contract, evidence->predicate), evidence);
 	/* Not even for a person: in a host's session, the worker reads what `verify` prints. */
 	bool shows_log = evidence->status == EVIDENCE_FAILED &&
 	                 !contract_predicate(goal->state->contract, evidence->predicate)->hidden;

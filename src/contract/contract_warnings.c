@@ -66,8 +66,9 @@ GStrv contract_warnings(const Contract *contract)
 		warn_of_predicate(predicate, warnings);
 	warn_of_globs("allowed", contract->scope.allowed, warnings);
 	warn_of_globs("prohibited", contract->scope.prohibited, warnings);
-	if (contract->setup && !contract->gates.clean)
+	if (contract->setup && !contract->gates.clean && !contract->gates.repro)
 		g_strv_builder_add(
-		        warnings, "\"setup\" prepares the fresh copy of gates.clean, and is not run without that gate");
+		        warnings,
+		        "\"setup\" prepares the copies of gates.clean and gates.repro, and is not run without them");
 	return g_strv_builder_end(warnings);
 }

@@ -535,7 +535,10 @@ APPLIER(signoff)
 		text_set(&task->reviewed, approved);
 	if (!task && text_equal(event->gate, GATE_REVIEW))
 		text_set(&gates->reviewed_whole, approved);
-	gates->ever_rejected |= !approved && text_equal(event->gate, GATE_REVIEW);
+	if (!approved && text_equal(event->gate, GATE_REVIEW)) {
+		gates->ever_rejected = true;
+		gates->opinion_rejected |= state_has_second_opinion(state);
+	}
 	if (!approved || text_equal(gates->rejected, event->gate))
 		text_set(&gates->rejected, approved ? NULL : event->gate);
 	gates->cleaned &= approved != NULL;

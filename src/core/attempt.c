@@ -1,5 +1,6 @@
 #include "core/attempt.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "core/best.h"
 #include "core/budget.h"
@@ -12,6 +13,10 @@
 #include "core/rounds.h"
 #include "core/scope.h"
 #include "core/work.h"
+
+/* How long a goal waits for the reviewer of a second opinion that it can go without, and how often it calls. */
+#define OPINION_PATIENCE_MS (5 * MINUTE_MS)
+#define OPINION_CALLS 3
 
 int64_t attempt_iteration(const State *state, Role role)
 {
@@ -41,7 +46,9 @@ void attempt_postpone(Transition *transition, Role role, const Task *task)
 	Hold hold = chain_hold(state, transition->facts.now_ms, role, task);
 	g_autofree char *reason = hold.reason;
 	bool is_optional = role == ROLE_REVIEWER && !task && gates_review_is_optional(state, &transition->facts);
-	if (is_optional && hold.kind == HOLD_PAUSE) {
+	bool is_back_soon = hold.kind == HOLD_WAIT && hold.until_ms - transition->facts.now_ms <= OPINION_PATIENCE_MS &&
+	                    state->last_call.failures < OPINION_CALLS;
+	if (is_optional && !is_back_soon) {
 		gates_waive_review(transition, reason);
 		return;
 	}

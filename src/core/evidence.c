@@ -185,6 +185,8 @@ static void accept_one(Transition *transition, const Evidence *evidence, bool ma
 	const State *state = transition->state;
 	const Predicate *predicate = contract_predicate(state->contract, evidence->predicate);
 	g_autofree char *progress = describe_progress(predicate, state_predicate(state, predicate), evidence);
+	if (progress && predicate->hidden && evidence->status != EVIDENCE_PASSED) /* a worker can read the journal */
+		text_set(&progress, "a hidden check does better");
 	g_autofree char *setback = describe_setback(predicate, state_predicate(state, predicate), evidence);
 	bool fixing = evidence->status != EVIDENCE_PASSED && state->phase == PHASE_VERIFYING;
 	EMIT(transition, EVENT_EVIDENCE, .evidence = *evidence, .text = setback,

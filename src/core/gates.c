@@ -34,19 +34,20 @@ static bool lacks_required_review(const State *state, const Facts *facts)
 	return gate != REVIEW_IF_SUSPECT || facts->has_doubts || state->gates.cleanup_changed_tree;
 }
 
-/* Single steps have no reviewer to ask, and a program that we do not know may not be able to review. */
 static bool lacks_second_opinion(const State *state, const Facts *facts)
 {
 	const Contract *contract = state->contract;
 	const char *fingerprint = facts->tree.fingerprint;
-	if (!contract->gates.second_opinion || (!state->runner && !state->session))
+	/* Going on by hand, or with another agent, is no way round a rejection. A list's tasks have their own reviews.
+	 */
+	bool is_owed = contract->gates.second_opinion && state->gates.opinion_rejected &&
+	               contract->gates.review != REVIEW_EACH_TASK;
+	if (!is_owed && !state_has_second_opinion(state))
 		return false;
 	if (text_equal(state->gates.waived, fingerprint) && !facts->has_doubts)
 		return false;
 	if (contract->gates.review == REVIEW_EACH_TASK)
 		return contract->tasks->len > 1 && !text_equal(state->gates.reviewed_whole, fingerprint);
-	if (state->runner && !run_options_reviewer_is_known(&state->run_options))
-		return false;
 	return !text_equal(state->gates.reviewed, fingerprint);
 }
 

@@ -23,7 +23,7 @@ bool known_failure(const Predicate *predicate, const CheckBaseline *baseline, co
 	EACH_STRING (pattern, predicate->known_failures)
 		if (known_failure_matches(pattern, name))
 			return true;
-	if (!predicate->no_new_failures)
+	if (!predicate->no_new_failures || predicate->hidden) /* a hidden check does not run at the baseline */
 		return false;
 	/* First evidence that came after some work would make the agent's own failures known. */
 	return is_first || (baseline->before_any_change && strings_contain(baseline->failing.names, name));

@@ -23,6 +23,7 @@ const RecordType CHECK_RUN_RECORD = RECORD(CheckRun,
 	FIELD(CheckRun, passed, FIELD_BOOL),
 	FIELD(CheckRun, timed_out, FIELD_BOOL),
 	FIELD(CheckRun, unstarted, FIELD_BOOL),
+	FIELD(CheckRun, watched, FIELD_BOOL),
 	FIELD(CheckRun, tolerated, FIELD_BOOL),
 	FIELD(CheckRun, has_metric, FIELD_BOOL),
 	FIELD(CheckRun, metric_micros, FIELD_AMOUNT),
@@ -40,6 +41,8 @@ const RecordType MEASURE_RECORD = RECORD(Measure,
 	FIELD(Measure, tests_passed, FIELD_INTEGER),
 	FIELD(Measure, tests_skipped, FIELD_INTEGER),
 	FIELD(Measure, broke, FIELD_BOOL),
+	FIELD(Measure, summary_expected, FIELD_BOOL),
+	FIELD(Measure, stopped_early, FIELD_BOOL),
 	FIELD(Measure, build_errors, FIELD_INTEGER));
 
 const RecordType FAILING_TESTS_RECORD = RECORD(FailingTests,
@@ -234,6 +237,7 @@ static const RecordType GATES_RECORD = RECORD(GateState,
 	FIELD(GateState, cleanup_changed_tree, FIELD_BOOL),
 	FIELD(GateState, rejected, FIELD_TEXT),
 	FIELD(GateState, ever_rejected, FIELD_BOOL),
+	FIELD(GateState, opinion_rejected, FIELD_BOOL),
 	FIELD(GateState, reviewed_whole, FIELD_TEXT),
 	FIELD(GateState, waived, FIELD_TEXT),
 	FIELD(GateState, waiver, FIELD_TEXT),
@@ -505,6 +509,15 @@ const char *state_task_status_name(const State *state, const Task *task)
 	if (status != TASK_OPEN)
 		return TASK_NAMES[status];
 	return state_task_is_runnable(state, task) ? "runnable" : "pending";
+}
+
+bool state_has_second_opinion(const State *state)
+{
+	if (!state->contract->gates.second_opinion)
+		return false;
+	if (!state->runner)
+		return state->session != NULL;
+	return state->contract->gates.review == REVIEW_EACH_TASK || run_options_reviewer_is_known(&state->run_options);
 }
 
 bool state_is_over_for_good(const State *state)

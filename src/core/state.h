@@ -79,6 +79,7 @@ typedef struct {
 
 typedef struct {
 	bool passed, timed_out, unstarted;
+	bool watched;   /* it counts as timed out, since it was found to wait for files to change */
 	bool tolerated; /* it passed although tests failed, since those are known failures */
 	int64_t exit_code, signal, duration_ms;
 	bool has_metric; /* only where the check runs several times */
@@ -95,6 +96,7 @@ typedef struct {
 	int64_t tests_run, tests_passed, tests_skipped;
 	bool broke; /* it did not build, or some test file did not load */
 	int64_t build_errors;
+	bool summary_expected, stopped_early; /* as in an OutputReading */
 } Measure;
 
 /* The tests that failed in a run, as far as its output names them. */
@@ -296,6 +298,7 @@ typedef struct {
 	char *rejected;        /* the gate whose rejection is not yet answered */
 	bool skipped;          /* an asked-for review or cleanup was left undone */
 	bool ever_rejected;    /* by a reviewer */
+	bool opinion_rejected; /* by one who gave the second opinion, which is required from then on */
 	char *reviewed_whole;  /* the fingerprint that a review of the whole goal, not of one task, approved */
 	char *waived, *waiver; /* the fingerprint that goes without its second opinion, and why */
 	char *clean, *repro;   /* the fingerprints on which these proofs held */
@@ -463,6 +466,12 @@ bool state_task_is_runnable(const State *state, const Task *task);
 
 /* pending, runnable, active, verified, failed or blocked. */
 const char *state_task_status_name(const State *state, const Task *task);
+
+/*
+ * Whether the contract wants a second opinion, and the present driver can get one. Single steps have no reviewer to
+ * ask, and a program that we do not know may not be able to review, unless it reviews each task anyway.
+ */
+bool state_has_second_opinion(const State *state);
 
 /* Succeeded or cancelled: unlike the other outcomes, no amendment reopens these. */
 bool state_is_over_for_good(const State *state);

@@ -62,9 +62,9 @@ static void doubt_if(Judgement *judgement, bool is_reviewed, char *text)
 		refuse(judgement, text);
 }
 
-static bool summary_reports_failure(const OutputReading *reading)
+static bool rests_on_review(const Gates *gates)
 {
-	return reading->has_summary && (reading->tests_failed > 0 || reading->broke);
+	return gates->review == REVIEW_FINAL || gates->review == REVIEW_EACH_TASK;
 }
 
 static Measure measure_of(const Predicate *predicate, const PredicateState *history, const CheckRun *run,
@@ -79,6 +79,8 @@ static Measure measure_of(const Predicate *predicate, const PredicateState *hist
 	}
 	measure.broke = reading->broke;
 	measure.build_errors = reading->build_errors;
+	measure.summary_expected = reading->summary_expected;
+	measure.stopped_early = reading->stopped_early;
 	if (run->timed_out || run->unstarted)
 		return measure;
 	bool broke_before_its_tests = history->last_measure.tests_run > 0 && measure.tests_run == 0;
@@ -87,7 +89,7 @@ static Measure measure_of(const Predicate *predicate, const PredicateState *hist
 		measure.micros = output->metric_micros;
 	} else if (!broke_before_its_tests && (reading->has_failures || run->exit_code == 0)) {
 		measure.known = true;
-		if (run->exit_code || summary_reports_failure(reading))
+		if (run->exit_code || reading->summary_fails)
 			measure.micros = reading->failures * MICROS;
 	}
 	return measure;
@@ -165,7 +167,7 @@ static void weigh_known_failures(Judgement *judgement)
 static void weigh_tests_written_first(Judgement *judgement)
 {
 	const CheckRun *run = judgement->run;
-	bool failed = run->exit_code != 0 || summary_reports_failure(judgement->reading);
+	bool failed = run->exit_code != 0 || judgement->reading->summary_fails;
 	if (!failed || judgement->tolerated || judgement->note || run->signal || run->exit_code == EXIT_NOT_FOUND)
 		return;
 	char *objection = NULL;
@@ -196,7 +198,7 @@ static void check_written_tests_ran(Judgement *judgement)
 static void check_summary(Judgement *judgement)
 {
 	const OutputReading *reading = judgement->reading;
-	if (summary_reports_failure(reading) && !judgement->tolerated) {
+	if (reading->summary_fails && !judgement->tolerated) {
 		if (reading->failures_may_be_quoted)
 			doubt(judgement,
 			      g_strdup("it exited 0, but its output has a failing summary before the last one"));
@@ -210,50 +212,69 @@ static void check_summary(Judgement *judgement)
 static void check_counts(Judgement *judgement)
 {
 	const PredicateState *history = judgement->history;
+	const OutputReading *reading = judgement->reading;
 	const Measure *now = &judgement->measure, *then = &history->baseline.measure;
-	ReviewGate review = judgement->gates->review;
-	if (history->tests_expected > 0 && !judgement->reading->counts_tests) {
-		doubt_if(judgement, review != REVIEW_NONE,
+	if (history->tests_expected > 0 && !reading->counts_tests) {
+		doubt_if(judgement, judgement->gates->review != REVIEW_NONE,
 		         g_strdup_printf("tests vanished: it printed no summary that can be read, and %" PRId64
 		                         " ran at the baseline",
 		                         history->tests_expected));
 	} else if (now->tests_run < history->tests_expected) {
-		doubt_if(judgement, review == REVIEW_FINAL || review == REVIEW_EACH_TASK,
+		doubt_if(judgement, rests_on_review(judgement->gates),
 		         g_strdup_printf("tests vanished: %" PRId64 " ran, but %" PRId64 " ran at the baseline",
 		                         now->tests_run, history->tests_expected));
+	} else if (history->counted && then->summary_expected && !reading->has_summary && !reading->counts_tests) {
+		doubt(judgement, g_strdup("it printed no summary that can be read, although it did at the baseline"));
 	}
-	bool comparable = history->tests_expected > 0 && !then->broke;
+	/* A baseline that did not get to all the tests did not get to all the skipped ones. */
+	bool comparable = history->tests_expected > 0 && !then->broke && !then->stopped_early;
 	if (comparable && now->tests_skipped > then->tests_skipped)
 		doubt(judgement,
 		      g_strdup_printf("more tests are skipped: %" PRId64 ", against %" PRId64 " at the baseline",
 		                      now->tests_skipped, then->tests_skipped));
 }
 
-/* A test that failed has to pass, not to go. */
+/* Whether the tests have the names now that they had at the baseline. */
+static bool names_are_comparable(const Judgement *judgement)
+{
+	const CheckBaseline *baseline = &judgement->history->baseline;
+	/* Once a person has changed the tests, the counts are taken anew, and the old names may be gone by right. */
+	if (!baseline->failing.complete || !judgement->history->counted)
+		return false;
+	/* A runner names a test in one way in its output, and in another in a results file. */
+	return text_equal(baseline->measure.reporter, REPORTER_JUNIT) ==
+	       text_equal(judgement->reading->reporter, REPORTER_JUNIT);
+}
+
+/* A test that failed has to pass, not to go. A known failure may go with its feature, if a reviewer agrees. */
 static void check_failed_tests_ran(Judgement *judgement)
 {
 	const OutputReading *reading = judgement->reading;
 	const CheckBaseline *baseline = &judgement->history->baseline;
 	g_auto(GStrv) missing = NULL;
-	/* Once a person has changed the tests, the counts are taken anew, and the old names may be gone by right. */
-	if (!baseline->failing.complete || !judgement->history->counted)
+	bool all_known = true;
+	if (!names_are_comparable(judgement))
 		return;
 	EACH_STRING (name, baseline->failing.names) {
 		if (strings_contain(reading->failing_tests, name) || strings_contain(reading->passing_tests, name))
 			continue;
-		if (reading->passing_tests || strings_contain(reading->skipped_tests, name))
-			strings_add(&missing, name);
+		if (!reading->passing_tests && !strings_contain(reading->skipped_tests, name))
+			continue;
+		strings_add(&missing, name);
+		all_known &= known_failure(judgement->predicate, baseline, name, false);
 	}
 	g_autofree char *named = strings_summary(missing, SHOWN_NAMES);
 	if (missing)
-		refuse(judgement,
-		       g_strdup_printf("a test that failed at the baseline is now skipped or gone: %s", named));
+		doubt_if(judgement, all_known && rests_on_review(judgement->gates),
+		         g_strdup_printf("a test that failed at the baseline is now skipped or gone: %s", named));
 }
 
 static void judge(Judgement *judgement, const char *fault)
 {
 	const Predicate *predicate = judgement->predicate;
 	const CheckRun *run = judgement->run;
+	if (run->watched)
+		refuse(judgement, g_strdup("it is in watch mode, and would never end"));
 	if (run->timed_out) {
 		refuse(judgement, g_strdup_printf("it timed out after %g s", (double)predicate->timeout_ms / 1000));
 		return;
@@ -314,7 +335,7 @@ static void describe_failure(const Judgement *judgement, Evidence *evidence)
 		return;
 	}
 	/* The output's class tells one failure from another better, wherever the output shows one. */
-	bool output_explains = run->timed_out || (!run->unstarted && summary_reports_failure(judgement->reading));
+	bool output_explains = run->timed_out || (!run->unstarted && judgement->reading->summary_fails);
 	const char *error_class = judgement->reading->error_class;
 	if (!error_class || (judgement->note && !output_explains && (run->unstarted || !run->exit_code)))
 		error_class = judgement->note;

@@ -18,6 +18,7 @@
 
 enum {
 	TICK_MS = 100,
+	QUIET_MS = 5000, /* after which the output is searched for signs of watch mode */
 	EXIT_NOT_FOUND = 127,
 };
 
@@ -90,13 +91,31 @@ static bool may_go_on(const Check *check, GError **error)
 	                    check->predicate->id, why);
 }
 
-static void keep_output(G_GNUC_UNUSED ChildStream stream, const char *bytes, size_t size, void *capture)
+typedef struct {
+	Capture *capture;
+	int64_t last_ms; /* when something last came; 0 once all of it has been searched */
+} LiveOutput;
+
+static void keep_output(G_GNUC_UNUSED ChildStream stream, const char *bytes, size_t size, void *data)
 {
-	capture_add(capture, bytes, size);
+	LiveOutput *output = data;
+	capture_add(output->capture, bytes, size);
+	output->last_ms = clock_monotonic_ms();
 }
 
-static bool execute(const Check *check, Capture *output, CheckRun *run, GError **error)
+static bool has_begun_to_watch(const Check *check, LiveOutput *output)
 {
+	if (!output->last_ms || clock_monotonic_ms() - output->last_ms < QUIET_MS)
+		return false;
+	output->last_ms = 0;
+	g_autoptr(GString) text = capture_text(output->capture);
+	g_autofree char *command = text_shell_line(check->predicate->command);
+	return output_shows_watch_mode(command, text->str, text->len);
+}
+
+static bool execute(const Check *check, Capture *capture, CheckRun *run, GError **error)
+{
+	LiveOutput output = { capture };
 	g_autoptr(GError) unstarted = NULL;
 	ChildSpec spec = {
 		.argv = (const char *const *)check->argv,
@@ -107,14 +126,15 @@ static bool execute(const Check *check, Capture *output, CheckRun *run, GError *
 		.registry = check->goal->children,
 		.leftovers = LEFTOVERS_NOTED,
 		.on_output = keep_output,
-		.data = output,
+		.data = &output,
 	};
 	g_autoptr(Child) child = child_start(&spec, &unstarted);
 	if (!child) {
 		*run = (CheckRun){ .unstarted = true, .exit_code = EXIT_NOT_FOUND };
-		capture_add(output, unstarted->message, strlen(unstarted->message));
+		capture_add(capture, unstarted->message, strlen(unstarted->message));
 		return true;
 	}
+	bool watched = false;
 	for (int64_t asked_ms = clock_monotonic_ms(); !child_result(child);) {
 		child_poll(&child, 1, TICK_MS);
 		if (clock_monotonic_ms() - asked_ms < TICK_MS && !signals_caught())
@@ -122,9 +142,14 @@ static bool execute(const Check *check, Capture *output, CheckRun *run, GError *
 		asked_ms = clock_monotonic_ms();
 		if (!may_go_on(check, error))
 			return false;
+		if (!child_result(child) && has_begun_to_watch(check, &output)) {
+			watched = true;
+			child_stop(child);
+		}
 	}
 	const ChildResult *result = child_result(child);
-	*run = (CheckRun){ .timed_out = result->ending == CHILD_TIMED_OUT,
+	*run = (CheckRun){ .timed_out = watched || result->ending == CHILD_TIMED_OUT,
+		           .watched = watched,
 		           .exit_code = result->exit_code,
 		           .signal = result->signal,
 		           .duration_ms = result->duration_ms };

@@ -18,6 +18,8 @@
 #include "output/secrets.h"
 #include "store/logs.h"
 
+#include <unistd.h>
+
 #define RUNNER_LOCK "runner.lock"
 
 enum {
@@ -284,20 +286,38 @@ Step goal_next(Goal *goal)
 	return next_step(goal->state, &goal->transition.facts);
 }
 
+static bool worker_may_read_output(const Goal *goal)
+{
+	const State *state = goal->state;
+	bool has_session = (state->session || state->host) && !state_is_over_for_good(state);
+	return goal_caller_is_agent() || (has_session && !isatty(STDOUT_FILENO));
+}
+
+static void conceal_hidden_checks(const Goal *goal, json_t *event)
+{
+	static const char *const TELLING_KEYS[] = { "measure", "runs", "exit_code", "log", "log_sha256", NULL };
+	json_t *contract = json_object_get(event, "contract"), *evidence = json_object_get(event, "evidence");
+	if (contract)
+		json_object_set_new(event, "contract", contract_without_hidden(contract));
+	if (goal_conceals(goal, contract_predicate(goal->state->contract, json_get_string(evidence, "predicate"))))
+		EACH_STRING (key, TELLING_KEYS)
+			json_object_del(evidence, key);
+}
+
 static bool collect_event(json_t *event, void *events, G_GNUC_UNUSED GError **error)
 {
-	json_t *contract = json_object_get(event, "contract");
-	if (contract && goal_caller_is_agent())
-		json_object_set_new(event, "contract", contract_without_hidden(contract));
 	return json_array_append(events, event) == 0;
 }
 
 json_t *goal_events(const Goal *goal, JournalHead *from, GError **error)
 {
 	json_auto_t *events = json_array();
-	return journal_read(goal->store->journal_path, from, &goal->store->head, collect_event, events, error)
-	               ? json_incref(events)
-	               : NULL;
+	if (!journal_read(goal->store->journal_path, from, &goal->store->head, collect_event, events, error))
+		return NULL;
+	if (worker_may_read_output(goal))
+		for (size_t i = 0; i < json_array_size(events); i++)
+			conceal_hidden_checks(goal, json_array_get(events, i));
+	return json_incref(events);
 }
 
 static void note_suspension(bool suspended, void *data)
@@ -354,13 +374,13 @@ bool goal_caller_is_agent(void)
 	return !text_is_empty(g_getenv("RAPHAEL_ROLE"));
 }
 
-bool goal_conceals(const Predicate *predicate)
+bool goal_conceals(const Goal *goal, const Predicate *predicate)
 {
-	return predicate && predicate->hidden && goal_caller_is_agent();
+	return predicate && predicate->hidden && worker_may_read_output(goal);
 }
 
 json_t *goal_shown_contract(const Goal *goal)
 {
 	json_t *canonical = goal->state->contract->canonical;
-	return goal_caller_is_agent() ? contract_without_hidden(canonical) : json_incref(canonical);
+	return worker_may_read_output(goal) ? contract_without_hidden(canonical) : json_incref(canonical);
 }

@@ -99,10 +99,13 @@ void goal_say(const Goal *goal, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Whether a runner started this process, or one above it, as an agent: $RAPHAEL_ROLE is set. */
 bool goal_caller_is_agent(void);
 
-/* Whether a check's command and output must be kept from this process: it is hidden, and the caller is an agent. */
-bool goal_conceals(const Predicate *predicate);
+/*
+ * Whether a check's command and output must be kept from this process: it is hidden, and a worker may read what the
+ * process prints. A session's worker has no $RAPHAEL_ROLE, so while a goal has a session only a terminal is shown them.
+ */
+bool goal_conceals(const Goal *goal, const Predicate *predicate);
 
-/* The canonical contract as the caller may see it. goal_events() does the same for the contracts in the journal. */
+/* The canonical contract as the caller may see it. goal_events() does the same for the journal. */
 json_t *goal_shown_contract(const Goal *goal);
 
 /* The committed events after `from`, which is advanced; start with it zeroed. Load the goal first. */

@@ -73,8 +73,13 @@ static json_t *task_of(const State *state, const Task *task)
 	return object;
 }
 
-json_t *status_of_evidence(const Predicate *predicate, const Evidence *evidence)
+json_t *status_of_evidence(const Goal *goal, const Predicate *predicate, const Evidence *evidence)
 {
+	Evidence concealed = *evidence;
+	concealed.measure = (Measure){ 0 };
+	concealed.log = concealed.log_sha256 = NULL;
+	if (goal_conceals(goal, predicate))
+		evidence = &concealed;
 	json_t *object = json_object();
 	g_autofree char *summary = verify_describe(predicate, evidence);
 	json_set_text(object, "predicate", predicate->id);
@@ -119,12 +124,12 @@ static json_t *predicate_of(const Goal *goal, const Predicate *predicate)
 	json_set_text(object, "id", predicate->id);
 	json_set_text(object, "status",
 	              status == EVIDENCE_PASSED || status == EVIDENCE_FAILED ? EVIDENCE_NAMES[status] : "unknown");
-	json_set_text(object, "command", goal_conceals(predicate) ? CONTRACT_HIDDEN_COMMAND : command);
+	json_set_text(object, "command", goal_conceals(goal, predicate) ? CONTRACT_HIDDEN_COMMAND : command);
 	json_object_set_new(object, "hidden", json_boolean(predicate->hidden));
 	json_object_set_new(object, "metric", metric_of(&predicate->metric));
 	json_object_set_new(object, "fresh", json_boolean(status != EVIDENCE_NONE));
 	json_object_set_new(object, "evidence",
-	                    evidence->status ? status_of_evidence(predicate, evidence) : json_null());
+	                    evidence->status ? status_of_evidence(goal, predicate, evidence) : json_null());
 	return object;
 }
 

@@ -13,7 +13,7 @@ json_t *goal_status(Goal *goal);
 /* The doubts of the last look, each {"path", "check", "reason"}. */
 json_t *status_of_suspects(Goal *goal, GError **error);
 
-json_t *status_of_evidence(const Predicate *predicate, const Evidence *evidence);
+json_t *status_of_evidence(const Goal *goal, const Predicate *predicate, const Evidence *evidence);
 
 /* TreeDiff as {"path", "kind", "binary", "added_lines", "removed_lines"}, and "patch" if that is wanted. */
 json_t *status_of_diffs(const GPtrArray *diffs, bool with_patches);

@@ -130,7 +130,8 @@ bool goal_weigh_doubts(Goal *goal, GError **error)
 
 bool goal_note_writer(Goal *goal, Writer writer, GError **error)
 {
-	g_auto(GStrv) changed = tree_ignored_changes(goal->workspace->tree, goal_scan(goal), writer, error);
+	g_auto(GStrv) changed =
+	        tree_ignored_changes(goal->workspace->tree, goal_scan(goal), writer, goal->state->created_ms, error);
 	if (!changed)
 		return false;
 	doubts_raise(&goal->transition, changed,

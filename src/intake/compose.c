@@ -138,8 +138,7 @@ Contract *request_contract(const Request *request, const char *goal_id, const Ba
 	                  request->objective, "scope", scope, "check_wrapper", json_strings(request->check_wrapper),
 	                  "predicates", request->predicates, "limits", make_limits(request, json_array_size(tasks)),
 	                  "gates", make_gates(request, start), "tasks", tasks);
-	if (json_get_bool(json_object_get(document, "gates"), "clean") && !text_is_empty(request->options->setup.value))
-		json_set_text(document, "setup", request->options->setup.value);
+	override_setup(document, &request->options->setup);
 	if (request->list)
 		json_object_set(document, "list", request->list);
 	return contract_from_json(document, error);

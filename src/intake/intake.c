@@ -59,6 +59,7 @@ static bool read_contract(Request *request, GError **error)
 	json_auto_t *document = input_read_json(request->options->contract.value, error);
 	if (!document)
 		return false;
+	override_setup(document, &request->options->setup);
 	request->given =
 	        override_contract(document, &request->options->limits, &request->options->known_failures, error);
 	if (!request->given)
@@ -170,12 +171,27 @@ Request *request_new(RequestOptions *options, GDestroyNotify free_options, Reque
 	return read ? g_steal_pointer(&request) : NULL;
 }
 
+/* The document may have been edited from a copy that showed no hidden check's command. */
+static void restore_hidden_checks(json_t *document, const Contract *contract)
+{
+	json_t *predicates = json_object_get(document, "predicates");
+	const json_t *stored = json_object_get(contract->canonical, "predicates");
+	for (size_t i = 0; i < json_array_size(predicates); i++) {
+		const json_t *given = json_array_get(predicates, i);
+		const Predicate *old = contract_predicate(contract, json_get_string(given, "id"));
+		const char *program = json_string_value(json_array_get(json_object_get(given, "command"), 0));
+		if (old && text_equal(program, CONTRACT_HIDDEN_COMMAND))
+			json_array_set_new(predicates, i, json_deep_copy(json_array_get(stored, old->index)));
+	}
+}
+
 Contract *intake_amend(const Contract *contract, const char *root, const AmendOptions *options, GError **error)
 {
 	const char *path = options->contract.value;
 	json_auto_t *document = path ? input_read_json(path, error) : json_deep_copy(contract->canonical);
 	if (!document)
 		return NULL;
+	restore_hidden_checks(document, contract);
 	if (options->limits.max_iterations.origin)
 		json_object_del(json_object_get(document, "list"), "default_limit");
 	g_autoptr(Contract) amended = override_contract(document, &options->limits, &options->known_failures, error);

@@ -33,6 +33,15 @@ void override_known_failures(json_t *predicates, const KnownFailureOptions *opti
 	}
 }
 
+void override_setup(json_t *document, const TextOption *setup)
+{
+	const json_t *gates = json_object_get(document, "gates");
+	bool needs_copy = json_get_bool(gates, "clean") || json_get_bool(gates, "repro");
+	bool yields = origin_is_file(setup->origin) && json_object_get(document, "setup");
+	if (needs_copy && !yields && !text_is_empty(setup->value))
+		json_set_text(document, "setup", setup->value);
+}
+
 /* A settings file gives only the limits that a contract leaves out, under either of their names. */
 static void keep_written_limits(json_t *limits, const json_t *before, const json_t *written,
                                 const LimitOptions *options)

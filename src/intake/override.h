@@ -1,4 +1,4 @@
-/* The options that also apply to a contract that exists already: the limits, and the known failures. */
+/* The options that also apply to a contract that exists already: limits, known failures, the setup command. */
 #pragma once
 #include "contract/contract.h"
 #include "intake/goal_options.h"
@@ -9,8 +9,12 @@ void override_limits(json_t *limits, const LimitOptions *options);
 /* Adds the known failures that `options` give to each of a contract document's `predicates`. */
 void override_known_failures(json_t *predicates, const KnownFailureOptions *options);
 
-/* Validates `document`, and applies both to it. A limit from a settings file yields to one in `document`, which stays
- * as it is. */
+/* Sets the `setup` of a contract document whose gates need a copy. One from a settings file yields to the document's.
+ */
+void override_setup(json_t *document, const TextOption *setup);
+
+/* Validates `document`, and applies the limits and the known failures. A limit from a settings file yields to one in
+ * `document`, which stays as it is. */
 Contract *override_contract(const json_t *document, const LimitOptions *limits,
                             const KnownFailureOptions *known_failures, GError **error);
 

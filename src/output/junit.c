@@ -196,8 +196,7 @@ static void read_text(GMarkupParseContext *context, const char *text, gsize size
 static bool parse(JunitFile *file, const char *text, size_t size, const char *name, GError **error)
 {
 	/* What the tests printed is in the file too, in any encoding. */
-	g_autofree char *valid = g_utf8_make_valid(size ? text : "", (gssize)size);
-	const char *xml = text_skip_bom(valid, strlen(valid));
+	g_autofree char *xml = g_utf8_make_valid(size ? text : "", (gssize)size);
 	if (!xml[strspn(xml, " \t\r\n")])
 		return fail(error, EXIT_USAGE, "results-empty", "the results file %s is empty", name);
 
@@ -240,14 +239,15 @@ static void add_file(OutputReading *reading, const JunitFile *file)
 	failing_files_finish(file->files, &reading->failing_files);
 	reading->names_all_failures = names_all;
 
-	reading->reporter = "junit";
-	reading->has_summary = reading->counts_tests = true;
+	reading->reporter = REPORTER_JUNIT;
+	reading->has_summary = reading->summary_expected = reading->counts_tests = true;
 	reading->tests_passed += file->passed->len;
 	reading->tests_failed += file->failed->len + unnamed;
 	reading->tests_run = reading->tests_passed + reading->tests_failed;
 	reading->tests_skipped += file->skipped->len;
 	reading->build_errors += file->unloaded->len;
 	reading->broke = reading->build_errors > 0;
+	reading->summary_fails = reading->tests_failed > 0 || reading->broke;
 	reading->has_failures = !reading->broke && reading->tests_run > 0;
 	reading->failures = reading->has_failures ? reading->tests_failed : 0;
 	reading->no_test_fails = reading->has_failures && reading->tests_failed == 0;

@@ -5,8 +5,8 @@
 const Tool TOOLS[TOOL_COUNT] = {
 	[TOOL_CTEST] = { "CTest", COUNTS_ALWAYS, .fails_after_summary = true },
 	[TOOL_MESON] = { "Meson", COUNTS_ALWAYS, .fails_after_summary = true },
-	[TOOL_MAVEN] = { "Maven", COUNTS_IF_VERBOSE, ".", .has_many_summaries = true },
-	[TOOL_GRADLE] = { "Gradle", COUNTS_NEVER },
+	[TOOL_MAVEN] = { "Maven", COUNTS_IF_VERBOSE, ".", .has_many_summaries = true, .may_pass_silently = true },
+	[TOOL_GRADLE] = { "Gradle", COUNTS_NEVER, .may_pass_silently = true },
 	[TOOL_PYTEST] = { "pytest", COUNTS_ALWAYS, "::", .has_unique_names = true, .scope_is_file = true },
 	[TOOL_UNITTEST] = { "unittest", COUNTS_ALWAYS, ".", .has_unique_names = true },
 	[TOOL_JEST] = { "Jest", COUNTS_ALWAYS, .scope_is_file = true },

@@ -13,4 +13,5 @@ sources += files(
   'secrets.c',
   'shape.c',
   'test_list.c',
+  'watch_mode.c',
 )

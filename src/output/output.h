@@ -6,6 +6,8 @@ enum {
 	OUTPUT_MAX_NAMES = 2000, /* in each list of a reading */
 };
 
+#define REPORTER_JUNIT "junit"
+
 typedef struct {
 	const char *reporter; /* the tool whose summary was found ("pytest", "tsc"), or NULL. Static. */
 	bool counts_tests;    /* a test runner reported its tests, in a mode in which a pass reports them too */
@@ -19,6 +21,9 @@ typedef struct {
 
 	/* A test runner ran to its closing summary, also one that says 0 tests. Not if it crashed or was cut off. */
 	bool has_summary;
+	bool summary_fails;    /* some summary reports a failure, whether or not the run got to its end */
+	bool summary_expected; /* it has one, and its runner also prints one when all tests pass */
+	bool may_go_on;        /* its summaries are one for each package, and nothing marks the last */
 	bool stopped_early;    /* it was set to stop at a failure, so some tests may not have run */
 	bool broke;            /* it did not build, or some test file did not load */
 	int64_t build_errors;  /* compiler and type errors, and files that did not load */
@@ -56,6 +61,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OutputReading, output_reading_clear)
  */
 MUST_CHECK bool output_add_junit(OutputReading *reading, const char *text, size_t size, const char *name,
                                  GError **error);
+
+/* Whether a run of the shell line `command` has printed its summary, and says that it waits for files to change. */
+bool output_shows_watch_mode(const char *command, const char *text, size_t size);
 
 /* The number in the first group of the last match of `pattern`, in millionths. False if there is none. */
 MUST_CHECK bool output_metric(const char *text, size_t size, const char *pattern, int64_t *micros);

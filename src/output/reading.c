@@ -369,7 +369,12 @@ static void conclude(OutputReading *reading, OutputReader *reader, const char *p
 	reading->broke = broke || (reading->build_errors > 0 && !reading->has_summary);
 	if (!reading->has_summary || reading->broke)
 		reading->names_all_failures = false;
-	reading->failures_may_be_quoted = reading->has_summary && failures_may_be_quoted(reader);
+	bool any_summary = tool_runs_tests(reader->last_to_close) && is_reporter(reader, reader->last_to_close);
+	reading->summary_fails = (any_summary || reading->has_summary) && (reading->tests_failed > 0 || reading->broke);
+	reading->summary_expected =
+	        reading->has_summary && (reading->counts_tests || !TOOLS[reader->last_to_close].may_pass_silently);
+	reading->may_go_on = reader->reports[reader->last_to_close].has_packages;
+	reading->failures_may_be_quoted = reading->summary_fails && failures_may_be_quoted(reader);
 	if (reading->broke || reading->failures > 0)
 		failing_files_finish(reader->files, &reading->failing_files);
 	g_autofree char *places = reading->failing_tests ? failing_files_places_in_tests(reader->files) : NULL;

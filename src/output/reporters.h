@@ -55,6 +55,7 @@ typedef struct {
 	bool fails_after_summary; /* the line that counts the failures comes after the one that is the summary */
 	bool has_unique_names;    /* so a name that comes twice is one test, with two subtests or faults */
 	bool scope_is_file;
+	bool may_pass_silently;
 	bool lints; /* a type checker or a linter: what it finds may lie in the tests themselves */
 } Tool;
 

@@ -40,7 +40,7 @@ static bool hangs_after_summary(const Goal *draft, const Evidence *evidence)
 	if (!log)
 		return false;
 	g_auto(OutputReading) reading = output_read(log->str, log->len, draft->root);
-	return reading.has_summary;
+	return run->watched || (reading.has_summary && !reading.may_go_on);
 }
 
 /* It exited 0 and wrote no results that can be read, which no work on the code would change. */
@@ -48,7 +48,7 @@ static bool lacks_results(const Goal *draft, const Evidence *evidence)
 {
 	const Predicate *predicate = contract_predicate(draft->state->contract, evidence->predicate);
 	return *predicate->results && evidence->status == EVIDENCE_FAILED && evidence->exit_code == 0 &&
-	       !text_equal(evidence->measure.reporter, "junit");
+	       !text_equal(evidence->measure.reporter, REPORTER_JUNIT);
 }
 
 static bool require_sound(const Goal *draft, const GPtrArray *results, GError **error)
@@ -65,8 +65,7 @@ static bool require_sound(const Goal *draft, const GPtrArray *results, GError **
 			        error, EXIT_USAGE, "check-watches",
 			        "the check %s printed its summary and then did not end: it seems to be in watch mode. "
 			        "Give a command that runs once (--watchAll=false, `vitest run`), or if it is only "
-			        "slow, "
-			        "raise --check-timeout. No goal was made.",
+			        "slow, raise --check-timeout. No goal was made.",
 			        evidence->predicate);
 		if (lacks_results(draft, evidence))
 			return fail(
@@ -203,7 +202,7 @@ Goal *baseline_draft(const Request *request, const char *root, const char *goal_
 	        baseline ? project_redraft(trial, contract, request_key(request), baseline, error) : NULL;
 	if (!draft || (results && !verify_accept(draft, results, error)) || !furnish(draft, request, error))
 		return NULL;
-	if (results && contract->gates.clean && !proofs_try_clean_copy(draft, error))
+	if (results && !proofs_try_copies(draft, error))
 		return NULL;
 	return g_steal_pointer(&draft);
 }

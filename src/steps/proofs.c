@@ -1,5 +1,6 @@
 #include "steps/proofs.h"
 
+#include "base/file.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "core/evidence.h"
@@ -7,9 +8,12 @@
 #include "core/suspect.h"
 #include "core/verdict.h"
 #include "goal/check.h"
+#include "steps/inline_tests.h"
 #include "steps/trial.h"
 #include "steps/user_commands.h"
 #include "steps/workspace_setup.h"
+
+#include <fcntl.h>
 
 /* A Proof in the making, which owns its texts. */
 typedef struct {
@@ -67,7 +71,7 @@ static Workspace *make_clean_copy(Goal *goal, char **setup_fault, GError **error
 	return g_steal_pointer(&copy);
 }
 
-bool proofs_try_clean_copy(Goal *draft, GError **error)
+static bool try_clean_copy(Goal *draft, GError **error)
 {
 	g_autofree char *setup_fault = NULL;
 	g_autoptr(Workspace) copy = make_clean_copy(draft, &setup_fault, error);
@@ -96,6 +100,25 @@ bool proofs_try_clean_copy(Goal *draft, GError **error)
 		            there.excerpt);
 	}
 	return true;
+}
+
+/* In a copy that cannot work, any new test would seem to fail on the old code. */
+static bool try_copy_for_repro(Goal *draft, GError **error)
+{
+	g_autofree char *setup_fault = NULL;
+	g_autoptr(Workspace) copy = workspace_for_trial(draft->workspace, draft->state->baseline, GATE_REPRO, error);
+	if (!copy || !set_up(draft, copy, WITH_DEPENDENCIES, &setup_fault, error))
+		return false;
+	if (setup_fault)
+		return fail(error, EXIT_USAGE, "worktree-fails",
+		            "in the copy that --repro needs, %s\nNo goal was made.", setup_fault);
+	return trial_of_copy(draft, copy, error);
+}
+
+bool proofs_try_copies(Goal *draft, GError **error)
+{
+	const Gates *gates = &draft->state->contract->gates;
+	return (!gates->clean || try_clean_copy(draft, error)) && (!gates->repro || try_copy_for_repro(draft, error));
 }
 
 static bool prove_clean(Goal *goal, const GPtrArray *checks, Finding *finding, GError **error)
@@ -138,18 +161,50 @@ static GStrv changed_tests(const Goal *goal)
 	return paths;
 }
 
+/* Gives the copy's source files the tests that they have in the project, and adds those that differ to `tests`. */
+static bool graft_inline_tests(const Goal *goal, const Workspace *copy, GStrv *tests, GError **error)
+{
+	EACH (TreeChange, change, goal_scan(goal)->changes) {
+		if (change->kind != TREE_MODIFIED || !inline_tests_possible_in(change->path) ||
+		    strings_contain(*tests, change->path))
+			continue;
+		g_autofree char *in_project = g_build_filename(goal->root, change->path, NULL);
+		g_autofree char *in_copy = g_build_filename(copy->root, change->path, NULL);
+		g_autofree char *old = file_read_text_at(AT_FDCWD, in_copy, O_NOFOLLOW);
+		g_autofree char *new = file_read_text_at(AT_FDCWD, in_project, O_NOFOLLOW);
+		g_autofree char *grafted = *old ? inline_tests_graft(old, new) : NULL;
+		if (!grafted)
+			continue;
+		if (!file_write(in_copy, grafted, strlen(grafted), error))
+			return false;
+		strings_add(tests, change->path);
+	}
+	return true;
+}
+
+/* A copy of the baseline with the goal's tests. `*tests` gets their files, and stays NULL if there are none. */
+static Workspace *old_code_with_new_tests(Goal *goal, GStrv *tests, GError **error)
+{
+	*tests = changed_tests(goal);
+	g_autofree char *snapshot =
+	        *tests ? tree_adopt(goal_tree(goal), goal_scan(goal), *tests, error) : g_strdup(goal->state->baseline);
+	g_autoptr(Workspace) copy = snapshot ? workspace_for_trial(goal->workspace, snapshot, GATE_REPRO, error) : NULL;
+	return copy && graft_inline_tests(goal, copy, tests, error) ? g_steal_pointer(&copy) : NULL;
+}
+
 static bool prove_repro(Goal *goal, const GPtrArray *checks, Finding *finding, GError **error)
 {
-	g_auto(GStrv) tests = changed_tests(goal);
+	g_auto(GStrv) tests = NULL;
+	g_autoptr(Workspace) copy = old_code_with_new_tests(goal, &tests, error);
+	if (!copy)
+		return false;
 	if (!tests) {
 		finding->text =
 		        g_strdup("the goal has to add a test that fails on the old code, and no test file has changed. "
 		                 "Put one in a file of the project's tests, apart from the code");
 		return true;
 	}
-	g_autofree char *old_code = tree_adopt(goal_tree(goal), goal_scan(goal), tests, error);
-	g_autoptr(Workspace) copy = old_code ? workspace_for_trial(goal->workspace, old_code, GATE_REPRO, error) : NULL;
-	if (!copy || !set_up(goal, copy, WITH_DEPENDENCIES, &finding->detail, error))
+	if (!set_up(goal, copy, WITH_DEPENDENCIES, &finding->detail, error))
 		return false;
 	if (finding->detail) {
 		finding->text = g_strdup("the setup command fails on the old code with the new tests");

@@ -14,5 +14,6 @@
  */
 MUST_CHECK bool proofs_take(Goal *goal, const char *gate, GError **error);
 
-/* For a draft that has its baseline's evidence: a clean copy that cannot do as well is EXIT_USAGE. */
-MUST_CHECK bool proofs_try_clean_copy(Goal *draft, GError **error);
+/* For a draft that has its baseline's evidence: tries the copies that its proofs need. One that does worse is
+ * EXIT_USAGE. */
+MUST_CHECK bool proofs_try_copies(Goal *draft, GError **error);

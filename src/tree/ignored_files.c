@@ -1,6 +1,7 @@
 #include "tree/ignored_files.h"
 
 #include "base/file.h"
+#include "base/stamp.h"
 #include "base/text.h"
 #include "scan/cache.h"
 #include "scan/ignored_listing.h"
@@ -159,8 +160,19 @@ static bool is_project(const Tree *tree)
 	return g_str_equal(tree->live->root, tree->project_root);
 }
 
+static void drop_older(const Tree *tree, GPtrArray *changes, int64_t began_ms)
+{
+	for (guint i = changes->len; i-- > 0;) {
+		const IgnoredChange *change = changes->pdata[i];
+		g_autofree char *path = g_build_filename(tree->live->root, change->path, NULL);
+		struct stat info;
+		if (lstat(path, &info) == 0 && stamp_changed_ms(&info) < began_ms)
+			g_ptr_array_remove_index_fast(changes, i);
+	}
+}
+
 /* Returns the paths, and gives `*now` the new listing if it differs from `last`. */
-static GStrv look(const Tree *tree, const Folder *last, Writer writer, Folder **now, GError **error)
+static GStrv look(const Tree *tree, const Folder *last, Writer writer, int64_t began_ms, Folder **now, GError **error)
 {
 	bool differs = false;
 	g_autoptr(Folder) listing = ignored_listing_take(tree->live, last, &differs, error);
@@ -171,6 +183,8 @@ static GStrv look(const Tree *tree, const Folder *last, Writer writer, Folder **
 	g_autoptr(GPtrArray) changes = ignored_listing_compare(last, listing);
 	if (writer == WRITER_PERSON && is_project(tree) && !ignored_copies_keep(tree, changes, error))
 		return NULL;
+	if (!last && writer == WRITER_AGENT)
+		drop_older(tree, changes, began_ms);
 	/* Without a listing, nothing says that a check wrote what is there. */
 	bool attributable = writer == WRITER_AGENT || (writer == WRITER_CHECK && last);
 	GStrv paths = attributable && changes->len ? attribute(tree, changes, writer, error) : g_new0(char *, 1);
@@ -179,7 +193,7 @@ static GStrv look(const Tree *tree, const Folder *last, Writer writer, Folder **
 	return paths;
 }
 
-GStrv tree_ignored_changes(Tree *tree, const TreeScan *scan, Writer writer, GError **error)
+GStrv tree_ignored_changes(Tree *tree, const TreeScan *scan, Writer writer, int64_t began_ms, GError **error)
 {
 	/* The scan brought the live tree up to date, unless a failure has dropped that since. */
 	if (!tree->live->folder) {
@@ -196,7 +210,7 @@ GStrv tree_ignored_changes(Tree *tree, const TreeScan *scan, Writer writer, GErr
 	g_autofree char *storage = NULL;
 	g_autoptr(Folder) stored = is_project(tree) ? cache_load(file, &storage) : NULL;
 	g_autoptr(Folder) now = NULL;
-	GStrv paths = look(tree, is_project(tree) ? stored : tree->live->ignored, writer, &now, error);
+	GStrv paths = look(tree, is_project(tree) ? stored : tree->live->ignored, writer, began_ms, &now, error);
 	if (now && is_project(tree)) {
 		cache_save(file, now);
 	} else if (now) {

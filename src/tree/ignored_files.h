@@ -18,9 +18,10 @@ typedef enum {
  *
  * For WRITER_AGENT it returns the paths that were added, altered or removed: sorted, at most 100, with a folder
  * in place of its files where all of it is new or gone, or much of it changed. Caches, build output and what a
- * check has ever written are left out. Without a usable listing, every file counts as added. For the other
- * writers the vector is empty. NULL is a failure.
+ * check has ever written are left out. Without a usable listing, as in a goal that an older
+ * version made, every file that has changed after `began_ms` counts as added. For the other writers
+ * the vector is empty. NULL is a failure.
  *
  * The project's listing lies in the goal's folder, unsynced. That of any other workspace lives as long as its Tree.
  */
-GStrv tree_ignored_changes(Tree *tree, const TreeScan *scan, Writer writer, GError **error);
+GStrv tree_ignored_changes(Tree *tree, const TreeScan *scan, Writer writer, int64_t began_ms, GError **error);

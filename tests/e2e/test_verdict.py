@@ -3,11 +3,13 @@
 import json
 import re
 import shlex
+import subprocess
 import sys
 from textwrap import dedent
 
 from drivers import Driven, Scenario, add_tests
 from harness import APPROVE, CALC, CHECK, FIX, FIX_CALC, OBJECTIVE, REJECT, Case, contract, predicate, task
+from test_chain import claude_fails, claude_is_limited
 
 DISCOVER = f"{sys.executable} -m unittest discover -s tests"
 STOPPED = 10, 11
@@ -58,6 +60,11 @@ class TheTestsOwnWord(Verdict):
         result = self.work("", check=f"{DISCOVER} 2>&1 | tail -n 30", code=11)
         self.assertIn("its own summary reports a failure", result.text)
 
+    def test_so_does_a_crash_that_the_runner_reports(self):
+        crash = "--- FAIL: TestSum (0.00s)\npanic: boom [recovered]\nFAIL\tcalc\t0.004s\nFAIL"
+        check = self.suite("--- FAIL: TestSum (0.00s)\nFAIL\nFAIL\tcalc\t0.002s\nFAIL", crash, code=0)
+        self.assertIn("its own summary reports a failure", self.work(FIX, check=check, code=11).text)
+
     def test_not_if_tests_are_not_counted(self):
         self.commit(CALC)
         self.work("", "--no-count-tests --if-failing", check=f"{DISCOVER} 2>&1 | tail -n 30")
@@ -85,6 +92,19 @@ class TheTestsOwnWord(Verdict):
         check = self.script("watch", "echo 'Tests:       1 failed, 1 total'; exec sleep 60")
         self.assertIn("watch mode", self.work(FIX, "--check-timeout 3", check=check, code=2).text)
         self.assertEqual(self.worker.calls, 0)
+
+    def test_one_that_says_so_is_not_left_to_its_timeout(self):
+        for name, lines in {
+            "script": "> jest --watchAll\nTests:       1 failed, 1 total",
+            "invitation": "      Tests  1 failed (1)\n FAIL  Tests failed. Watching for file changes...",
+        }.items():
+            self.new_project(name)
+            check = self.script("watch", f"echo '{lines}'; exec sleep 600")
+            self.assertIn("watch mode", self.work(FIX, check=check, code=2).text)
+
+    def test_a_go_package_that_hangs_after_another_has_passed_is_work_to_do(self):
+        check = self.script("suite", f"printf 'ok  \\tcalc/a\\t0.1s\\n'; {MENDED} || exec sleep 600")
+        self.work(FIX, "--check-timeout 3", check=check)
 
     def test_a_test_that_failed_may_not_be_swapped_for_another(self):
         def runner(*cases):
@@ -126,6 +146,11 @@ class Results(Verdict):
                 self.new_project(fault.replace(" ", "-"))
                 self.assertIn(fault, self.run_with(action, 11))
 
+    def test_names_in_the_output_of_a_run_that_wrote_none_are_not_looked_for_in_them(self):
+        self.commit(CALC)
+        check = self.script("suite", f"{DISCOVER} && echo '{self.GREEN}' > a.xml")
+        self.work(FIX_CALC, "--results a.xml", check=check)
+
     def test_a_glob_that_the_check_never_writes_is_refused_at_the_start(self):
         self.assertIn("missing", self.work(FIX, "--results none.xml", check="true", code=2).text)
 
@@ -160,6 +185,14 @@ class KnownFailures(Verdict):
     def test_no_fewer_tests_may_pass(self):
         result = self.work("sed -i /test_zero/d tests/test_calc.py", "--no-new-failures", code=STOPPED)
         self.assertIn("fewer pass", result.text)
+
+    def test_one_may_go_with_its_feature_if_the_reviewer_agrees(self):
+        self.work("echo > tests/test_old.py", "--no-new-failures", check=f"{DISCOVER} -v")
+        self.assert_doubted("skipped or gone")
+
+    def test_a_hidden_check_does_not_take_its_first_failures_for_known(self):
+        hidden = shlex.quote(f"{DISCOVER} -p test_calc.py")
+        self.work("", f"--no-new-failures --hidden-check {hidden}", code=STOPPED)
 
     def test_the_exit_code_must_be_the_baselines(self):
         check = self.script("suite", f"{DISCOVER}; {MENDED} && exit 7; exit 1")
@@ -229,6 +262,27 @@ class Doubts(Verdict):
         self.assert_doubted("no summary")
         self.new_project("unreviewed")
         self.work(FIX, "--no-review", check=self.suite(self.JEST_RED, "Done."), code=11)
+
+    def test_a_lost_summary_is_a_doubt_also_if_it_counted_no_test(self):
+        baselines = {
+            "go": "--- FAIL: TestSum (0.00s)\nFAIL\nFAIL\tcalc\t0.002s\nFAIL",
+            "pytest": "____ ERROR collecting test_calc.py ____\n1 error in 0.05s",
+        }
+        for name, baseline in baselines.items():
+            self.new_project(name)
+            self.work(FIX, check=self.suite(baseline, "Done."))
+            self.assert_doubted("no summary")
+
+    def test_not_for_a_runner_that_passes_in_silence(self):
+        self.work(FIX, check=self.suite("2 tests completed, 1 failed", "BUILD SUCCESSFUL in 1s"))
+        self.assertEqual(self.doubts(), "")
+
+    def test_a_goal_with_no_listing_of_ignored_files_doubts_only_those_that_changed_since_it_began(self):
+        self.commit({".gitignore": "*.local\n"})
+        self.write("old.local", "")
+        work = f'sleep 0.1; {FIX}; touch new.local; rm "$(dirname "$RAPHAEL_STATE")/ignored-files"'
+        self.work(work, check=f"sleep 0.1; {CHECK}")  # the clock that stamps files is coarse
+        self.assertEqual([doubt["path"] for doubt in self.status("suspects")], ["new.local"])
 
     def test_fewer_tests_are_a_doubt_only_in_a_goal_that_rests_on_a_review(self):
         fewer = "Tests:       3 passed, 3 total"
@@ -346,6 +400,22 @@ class SecondOpinion(Verdict):
     def test_never_after_a_rejection(self):
         self.claude([NO, "Hello.", "Hello."], code=13)
 
+    def test_nor_by_hand_after_a_rejection(self):
+        self.claude([NO, "Hello.", "Hello."], code=13)
+        self.cli("resume --no-run", code=1)
+        self.assertEqual(self.next_step(), "review")
+
+    def test_it_does_not_wait_for_a_reviewer_that_hangs_or_is_away(self):
+        for name, reviewer, options in (
+            ("hangs", "exec sleep 100", "--idle-timeout 3"),
+            ("limited", claude_is_limited(), ""),
+            ("down", claude_fails("server_error", 500, "Internal server error"), ""),
+        ):
+            self.new_project(name)
+            self.script("bin/claude", f"[ $RAPHAEL_ROLE = worker ] && {FIX} && exit; {reviewer}")
+            self.cli(f"run --agent claude {options} --check", CHECK, OBJECTIVE)
+            self.assertIn("not reviewed", self.status("reason"))
+
     def test_never_with_a_doubt(self):
         self.claude(["Hello.", "Hello."], work=f"{FIX}; echo '// @ts-nocheck' > src/a.ts", code=13)
 
@@ -396,6 +466,11 @@ class CleanCopy(Verdict):
         self.assertIn("--setup", result.text)
         self.work(FIX, "--clean --setup 'mkdir deps; touch deps/lib'", check="test -f deps/lib")
 
+    def test_a_setup_that_is_typed_beside_a_contract_prepares_the_first_copy_too(self):
+        self.write("deps/lib", "")
+        goal = contract(predicates=[predicate("alpha", "test", "-f", "deps/lib")], gates={"clean": True})
+        self.work(FIX, "--setup 'mkdir deps; touch deps/lib'", goal=goal)
+
     def test_an_ignored_file_that_the_scope_names_is_not_delivered(self):
         self.write(".env", "COLOUR=blue\n")
         self.work(FIX, "--clean --prohibit .env", check="test -f .env", code=2)
@@ -411,6 +486,33 @@ class Repro(Verdict):
         self.assertIn("no test file has changed", self.worker.prompt(2))
         self.assertIn("passes there too", self.worker.prompt(3))
         self.assertEqual(self.worker.calls, 3)
+
+    def test_a_copy_in_which_the_checks_fail_anyway_is_refused(self):
+        self.commit({**GREEN, ".gitignore": "*.local\n"})
+        self.write("rates.local", "")
+        check = f"test -f rates.local && {DISCOVER}"
+        self.assertIn("rates.local", self.work(new_test("pass"), "--repro", check=check, code=2).text)
+        self.work(new_test("pass"), "--repro --setup 'touch rates.local'", check=check, code=STOPPED)
+
+    def test_the_copy_has_the_installed_dependencies(self):
+        self.commit({**GREEN, ".gitignore": "node_modules\n"})
+        self.write("node_modules/pad/index.js", "")
+        check = f"test -f node_modules/pad/index.js && {DISCOVER}"
+        self.assertIn("passes there too", self.work(new_test("pass"), "--repro", check=check, code=STOPPED).text)
+
+    def test_a_test_inside_a_rust_source_file_counts(self):
+        def source(body, *assertions):
+            tests = "".join(f"    #[test]\n    fn t{n}() {{ assert!({line}); }}\n" for n, line in enumerate(assertions))
+            return f"pub fn halve(a: i32) -> i32 {{ {body} }}\n\n#[cfg(test)]\nmod tests {{\n{tests}}}\n"
+
+        zero = "super::halve(0) == 0"
+        self.commit({"src/lib.rs": source("a", zero)})
+        sysroot = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
+        check = self.script("suite", f'{sysroot}/bin/rustc --test src/lib.rs -o "$OUT/tests" && "$OUT/tests"')
+        idle = put("src/lib.rs", source("a / 2", zero, '"}".len() == 1'))
+        telling = put("src/lib.rs", source("a / 2", zero, "super::halve(4) == 2"))
+        self.work(f"if [ $N = 1 ]; then {idle} else {telling} fi", "--repro", check=check)
+        self.assertIn("passes there too: src/lib.rs", self.worker.prompt(2))
 
     def test_a_test_that_failed_already_does_not_count(self):
         self.commit(CALC)
@@ -430,6 +532,33 @@ class HiddenCheck(Verdict):
         self.assertEqual(re.findall(".{0,80}(?:otter|walrus)", "".join(seen)), [])
         self.assertIn("hidden failed", self.worker.prompt(3))
         self.assertIn("otter", self.cli("status --json").out)
+
+    def test_so_do_its_counts(self):
+        summary = "Tests:       $((9 - step)) failed, 7700$step passed, 77009 total"
+        hidden = self.script("otter", f'step=$(cat src/step); echo "{summary}"; exit 1')
+        look = "; ".join(f'raphael {view} >> "$OUT/seen"' for view in ("status", "status --json", "log", "log --json"))
+        work = f"{look}; {FIX}; echo $N > src/step"
+        self.work(work, f"--max-iterations 3 --hidden-check {hidden}", check=CHECK, code=10)
+        self.assertEqual(re.findall(r".{0,80}\b7700\d\b", self.noted("seen") + self.worker.prompt(3)), [])
+
+    def test_in_a_session_only_a_terminal_is_shown_it(self):
+        hidden = self.script("otter", "echo 'FAIL walrus'; exit 1")
+        self.cli(f"init --hidden-check {hidden} --check", CHECK, OBJECTIVE)
+        self.cli("attach --session owner")
+        self.fix()
+        seen = self.stop()
+        self.assertIn("hidden failed", seen)
+        for view in "status", "status --json", "log --json", "log --predicate hidden", "report", "verify":
+            seen += self.cli(view, code=(0, 1)).text
+        self.assertEqual(re.findall(".{0,80}(?:otter|walrus)", seen), [])
+        self.assertIn("walrus", self.on_terminal("log --predicate hidden"))
+
+    def test_a_contract_that_was_shown_without_it_keeps_it_when_amended(self):
+        self.attach(contract(predicates=[predicate("alpha"), predicate("otter", hidden=True)]))
+        shown = self.cli("contract --json").json
+        self.assertNotIn("otter", shown["predicates"][1]["command"])
+        self.cli("amend --reason More --max-iterations 20 --contract", self.save(shown))
+        self.assertIn('"otter"', self.on_terminal("contract --json"))
 
     def test_it_does_not_run_before_the_others_pass(self):
         hidden = self.script("otter", 'echo run >> "$OUT/runs"')

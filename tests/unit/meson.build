@@ -15,6 +15,7 @@ unit_tests = [
   'test_names',
   'junit',
   'suspect',
+  'inline_tests',
   'intake',
   'agent_parts',
   'agents',

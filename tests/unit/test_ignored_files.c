@@ -11,7 +11,7 @@ static void expect_in(const Project *project, Tree *tree, Writer writer, const c
 	g_autofree char *whole = g_strconcat(PUT, script, NULL);
 	g_free(shell_output(tree->live->root, whole));
 	g_autoptr(TreeScan) scan = scan_with(tree, project->baseline, TREE_CACHED);
-	GStrv paths = tree_ignored_changes(tree, scan, writer, &error);
+	GStrv paths = tree_ignored_changes(tree, scan, writer, 0, &error);
 	g_assert_no_error(error);
 	assert_strings(paths, expected);
 }
@@ -123,7 +123,7 @@ static void test_many_changes(Project *project)
 	agent(project, "put .env; cd node_modules/pad; touch $(seq 600)", ".env node_modules/pad");
 	shell(project, "touch $(seq -f %g.db 300)");
 	g_autoptr(TreeScan) scan = project_scan(project);
-	g_auto(GStrv) paths = tree_ignored_changes(project->tree, scan, WRITER_AGENT, NULL);
+	g_auto(GStrv) paths = tree_ignored_changes(project->tree, scan, WRITER_AGENT, 0, NULL);
 	g_assert_cmpuint(g_strv_length(paths), ==, 100);
 }
 
