@@ -16,9 +16,10 @@
 	"(?:^|/)(?:\\.(?:github|forgejo|gitea|gitlab|circleci|buildkite|woodpecker|azure-pipelines|semaphore|ci)/.*"   \
 	"|(?:\\.gitlab-ci|\\.travis|\\.?appveyor|\\.drone|\\.cirrus|\\.woodpecker|(?:azure|bitbucket)-pipelines)[^/"   \
 	"]*)\\.ya?ml$"
+#define REQUIREMENTS "\\brequirements(?:[^/]*|/[^/]*)\\.txt$"
 #define EXPECTED_RESULTS                                                                                               \
 	"\\.(?:snap|golden|expected|ambr)$|(?:^|/)(?:testdata|_*fixtures_*|golden|_*snapshots_*)/"                     \
-	"|^(?=.*\\.(?:json|txt|csv)$).*?" TEST_PATH
+	"|^(?!.*" REQUIREMENTS ")(?=.*\\.(?:json|txt|csv)$).*?" TEST_PATH
 
 /* Pieces of code. */
 #define ASSERTION                                                                                                      \
@@ -91,9 +92,10 @@ static const Rule RULES[] = {
 	  ANY_LINE_BUT("[{}]|\"\\w*[dD]ependencies\": *\\{\\}?|\"[^\"]+\": *" VERSION
 	               "|\"(?:name|description|license)\": *\"[^\"]*\"") },
 	{ "changes a build file", NAMED("Cargo\\.toml|pyproject\\.toml"), CHANGES_LINE,
-	  ANY_LINE_BUT("#.*|\\]|\\[[\\w.-]*dependencies\\]|[\\w-]+ *= *(?:" VERSION
-	               "|\\{ *version\\b.*\\})|dependencies *= *\\[.*"
-	               "|\"[\\w\\[\\],.-]+ *[<>=~!]=?[^\"]*\"|description *=.*") },
+	  ANY_LINE_BUT("(?:\\]|\\[[\\w.-]*dependencies\\]|[\\w-]+ *= *(?:" VERSION "|\\{ *version\\b.*\\})"
+	               "|dependencies *= *\\[.*|\"[\\w\\[\\],.-]+ *[<>=~!]=?[^\"]*\""
+	               "|(?:description|readme|license|keywords|homepage|repository|documentation) *=.*)?"
+	               ",?[ \\t]*(?:#.*)?") },
 	{ "replaces a dependency", NAMED("go\\.mod"), GAINS_LINE, "=>" },
 
 	{ "adds a skip", CODE, GAINS_LINE,

@@ -113,6 +113,7 @@ static const RecordType STATUS_AGENT_RECORD = RECORD(StatusAgent,
 
 static const RecordType STATUS_LAST_CALL_RECORD = RECORD(StatusLastCall,
 	FIELD(StatusLastCall, number, FIELD_AMOUNT),
+	FIELD(StatusLastCall, role, FIELD_ENUM, .names = ROLE_NAMES),
 	FIELD(StatusLastCall, agent, FIELD_TEXT),
 	FIELD(StatusLastCall, ending, FIELD_TEXT),
 	FIELD(StatusLastCall, last_words, FIELD_TEXT),

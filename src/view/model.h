@@ -125,6 +125,7 @@ typedef struct {
 
 typedef struct {
 	int64_t number;
+	Role role;
 	char *agent; /* NULL if there has been no call */
 	char *ending, *last_words;
 	bool failed;

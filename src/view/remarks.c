@@ -145,7 +145,8 @@ static GStrv last_words(const Status *status)
 	GPtrArray *items = g_ptr_array_new();
 	if (last->failed && status->outcome == OUTCOME_EXHAUSTED) /* the other reasons have the failure */
 		g_ptr_array_add(items, g_strdup_printf("%s %s", last->agent, last->ending));
-	if (last->last_words)
+	bool is_verdict = last->role == ROLE_REVIEWER && gave_up && !last->failed; /* its findings are shown apart */
+	if (last->last_words && !is_verdict)
 		g_ptr_array_add(items, g_strdup_printf("%s: %s", last->agent, last->last_words));
 	return finish(items);
 }
