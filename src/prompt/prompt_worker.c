@@ -88,15 +88,15 @@ static void add_budget(Parts *parts, const Goal *goal)
 	const Limits *limits = &state->contract->limits;
 	int64_t time_ms = budget_time_left_ms(state, &goal->transition.facts);
 	g_autoptr(GString) left = g_string_new(NULL);
-	g_string_printf(left, "%" PRId64 " of the goal's %" PRId64 " iterations are left, this one included",
+	g_string_printf(left, "%" PRId64 " of the goal's %" PRId64 " iterations, this one included",
 	                limits->max_iterations - state->iterations, limits->max_iterations);
 	g_autofree char *time = time_ms < INT64_MAX ? clock_format_duration(time_ms) : NULL;
 	if (time)
-		g_string_append_printf(left, "; %s", time);
+		g_string_append_printf(left, "; %s of time", time);
 	if (limits->max_tokens)
 		g_string_append_printf(left, "; %" PRId64 " tokens", limits->max_tokens - state->usage.tokens);
 	if (limits->max_cost_micros)
-		g_string_append_printf(left, "; a cost of %g",
+		g_string_append_printf(left, "; %g to spend",
 		                       (double)(limits->max_cost_micros - state->usage.cost_micros) / MICROS);
 	parts_add(parts, "budget", left->str, KIB);
 }
