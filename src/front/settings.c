@@ -171,6 +171,21 @@ static void announce(Invocation *invocation, const char *file, char *const *give
 	invocation->say(invocation, text->str);
 }
 
+/* "review: false" reads as if it meant no review, but it only takes back a "review: true". */
+static void warn_of_false_flag(Invocation *invocation, const GPtrArray *params, const SettingsFile *file,
+                               const char *name)
+{
+	g_autofree char *opposite = g_strconcat("no-", name, NULL);
+	if (!json_is_false(json_object_get(file->values, name)) || !params_find(params, opposite) ||
+	    json_object_get(file->values, opposite))
+		return;
+	g_autofree char *line =
+	        g_strdup_printf("warning: %s:%d: \"%s: false\" leaves the default in force. To have no "
+	                        "%s, write \"%s: true\".",
+	                        file->name, (int)json_get_integer(file->lines, name), name, name, opposite);
+	invocation->say(invocation, line);
+}
+
 /* Adds to the arguments what `stronger`, all the sources above this file, leave open; then adds the file to them. */
 static void apply_file(const Settings *settings, const SettingsFile *file, json_t *stronger)
 {
@@ -189,6 +204,7 @@ static void apply_file(const Settings *settings, const SettingsFile *file, json_
 			continue;
 		}
 		json_object_set(kept, name, value);
+		warn_of_false_flag(invocation, params, file, name);
 		if (!applies)
 			continue;
 		const Param *param = params_find(params, name);

@@ -99,6 +99,8 @@ static bool add_scalar(json_t *values, const Param *param, const char *label, co
 		json_object_set_new(values, param->name, json_false());
 		return true;
 	}
+	if (param->choices && g_strv_contains(param->choices, lower))
+		text_set(&word, lower);
 	bool is_true = param->type == PARAM_FLAG && strings_contain(TRUE_WORDS, lower);
 	json_auto_t *value = is_true ? json_true() : value_from_word(param, word);
 	return value_add(values, param, label, value, error);
@@ -149,13 +151,28 @@ static bool read_entry(SettingsFile *file, const GPtrArray *keys, const char *ke
 	return json_is_null(node) || add_value(file->values, param, place, node, error);
 }
 
+/* YAML's own messages do not say what people mostly get wrong. */
+static void add_syntax_advice(GError **error)
+{
+	if (!error)
+		return;
+	g_autofree char *message =
+	        g_strconcat((*error)->message,
+	                    "\nEach setting is a line of KEY: VALUE, with a space after the colon and no tabs. Put "
+	                    "quotes around a value that holds \": \" or begins with a sign such as * or [.",
+	                    NULL);
+	text_set(&(*error)->message, message);
+}
+
 SettingsFile *settings_file_parse(const char *text, const char *name, Origin origin, GError **error)
 {
 	g_autoptr(SettingsFile) file = g_new(SettingsFile, 1);
 	*file = (SettingsFile){ g_strdup(name), origin, g_strdup(text), json_object(), json_object() };
 	g_autoptr(Document) yaml = yaml_document_parse(text, name, error);
-	if (!yaml)
+	if (!yaml) {
+		add_syntax_advice(error);
 		return NULL;
+	}
 	json_t *document = yaml->root;
 	const json_t *lines = yaml->key_lines;
 	if (!json_is_object(document) && !json_is_null(document)) {

@@ -150,7 +150,9 @@ class BadInput(Settings):
             ("fresh: true", "must be typed"),
             ("replace: false", "must be typed"),
             ("pr: true", "must be typed"),
-            ("model: a: b", "Correct the YAML"),
+            ("model: a: b", "Put quotes around"),
+            ("freeze: *.md", "Put quotes around"),
+            ("\tmax-cost: 5", "no tabs"),
             ("deadline: soon", "ISO 8601"),
             ("runs: 101", "from 1 to 100"),
             ("allow: ../x", "outside the project"),
@@ -159,6 +161,16 @@ class BadInput(Settings):
             message = self.design(code=2).err
             self.assertIn("raphael.yaml:3", message)
             self.assertIn(advice, message)
+
+    def test_a_false_that_seems_to_turn_a_default_off_is_warned_of(self):
+        self.write("raphael.yaml", f"{CHECK_LINE}commit: false\nreview: false\n")
+        warnings = [line for line in self.design().err.splitlines() if line.startswith("warning")]
+        self.assertEqual(len(warnings), 1)
+        self.assertRegex(warnings[0], 'raphael.yaml:3: .*"no-review: true"')
+
+    def test_a_choice_may_have_capitals(self):
+        self.write("raphael.yaml", f"{CHECK_LINE}agent: Claude\n")
+        self.assertIn("agent claude", self.design().err)
 
     def test_a_file_that_is_no_mapping_is_refused(self):
         self.user_file("max-cost:5\n")
