@@ -3,10 +3,14 @@
 #include "agents/acp_tools.h"
 #include "agents/adapter.h"
 #include "agents/lines.h"
+#include "base/clock.h"
+
+#define MAY_NOT_SPEAK "so it may not speak the Agent Client Protocol"
 
 enum {
 	PROTOCOL_VERSION = 1,
 	MAX_FOLLOW_UPS = 3,
+	USUAL_START_MS = 20000,
 	STRAY_MAX_BYTES = 120,
 	ERROR_MAX_BYTES = 4096,
 	LONG_LINE_BYTES = 1024 * 1024,
@@ -46,6 +50,8 @@ struct AcpClient {
 	Lines input;
 	GString *outbox;
 	char *stray; /* the start of the first line that was no message */
+
+	int64_t slow_start_ms; /* when to say that it has not answered yet, on the monotonic clock; then 0 */
 
 	AcpStage stage;
 	int request_id; /* of the one request of ours that is open */
@@ -119,13 +125,16 @@ static void send_prompt(AcpClient *client, const char *text)
 
 AcpClient *acp_new(const AgentCallSpec *spec, const char *model, CallProgress *progress)
 {
+	int64_t usual_start_ms =
+	        spec->idle_timeout_ms ? MIN(USUAL_START_MS, spec->idle_timeout_ms / 2) : USUAL_START_MS;
 	AcpClient *client = g_new(AcpClient, 1);
 	*client = (AcpClient){ .progress = progress,
 		               .prompt = g_strdup(spec->prompt),
 		               .cwd = spec->cwd ? g_strdup(spec->cwd) : g_get_current_dir(),
 		               .model = g_strdup(model),
 		               .tools = { spec->read_only, spec->object_to_edit, spec->data },
-		               .outbox = g_string_new(NULL) };
+		               .outbox = g_string_new(NULL),
+		               .slow_start_ms = clock_monotonic_ms() + usual_start_ms };
 	/* With no capabilities on our side, the agent uses its own tools for files and commands. */
 	send_request(client, STAGE_INITIALIZE,
 	             json_pack("{si s{} s{ss ss}}", "protocolVersion", PROTOCOL_VERSION, "clientCapabilities",
@@ -190,6 +199,12 @@ static void end_message(AcpClient *client)
 
 void acp_tick(AcpClient *client)
 {
+	if (client->stage == STAGE_INITIALIZE && client->slow_start_ms &&
+	    clock_monotonic_ms() >= client->slow_start_ms) {
+		call_progress_activity(client->progress, NULL,
+		                       "no answer yet. Does the command start the agent in its ACP mode?");
+		client->slow_start_ms = 0;
+	}
 	if (!client->spoke_lately)
 		lines_flush(&client->speech, show_line, client);
 	client->spoke_lately = false;
@@ -405,6 +420,10 @@ static void read_error(AcpClient *client, const json_t *error)
 	if (client->cancelled)
 		return;
 	client->misconfigured = speaks_our_protocol && !fault && !client->progress->answered;
+	if (!speaks_our_protocol && !fault) {
+		g_autofree char *refusal = g_strconcat("it refused initialize, " MAY_NOT_SPEAK ": ", cause, NULL);
+		text_set(&cause, refusal);
+	}
 	call_progress_failure(client->progress, fault, cause);
 	call_progress_read_reset(client->progress, cause);
 }
@@ -490,7 +509,7 @@ static void note_early_exit(AcpClient *client, const ChildResult *end, const cha
 	g_string_printf(cause, "it ended (exit status %d) before it answered %s", end->exit_code,
 	                STAGE_METHODS[client->stage]);
 	if (client->stage == STAGE_INITIALIZE)
-		g_string_append(cause, ", so it may not speak the Agent Client Protocol");
+		g_string_append(cause, ", " MAY_NOT_SPEAK);
 	if (!text_is_empty(complaint) || client->stray)
 		g_string_append_printf(cause, ": %s", text_is_empty(complaint) ? client->stray : complaint);
 	/* As a program does that is given an option which it does not know. */

@@ -34,6 +34,9 @@ void launch_add(Launch *launch, const char *const *words);
 
 void launch_add_user_arguments(Launch *launch);
 
+/* The same, without any of `flags` and the values that follow it. */
+void launch_add_user_arguments_except(Launch *launch, const char *const *flags);
+
 /* Makes the scratch folder anew with one file in it, and adds "FLAG PATH". */
 MUST_CHECK bool launch_add_file(Launch *launch, const char *flag, const char *name, const char *text, GError **error);
 

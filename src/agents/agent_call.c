@@ -223,8 +223,10 @@ static char *describe_failure(const AgentCall *call)
 		return g_strdup(call->progress.cause);
 	if (call->complaint->len)
 		return text_preview(call->complaint->str, COMPLAINT_MAX_BYTES);
-	g_autofree char *printed = g_utf8_make_valid(call->stderr_end->str, (gssize)call->stderr_end->len);
-	g_autofree char *last_lines = agent_last_lines(printed, COMPLAINT_MAX_BYTES);
+	g_autofree char *printed = g_strstrip(g_utf8_make_valid(call->stderr_end->str, (gssize)call->stderr_end->len));
+	bool complains_on_stdout = !*printed && agent_is_command(call->agent);
+	g_autofree char *last_lines =
+	        agent_last_lines(complains_on_stdout ? call->message : printed, COMPLAINT_MAX_BYTES);
 	g_autofree char *words = text_preview(last_lines, COMPLAINT_MAX_BYTES);
 	return g_strdup_printf("exit status %d%s%s", call->result.child.exit_code, *words ? ": " : "", words);
 }
@@ -259,6 +261,11 @@ const AgentResult *agent_call_finish(AgentCall *call)
 	bool misconfigured = call->acp && acp_conclude(call->acp, &result->child, call->complaint->str);
 	act_on_progress(call);
 
+	/* Its model had finished, so that is no failure of the call. */
+	if (result->child.ending == CHILD_WENT_IDLE && progress->awaits_command) {
+		result->child.ending = CHILD_ENDED;
+		result->child.exit_code = result->child.signal = 0;
+	}
 	bool failed = result->child.ending == CHILD_ENDED && result->child.exit_code != 0;
 	if (result->child.ending == CHILD_ENDED && !failed && !progress->failed)
 		call_progress_answered(progress); /* its retries worked */

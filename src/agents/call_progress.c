@@ -28,6 +28,7 @@ void call_progress_clear(CallProgress *progress)
 	g_strfreev(progress->denied);
 	g_strfreev(progress->refused_by_hook);
 	g_free(progress->cwd);
+	g_free(progress->background_command);
 	json_decref(progress->quota);
 }
 
@@ -67,6 +68,7 @@ void call_progress_answered(CallProgress *progress)
 	progress->failed = false;
 	progress->retries = 0;
 	progress->give_up_ms = 0;
+	progress->awaits_command = false;
 	progress->fault = AGENT_FAULT_NONE;
 	text_set(&progress->cause, NULL);
 }

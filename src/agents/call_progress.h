@@ -34,6 +34,9 @@ struct CallProgress {
 
 	int64_t give_up_ms; /* on the monotonic clock: it is hopeless unless the model answers by then; or 0 */
 
+	char *background_command; /* what it is for, if nothing but commands run in the background */
+	bool awaits_command;      /* the model has ended its turn, and only such a command keeps the host running */
+
 	int running_tools;     /* while there is one, silence is no sign of a hang */
 	GStrv denied;          /* see AgentResult */
 	GStrv refused_by_hook; /* the ids of tool calls, which a host may list among those that it denied */

@@ -33,10 +33,16 @@ static const FaultSign PHRASES[] = {
 	{ 0 },
 };
 
+/* What the user allows with these is for a worker. A reviewer or a planner stays read-only. */
+static const char *const PERMISSION_FLAGS[] = { "--permission-mode", "--dangerously-skip-permissions", "--allowedTools",
+	                                        "--allowed-tools", NULL };
+
 static void add_permissions(Launch *launch)
 {
 	if (launch->spec->read_only) {
-		launch_add(launch, WORDS("--disallowedTools", "Edit,Write,NotebookEdit"));
+		/* The mode is named, since the user's settings may choose one that approves every command. */
+		launch_add(launch,
+		           WORDS("--permission-mode", "default", "--disallowedTools", "Edit,Write,NotebookEdit"));
 	} else if (!launch_user_gave(launch, WORDS("--permission-mode", "--dangerously-skip-permissions"))) {
 		launch_add(launch, WORDS("--permission-mode", "acceptEdits"));
 		if (!launch_user_gave(launch, WORDS("--allowedTools", "--allowed-tools")))
@@ -62,7 +68,10 @@ static bool prepare(Launch *launch, G_GNUC_UNUSED GError **error)
 		g_autofree char *text = json_format(settings, JSON_COMPACT);
 		launch_add_default(launch, "--settings", text);
 	}
-	launch_add_user_arguments(launch);
+	if (spec->read_only)
+		launch_add_user_arguments_except(launch, PERMISSION_FLAGS);
+	else
+		launch_add_user_arguments(launch);
 	/* Else it stops its sub-agents ten minutes after the main turn, and still reports success. */
 	launch_default_variable(launch, "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS", "0");
 	launch->logs->folder = agent_config_path(&PROGRAM_CLAUDE, NULL, launch->env, "projects");
@@ -187,6 +196,24 @@ static void read_denial(CallProgress *progress, const json_t *denial)
 		call_progress_denied(progress, use, "add: -- --add-dir %s", word);
 }
 
+static void read_background_tasks(CallProgress *progress, const json_t *tasks)
+{
+	text_set(&progress->background_command, NULL);
+	EACH_JSON (task, tasks)
+		if (!text_equal(json_get_string(task, "task_type"), "local_bash"))
+			return;
+	text_set(&progress->background_command, json_get_string(json_array_get(tasks, 0), "description"));
+}
+
+/* Nothing tells a server from a long test, at whose end the model would go on. So it is waited for. */
+static void await_background_command(CallProgress *progress)
+{
+	progress->awaits_command = progress->background_command != NULL;
+	if (progress->awaits_command)
+		call_progress_activity(progress, "it waits for a background command, until --idle-timeout at most",
+		                       progress->background_command);
+}
+
 static void read_result(CallProgress *progress, const json_t *event)
 {
 	const char *text = json_get_string(event, "result");
@@ -199,6 +226,7 @@ static void read_result(CallProgress *progress, const json_t *event)
 		progress->message_ended = true;
 		if (!text_is_empty(text))
 			call_progress_append(progress, text, strlen(text));
+		await_background_command(progress);
 	} else if (text) {
 		AgentFault stated =
 		        fault_of_signs(PHRASES, text, fault_of_status(agent_usage_count(event, "api_error_status")));
@@ -229,6 +257,9 @@ static void read_event(CallProgress *progress, const char *type, const json_t *e
 		read_limit(progress, json_object_get(event, "rate_limit_info"));
 	else if (text_equal(type, "system") && text_equal(json_get_string(event, "subtype"), "api_retry"))
 		read_retry(progress, event);
+	else if (text_equal(type, "system") &&
+	         text_equal(json_get_string(event, "subtype"), "background_tasks_changed"))
+		read_background_tasks(progress, json_object_get(event, "tasks"));
 	else if (text_equal(type, "system") && text_equal(json_get_string(event, "subtype"), "init"))
 		await_transcripts(progress, json_get_string(event, "session_id"));
 }

@@ -19,14 +19,18 @@ static const FaultSign PHRASES[] = {
 	{ 0 },
 };
 
-/* In the default mode, a headless run has no tool that edits or runs anything. */
+/* What the user allows with these is for a worker. A reviewer or a planner stays read-only. */
+static const char *const PERMISSION_FLAGS[] = { "--approval-mode", "--yolo", "-y", "--allowed-tools", NULL };
+
 static bool add_permissions(Launch *launch, const char *settings_folder, GError **error)
 {
 	g_autoptr(GString) policy = g_string_new(asset_text("assets/agents/gemini-no-plan-mode.toml"));
-	if (!launch_user_gave(launch, WORDS("--approval-mode", "--yolo", "-y"))) {
-		launch_add(launch, WORDS("--approval-mode", launch->spec->read_only ? "default" : "auto_edit"));
-		if (!launch->spec->read_only)
-			g_string_append(policy, asset_text("assets/agents/gemini-shell.toml"));
+	if (launch->spec->read_only) {
+		launch_add(launch, WORDS("--approval-mode", "default"));
+		g_string_append(policy, asset_text("assets/agents/gemini-read-only.toml"));
+	} else if (!launch_user_gave(launch, WORDS("--approval-mode", "--yolo", "-y"))) {
+		launch_add(launch, WORDS("--approval-mode", "auto_edit"));
+		g_string_append(policy, asset_text("assets/agents/gemini-shell.toml"));
 	}
 	/* The flag takes the place of the user's own policies, so they are named too. */
 	g_autofree char *users = g_build_filename(settings_folder, "policies", NULL);
@@ -45,7 +49,10 @@ static bool prepare(Launch *launch, GError **error)
 	launch_add(launch, WORDS("--output-format", "stream-json"));
 	if (!launch_user_gave(launch, WORDS("-m")))
 		launch_add_default(launch, "--model", launch->agent->model);
-	launch_add_user_arguments(launch);
+	if (launch->spec->read_only)
+		launch_add_user_arguments_except(launch, PERMISSION_FLAGS);
+	else
+		launch_add_user_arguments(launch);
 	/* It refuses to start in a folder that was never trusted, and each worktree is one. */
 	launch_default_variable(launch, "GEMINI_CLI_TRUST_WORKSPACE", "true");
 	launch->logs->folder = g_build_filename(folder, "tmp", NULL);

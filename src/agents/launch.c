@@ -16,6 +16,23 @@ void launch_add_user_arguments(Launch *launch)
 	launch_add(launch, (const char *const *)launch->agent->extra_args);
 }
 
+static bool is_one_of(const char *word, const char *const *flags)
+{
+	g_autofree char *flag = g_strndup(word, strcspn(word, "="));
+	return g_strv_contains(flags, flag);
+}
+
+void launch_add_user_arguments_except(Launch *launch, const char *const *flags)
+{
+	bool dropping = false;
+	EACH_STRING (word, launch->agent->extra_args) {
+		if (*word == '-')
+			dropping = is_one_of(word, flags);
+		if (!dropping)
+			strings_add(&launch->argv, word);
+	}
+}
+
 bool launch_add_file(Launch *launch, const char *flag, const char *name, const char *text, GError **error)
 {
 	g_autofree char *path = g_build_filename(launch->spec->scratch, name, NULL);
@@ -38,11 +55,9 @@ void launch_add_folders(Launch *launch, const char *flag)
 
 bool launch_user_gave(const Launch *launch, const char *const *flags)
 {
-	EACH_STRING (word, launch->agent->extra_args) {
-		g_autofree char *flag = g_strndup(word, strcspn(word, "="));
-		if (g_strv_contains(flags, flag))
+	EACH_STRING (word, launch->agent->extra_args)
+		if (is_one_of(word, flags))
 			return true;
-	}
 	return false;
 }
 

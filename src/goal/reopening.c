@@ -112,9 +112,9 @@ Reopening reopening_for(const Goal *goal)
 	} else if (the_agent_is_at_fault(state)) {
 		reason = "The agent works again";
 		message = g_strdup_printf(
-		        "The agent itself fails. Mend that first: `raphael log --iteration %" PRId64
-		        "` shows all that it printed. Then reopen the goal; `raphael resume` also takes "
-		        "another --agent or --model.",
+		        "The agent itself fails. Fix that first: `raphael log --iteration %" PRId64
+		        "` shows all that it printed. Then reopen the goal. `raphael resume` also takes "
+		        "another --agent or --model, or a longer --agent-timeout or --idle-timeout.",
 		        state->iterations);
 	} else if (add_known_failures(line, goal)) {
 		reason = "They failed before this goal";
@@ -127,10 +127,11 @@ Reopening reopening_for(const Goal *goal)
 		message = g_strdup_printf("To go on, raise the limit. Or start over with `--fresh`%s.",
 		                          option_for_a_new_start(state));
 	} else {
-		message =
-		        g_strdup_printf("This reopens the goal. It goes better with a hint (`raphael steer` before you "
-		                        "resume) or another --agent or --model. Or start over with `--fresh`%s.",
-		                        option_for_a_new_start(state));
+		message = g_strdup_printf(
+		        "This reopens the goal. Before you resume, it may help to give the agent a hint with "
+		        "`raphael steer`, or to choose another --agent or --model. Or start over with "
+		        "`--fresh`%s.",
+		        option_for_a_new_start(state));
 	}
 	add_option(line, "--reason", reason);
 	return (Reopening){ message, g_string_free(line, false) };

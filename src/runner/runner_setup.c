@@ -40,20 +40,6 @@ static char *label_of(const RunnerSetup *setup, const Agent *agent, const AgentO
 	return label;
 }
 
-static bool add_to_chain(RunnerSetup *setup, const Agent *agent, const AgentOptions *options, GError **error)
-{
-	g_autofree char *label = label_of(setup, agent, options);
-	if (strings_contain(setup->chain, label))
-		return fail(error, EXIT_USAGE, "bad-agent",
-		            "%s is in the chain of agents twice. Name another agent, or another model: NAME:MODEL.",
-		            label);
-	if (strings_count(setup->chain) >= MAX_CHAIN)
-		return fail(error, EXIT_USAGE, "bad-agent", "a chain has at most %d agents. Leave some out.",
-		            MAX_CHAIN);
-	strings_add(&setup->chain, label);
-	return true;
-}
-
 /* `entry` is one of RunOptions.fallbacks. The arguments after "--" are the first agent's alone. */
 static bool add_fallback(RunnerSetup *setup, const char *entry, const char *root, GError **error)
 {
@@ -72,13 +58,21 @@ static bool add_fallback(RunnerSetup *setup, const char *entry, const char *root
 		options.name = strsep(&model, ":");
 		options.model = text_is_empty(model) ? NULL : model;
 	}
-	Agent *agent = agent_new(&options, error);
+	g_autoptr(Agent) agent = agent_new(&options, error);
 	if (!agent) {
 		g_prefix_error(error, "--%s: ", parts[0]);
 		return false;
 	}
-	g_ptr_array_add(setup->fallbacks, agent);
-	return add_to_chain(setup, agent, &options, error);
+	g_autofree char *label = label_of(setup, agent, &options);
+	/* A settings file or an earlier run may name as a fallback the agent that now goes first. */
+	if (strings_contain(setup->chain, label))
+		return true;
+	if (strings_count(setup->chain) >= MAX_CHAIN)
+		return fail(error, EXIT_USAGE, "bad-agent", "a chain has at most %d agents. Leave some out.",
+		            MAX_CHAIN);
+	g_ptr_array_add(setup->fallbacks, g_steal_pointer(&agent));
+	strings_add(&setup->chain, label);
+	return true;
 }
 
 static bool find_agents(RunnerSetup *setup, const char *root, GError **error)
@@ -86,8 +80,10 @@ static bool find_agents(RunnerSetup *setup, const char *root, GError **error)
 	AgentOptions worker = agent_options(&setup->options.worker, root);
 	AgentOptions reviewer = agent_options(&setup->options.reviewer, root);
 	setup->worker = agent_new(&worker, error);
-	if (!setup->worker || !add_to_chain(setup, setup->worker, &worker, error))
+	if (!setup->worker)
 		return false;
+	g_autofree char *label = label_of(setup, setup->worker, &worker);
+	strings_add(&setup->chain, label);
 	EACH_STRING (entry, setup->options.fallbacks.value)
 		if (!add_fallback(setup, entry, root, error))
 			return false;

@@ -344,7 +344,7 @@ class BadInput(AcpCase):
 
     def test_nothing_at_all(self):
         self.assert_ends_only_the_attempt("true", "may not speak the Agent Client Protocol")
-        self.assert_ends_only_the_attempt("exec sleep 120", "gone silent", "--idle-timeout 4")
+        self.assert_ends_only_the_attempt("exec sleep 120", "in its ACP mode?", "--idle-timeout 6")
 
     def test_half_a_line(self):
         self.assert_ends_only_the_attempt("""printf '{"jsonrpc":"2.0","id":1,"res'; exit 1""", '"id":1,"res')
@@ -359,7 +359,7 @@ class BadInput(AcpCase):
         self.assert_ends_only_the_attempt(self.acp({"result": None}), "ended early")
 
     def test_a_program_that_echoes(self):
-        self.assert_ends_only_the_attempt("cat", "Method not found")
+        self.assert_ends_only_the_attempt("cat", "may not speak the Agent Client Protocol: Method not found")
 
     def test_requests_whose_answers_it_never_reads(self):
         request = json.dumps({"jsonrpc": "2.0", "id": "x" * 1000, "method": "ping"})

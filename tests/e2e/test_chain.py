@@ -222,11 +222,18 @@ class Options(ChainCase):
         for options, words in [
             ("--fallback cluade", "unknown agent"),
             ("--fallback-cmd ./absent", "./absent"),
-            ("--fallback claude", "twice"),
             ("--price 1,2,3,4", "--price"),
         ]:
             self.assertIn(words, self.run_claude(options).expect(2).text)
         self.assertFalse((self.project / ".raphael-loop").exists())
+
+    def test_a_stored_or_saved_fallback_can_become_the_first_agent(self):
+        self.claude(f'[ -e "$OUT/asked" ] && {FIX} && exit; touch "$OUT/asked"; raphael ask Which')
+        self.drive(self.agent(LIMITED), "--fallback claude", code=13)
+        self.cli("resume --answer This --agent claude")
+        self.new_project("saved")
+        self.commit({"raphael.yaml": "agent: codex\nfallback: claude\n"})
+        self.assertIn("  agent   claude\n", self.run_claude().expect(0).text)
 
     def test_resume_keeps_the_chain_and_can_drop_it(self):
         first, second = self.agent(STALL), self.agent("raphael ask 'Which?'")
@@ -259,6 +266,17 @@ class Cause(ChainCase):
         self.drive(self.agent(f"{noise}; echo 'model not found: heron' >&2; exit 1"), code=11)
         self.assertIn("model not found: heron", self.status("reason"))
         self.assertIn("The agent itself fails", self.status("next")["message"])
+
+    def test_it_does_so_too_if_the_agent_complains_on_stdout(self):
+        self.drive(self.agent("echo >&2; echo 'model not found: heron'; exit 1"), code=11)
+        self.assertIn("exit status 1: model not found: heron", self.status("reason"))
+
+    def test_a_server_that_claude_leaves_running_is_named_and_is_no_failure(self):
+        tasks = [{"task_type": "local_bash", "description": "Serve the site"}]
+        started = {"type": "system", "subtype": "background_tasks_changed", "tasks": tasks}
+        self.claude(f"{FIX}; {emit(started, {'type': 'result', 'result': 'Done.'})}; exec sleep 120")
+        shown = self.run_claude("--review-if-suspect --idle-timeout 3").expect(0).text
+        self.assertRegex(shown, "waits for a background command.*: Serve the site\nthe worker finished")
 
     def test_status_shows_the_last_words_without_secrets(self):
         agent = self.agent('seq 5000; echo "I need a database. $MY_TOKEN"; echo "$MY_TOKEN" >&2; exit 3')

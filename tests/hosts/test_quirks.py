@@ -50,6 +50,11 @@ class ProgramCase(ClientCase):
         per_reply = (1000 * USAGE["input"] + 2000 * USAGE["output"] + 500 * USAGE["cached"]) / 1e6
         self.assertAlmostEqual(self.status("counters")["cost"], 2 * per_reply)
 
+    def assert_a_reviewer_stays_read_only(self, arguments):
+        self.serve({"shell": FIX}, DONE, {"shell": f"touch {self.out / 'escaped'}"}, APPROVAL)
+        self.run_goal(f"--review -- {arguments}").expect(0)
+        self.assertFalse((self.out / "escaped").exists())
+
     def assert_a_spend_cap_stops_for_a_person(self, cap):
         self.serve({"shell": "true"}, {**cap, "repeat": -1})
         self.run_goal().expect(13)
@@ -86,6 +91,10 @@ class ClaudeCode(ProgramCase):
         self.serve(read, {"shell": FIX, "when": "A heron."}, DONE)
         self.cli("amend --max-iterations 2 --reason More")
         self.cli("resume -- --add-dir", outside.parent)
+
+    def test_what_the_user_allows_a_worker_is_not_allowed_a_reviewer(self):
+        self.write(self.home / ".claude/settings.json", '{"permissions": {"defaultMode": "acceptEdits"}}')
+        self.assert_a_reviewer_stays_read_only(f"--allowedTools WebFetch Bash --add-dir {self.out}")
 
     def test_half_an_emoji_loses_no_reply(self):
         self.serve({"shell": f"{FIX} # \ud83d"}, {"say": "Mended \ud83d"})
@@ -167,6 +176,11 @@ class Gemini(ProgramCase):
         self.run_goal("--review").expect(0)
         self.assertFalse((self.out / "escaped").exists())
         self.assertNotIn("_plan_mode", json.dumps([request["body"].get("tools") for request in self.requests]))
+
+    def test_what_the_user_allows_a_worker_is_not_allowed_a_reviewer(self):
+        rule = '[[rule]]\ntoolName = "run_shell_command"\ndecision = "allow"\npriority = 500\n'
+        self.write(self.home / ".gemini/policies/mine.toml", rule)
+        self.assert_a_reviewer_stays_read_only("--yolo")
 
     def test_a_reset_in_hours_is_read(self):
         text = "You have exhausted your capacity on this model. Your quota will reset after 4h28m20s."

@@ -333,6 +333,19 @@ static void test_the_users_settings_win(Stage *stage, G_GNUC_UNUSED const void *
 	g_assert_null(strstr(codex, "workspace-write"));
 }
 
+static void test_a_reviewer_gets_no_permission_flags(Stage *stage, G_GNUC_UNUSED const void *data)
+{
+	stage->spec.read_only = true;
+	stage->options.extra_args = WORDS("--allowedTools", "Bash", "WebFetch", "--effort", "high",
+	                                  "--permission-mode=bypassPermissions", "--dangerously-skip-permissions");
+	g_autofree char *claude = arguments_of(stage, "claude");
+	assert_holds(claude, "--verbose --effort high 0");
+	stage->options.extra_args = WORDS("--approval-mode", "yolo", "--debug", "-y");
+	g_autofree char *gemini = arguments_of(stage, "gemini");
+	assert_holds(gemini, "--approval-mode default");
+	assert_holds(gemini, "stream-json --debug \n");
+}
+
 static void assert_refused(const AgentOptions *options, const char *part)
 {
 	g_autoptr(GError) error = NULL;
@@ -431,6 +444,7 @@ int main(int argc, char **argv)
 		{ "/agents/garbage", test_garbage },
 		{ "/agents/no-bypass", test_no_bypass_flag },
 		{ "/agents/users-settings", test_the_users_settings_win },
+		{ "/agents/reviewer-permissions", test_a_reviewer_gets_no_permission_flags },
 		{ "/agents/command/prompts", test_command_prompts },
 		{ "/agents/command/results", test_command_results },
 	};
