@@ -62,6 +62,8 @@ foreach folder : [
   'hooks',
   'session',
   'view',
+  'forge',
+  'batch',
   'commands',
   'front',
 ]

@@ -199,7 +199,7 @@ static bool signal_all(Child *child, int number)
 static void send_first_signal(Child *child)
 {
 	child->signal_at_ms = 0;
-	child->kill_at_ms = clock_monotonic_ms() + CHILD_GRACE_MS;
+	child->kill_at_ms = clock_monotonic_ms() + (child->spec.grace_ms ? child->spec.grace_ms : CHILD_GRACE_MS);
 	if (child->spec.stops_on_interrupt && child->result.ending != CHILD_ENDED)
 		kill(-child->pid, SIGINT);
 	else

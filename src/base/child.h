@@ -38,6 +38,7 @@ typedef struct {
 	bool interactive;        /* it shares our streams, terminal and process group; only it is ever signalled */
 	int64_t timeout_ms;      /* 0: none */
 	int64_t idle_timeout_ms; /* without output; 0: none */
+	int64_t grace_ms;        /* from the signal that stops it to SIGKILL; 0: CHILD_GRACE_MS */
 	const char *registry;    /* an existing folder that notes the child while it lives, for child_end_orphans() */
 	ChildLeftovers leftovers;
 	void (*on_output)(ChildStream stream, const char *bytes, size_t size, void *data);

@@ -4,6 +4,9 @@
 #include "commands/change.h"
 #include "commands/open.h"
 #include "commands/params.h"
+#include "commands/run_forge.h"
+#include "forge/tokens.h"
+#include "git/queries.h"
 #include "goal/actions.h"
 #include "goal/project.h"
 #include "goal/state_folder.h"
@@ -30,6 +33,8 @@ static json_t *describe_failure(Goal *goal, const GError *fault)
 /* Takes the goal, and frees it before --notify runs, which may then resume it. */
 static json_t *run_goal(Invocation *invocation, Goal *goal, const RunnerSetup *setup, Lift lift, GError **error)
 {
+	if (setup->options.hide_forge_tokens.value || goal->state->run_options.hide_forge_tokens.value)
+		tokens_drop();
 	GError *fault = NULL;
 	json_t *status = runner_run(goal, setup, lift, json_get_string(invocation->args, "answer"), &fault);
 	json_auto_t *news = status ? json_incref(status) : describe_failure(goal, fault);
@@ -52,8 +57,8 @@ static void announce(const Goal *goal, const RunnerSetup *setup, bool resumed)
 	runner_setup_announce(setup, goal);
 }
 
-static Goal *open_goal(Invocation *invocation, const Request *request, const RunnerSetup *setup, bool *resumed,
-                       GError **error)
+static Goal *open_goal(Invocation *invocation, const Request *request, const char *root, const RunnerSetup *setup,
+                       bool *resumed, GError **error)
 {
 	bool in_worktree = json_get_bool(invocation->args, "worktree");
 	const char *branch = json_get_string(invocation->args, "branch");
@@ -65,24 +70,25 @@ static Goal *open_goal(Invocation *invocation, const Request *request, const Run
 	StartOptions start = command_start_options(invocation);
 	WorktreeOptions worktree = { branch, setup->options.setup.value };
 	start.runs_baseline = true;
-	Goal *goal = in_worktree ? start_goal_in_worktree(request, &start, &worktree, resumed, error)
-	                         : start_goal(request, &start, resumed, error);
+	start.root = root;
+	Goal *goal = in_worktree && !root ? start_goal_in_worktree(request, &start, &worktree, resumed, error)
+	                                  : start_goal(request, &start, resumed, error);
 	if (goal)
 		goal->named_explicitly |= in_worktree || json_object_get(invocation->args, "project");
 	return goal;
 }
 
-static json_t *run_run(Invocation *invocation, GError **error)
+static json_t *run_request(Invocation *invocation, const Request *request, const char *root, GError **error)
 {
-	g_autoptr(Request) request = params_request(invocation, REQUEST_RUN, error);
-	g_autoptr(RunnerSetup) setup =
-	        request ? command_runner_setup(invocation, NULL, request_root(request), error) : NULL;
+	g_autoptr(RunnerSetup) setup = command_runner_setup(invocation, NULL, request_root(request), error);
 	if (!setup)
 		return NULL;
+	if (setup->options.hide_forge_tokens.value)
+		tokens_drop();
 	text_set(&setup->options.list.value, request_list_path(request));
 	signals_catch();
 	bool resumed = false;
-	g_autoptr(Goal) goal = open_goal(invocation, request, setup, &resumed, error);
+	g_autoptr(Goal) goal = open_goal(invocation, request, root, setup, &resumed, error);
 	if (!goal) {
 		command_blame_signal(error);
 		return NULL;
@@ -105,6 +111,31 @@ static json_t *run_run(Invocation *invocation, GError **error)
 		announce(goal, setup, resumed);
 	return run_goal(invocation, g_steal_pointer(&goal), setup, goal_caller_is_agent() ? LIFT_NOTHING : LIFT_PAUSE,
 	                error);
+}
+
+/* For a goal in a worktree, whose work is to be found there. */
+static void add_branch(json_t *status)
+{
+	const char *root = json_get_string(status, "project_root");
+	g_auto(GitHead) head = { 0 };
+	if (root && !json_object_get(status, "branch") && git_read_head(root, &head, NULL) && head.branch)
+		json_set_text(status, "branch", head.branch + strlen("refs/heads/"));
+}
+
+static json_t *run_plainly(Invocation *invocation, GError **error)
+{
+	g_autoptr(Request) request = params_request(invocation, REQUEST_RUN, error);
+	return request ? run_request(invocation, request, NULL, error) : NULL;
+}
+
+static json_t *run_run(Invocation *invocation, GError **error)
+{
+	const json_t *args = invocation->args;
+	bool needs_forge = json_object_get(args, "issue") || json_get_bool(args, "pr");
+	json_t *status = needs_forge ? run_with_forge(invocation, run_request, error) : run_plainly(invocation, error);
+	if (status && json_get_bool(args, "worktree"))
+		add_branch(status);
+	return status;
 }
 
 static json_t *lift_change(Goal *goal, Invocation *invocation, GError **error)
@@ -143,7 +174,9 @@ static json_t *resume_run(Invocation *invocation, GError **error)
 
 static void run_render(const Invocation *invocation, const json_t *status, GString *out)
 {
-	if (json_object_get(status, "message"))
+	if (json_object_get(status, "message") && json_object_get(status, "pull_request"))
+		g_string_append(out, json_get_string(status, "message"));
+	else if (json_object_get(status, "message"))
 		change_render(invocation, status, out);
 	else
 		command_render_summary(invocation, status, out);
@@ -185,6 +218,20 @@ const Param RUN_PARAMS[] = {
 	{ 0 },
 };
 
+const Param FORGE_PARAMS[] = {
+	{ "issue", PARAM_TEXT, 0, "N",
+	  "Take the objective from this issue (a number or an address), or the feedback on this pull request",
+	  .topic = TOPIC_GOAL },
+	{ "pr", PARAM_FLAG, PARAM_FOR_PEOPLE, NULL,
+	  "On success, push the goal's branch and open a pull request; implies --worktree, --commit and --clean",
+	  .topic = TOPIC_RUNNING },
+	{ "hide-forge-tokens", PARAM_FLAG, 0, NULL,
+	  "Keep GH_TOKEN and the like from agents and checks, as --issue and --pr do" },
+	{ "total-file", PARAM_PATH, 0, "FILE",
+	  "Share the total in this file with other goals; `raphael batch` passes it", .topic = TOPIC_LIMITS },
+	{ 0 },
+};
+
 static const Param RESUME[] = {
 	{ "answer", PARAM_TEXT, 0, "TEXT", "The answer to the open question" },
 	{ "no-run", PARAM_FLAG, 0, NULL, "Only lift the hold" },
@@ -199,7 +246,7 @@ const Command RUN_COMMANDS[] = {
 	  "Drive an agent until the checks pass, or the goal stops for a stated reason",
 	  "The same command again resumes its open goal. Exit 0 only if the goal succeeded; 10 exhausted, 11 blocked, "
 	  "12 cancelled, 13 a person is needed.",
-	  { REQUEST_PARAMS, LIMIT_PARAMS, START_PARAMS, AGENT_PARAMS, RUN_PARAMS, RUNNER_PARAMS },
+	  { REQUEST_PARAMS, LIMIT_PARAMS, START_PARAMS, AGENT_PARAMS, RUN_PARAMS, RUNNER_PARAMS, FORGE_PARAMS },
 	  run_run,
 	  run_render },
 	{ "resume",

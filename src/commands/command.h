@@ -85,7 +85,7 @@ struct Invocation {
 };
 
 enum {
-	COMMAND_MAX_PARAM_GROUPS = 6,
+	COMMAND_MAX_PARAM_GROUPS = 8,
 };
 
 typedef struct {
@@ -101,6 +101,7 @@ typedef struct {
 	 * (SGR sequences) that it keeps when invocation->colour is set. NULL prints the result's "message".
 	 */
 	void (*render)(const Invocation *invocation, const json_t *result, GString *out);
+	const char *const *omitted; /* the parameters of those lists that it does not take; NULL-terminated, or NULL */
 } Command;
 
 /* Each family of commands is a file that defines one array, ending in { 0 }. NULL-terminated. */

@@ -1,5 +1,6 @@
 sources += files(
   'change.c',
+  'cmd_batch.c',
   'cmd_check_evidence.c',
   'cmd_design.c',
   'cmd_fingerprint.c',
@@ -20,5 +21,6 @@ sources += files(
   'cmd_verify.c',
   'open.c',
   'params.c',
+  'run_forge.c',
   'table.c',
 )

@@ -103,7 +103,9 @@ RunnerSetup *command_runner_setup(const Invocation *invocation, const RunOptions
 		params_fill(invocation, &RUN_OPTIONS_RECORD, &options);
 	}
 	RunnerSetup *setup = runner_setup_new(&options, root, error);
-	if (setup)
-		setup->quiet = json_get_bool(invocation->args, "quiet");
+	if (!setup)
+		return NULL;
+	setup->quiet = json_get_bool(invocation->args, "quiet");
+	setup->total_file = json_get_string(invocation->args, "total-file");
 	return setup;
 }

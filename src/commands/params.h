@@ -44,3 +44,6 @@ extern const Param KNOWN_FAILURE_PARAMS[];
 /* How `run` drives its agent, and where. cmd_run.c defines them; `design` takes them for --save. */
 extern const Param RUNNER_PARAMS[];
 extern const Param RUN_PARAMS[];
+
+/* --issue and --pr, and what `batch` gives each of its goals. */
+extern const Param FORGE_PARAMS[];

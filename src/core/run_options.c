@@ -27,6 +27,7 @@ const RecordType RUN_OPTIONS_RECORD = RECORD(RunOptions,
 	OPTION(RunOptions, commit, "commit"),
 	OPTION(RunOptions, no_verify, "no-verify"),
 	OPTION(RunOptions, plan, "plan"),
+	OPTION(RunOptions, hide_forge_tokens, "hide-forge-tokens"),
 	OPTION(RunOptions, list, "list"));
 /* clang-format on */
 

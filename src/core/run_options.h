@@ -27,6 +27,7 @@ typedef struct {
 	CountOption parallel, best_of;
 	FlagOption keep_best, optimistic;
 	FlagOption commit, no_verify, plan;
+	FlagOption hide_forge_tokens;
 } RunOptions;
 
 /* Its keys are part of the stored format. */

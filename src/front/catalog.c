@@ -148,6 +148,8 @@ GPtrArray *catalog_params(const Command *command)
 		add_params(params, command->params[group]);
 	if (command->flags & COMMAND_ON_GOAL)
 		add_params(params, GOAL_PARAMS);
+	EACH_STRING (name, command->omitted)
+		g_ptr_array_remove(params, (void *)params_find(params, name));
 	return params;
 }
 

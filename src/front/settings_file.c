@@ -9,8 +9,9 @@
 
 /* These discard a goal, publish one, or mean only one goal or one command. A file would do that every time. */
 static char *const MUST_BE_TYPED[] = {
-	"fresh",   "replace", "pr",          "objective", "objective-file", "contract", "issue", "goal",
-	"project", "save",    "no-settings", "dry-run",   "json",           "help",     NULL,
+	"fresh", "replace", "pr",      "objective", "objective-file", "contract",
+	"issue", "goal",    "project", "save",      "no-settings",    "dry-run",
+	"json",  "help",    "label",   "new-total", "total-file",     NULL,
 };
 
 static char *const TRUE_WORDS[] = { "true", "yes", "on", NULL };

@@ -63,6 +63,7 @@ typedef struct {
 	FlagOption review_if_suspect;
 	FlagOption no_review;
 	FlagOption clean;
+	FlagOption pr; /* adds `clean` and `setup` to a contract file too */
 	TextOption setup;
 	FlagOption repro;
 	FlagOption cleanup;

@@ -54,6 +54,17 @@ static bool find_project(Request *request, GError **error)
 	return true;
 }
 
+static Contract *with_clean_gate(const Contract *contract, const char *setup, GError **error)
+{
+	json_auto_t *document = json_deep_copy(contract->canonical);
+	if (!json_object_get(document, "gates"))
+		json_object_set_new(document, "gates", json_object());
+	json_object_set_new(json_object_get(document, "gates"), "clean", json_true());
+	if (setup && !contract->setup)
+		json_set_text(document, "setup", setup);
+	return contract_from_json(document, error);
+}
+
 static bool read_contract(Request *request, GError **error)
 {
 	json_auto_t *document = input_read_json(request->options->contract.value, error);
@@ -62,6 +73,10 @@ static bool read_contract(Request *request, GError **error)
 	override_setup(document, &request->options->setup);
 	request->given =
 	        override_contract(document, &request->options->limits, &request->options->known_failures, error);
+	if (request->given && request->options->pr.value) {
+		g_autoptr(Contract) written = request->given;
+		request->given = with_clean_gate(written, request->options->setup.value, error);
+	}
 	if (!request->given)
 		return false;
 	const char *id = request->options->goal.value;

@@ -9,6 +9,7 @@
 #include "goal/activity.h"
 #include "goal/edit_rule.h"
 #include "goal/person_work.h"
+#include "runner/total_file.h"
 
 #include <inttypes.h>
 
@@ -50,6 +51,38 @@ static void enforce_budget(Jobs *jobs)
 			stop(job, &job->over_budget);
 }
 
+/* Tells the other goals of the batch what this one has spent, with its calls in hand. */
+static bool share_spend(const Jobs *jobs, Total *total, GError **error)
+{
+	const State *state = jobs->goal->state;
+	Spend spend = { state->usage.tokens, state->usage.cost_micros };
+	EACH (Job, job, jobs->list) {
+		Usage usage = call_usage(&job->usage, &jobs->setup->options);
+		spend = spend_add(spend, (Spend){ usage.tokens, usage.cost_micros });
+	}
+	g_autofree char *created_at = clock_format(state->created_ms);
+	g_autofree char *key = total_key(state->contract->goal_id, created_at);
+	return total_file_note(jobs->setup->total_file, key, spend, total, error);
+}
+
+static void enforce_total(Jobs *jobs)
+{
+	Total total;
+	if (jobs->setup->total_file && share_spend(jobs, &total, NULL) && total_is_passed(&total))
+		jobs_interrupt(jobs);
+}
+
+char *jobs_total_spent(Jobs *jobs)
+{
+	if (!jobs->setup->total_file)
+		return NULL;
+	Total total;
+	g_autoptr(GError) fault = NULL;
+	if (!share_spend(jobs, &total, &fault))
+		return g_strdup(fault->message);
+	return total_is_reached(&total) ? g_strdup("the total of its batch is used up") : NULL;
+}
+
 static void tick(Jobs *jobs)
 {
 	jobs->ticked_ms = clock_monotonic_ms();
@@ -58,6 +91,7 @@ static void tick(Jobs *jobs)
 		if (!job->result)
 			job->usage = call_tick(job->call);
 	enforce_budget(jobs);
+	enforce_total(jobs);
 }
 
 static void serve(Jobs *jobs, int patience_ms)
@@ -74,6 +108,7 @@ static void serve(Jobs *jobs, int patience_ms)
 		if (!job->result && child_result(call_child(job->call))) {
 			job->result = call_finish(job->call);
 			job->usage = job->result->usage;
+			enforce_total(jobs);
 		}
 	if (clock_monotonic_ms() - jobs->ticked_ms >= AGENT_TICK_MS)
 		tick(jobs);

@@ -67,6 +67,9 @@ Job *jobs_start(Jobs *jobs, const Job *wanted, const char *prompt, GError **erro
 MUST_CHECK bool jobs_await(Jobs *jobs, const Job *job, GError **error);
 Job *jobs_ended(const Jobs *jobs);
 
+/* Why the total that this goal shares with others allows no further call; else NULL. */
+char *jobs_total_spent(Jobs *jobs);
+
 /* From now on the agents are being stopped. */
 void jobs_interrupt(Jobs *jobs);
 

@@ -6,5 +6,6 @@ sources += files(
   'runner.c',
   'runner_setup.c',
   'slots.c',
+  'total_file.c',
   'worker.c',
 )

@@ -182,6 +182,16 @@ static bool hold_if_no_agent(Goal *goal, const Step *step)
 	return true;
 }
 
+/* A pause, and no outcome: the goal's own limits are not reached, and a higher total lets it go on. */
+static bool pause_for_total(Runner *runner, const char *reason, GError **error)
+{
+	if (runner->jobs->list->len)
+		return idle(runner, error);
+	settle_pause(runner->goal, "%s", reason);
+	runner->done = true;
+	return true;
+}
+
 static bool take_turn(Runner *runner, GError **error)
 {
 	Jobs *jobs = runner->jobs;
@@ -192,6 +202,9 @@ static bool take_turn(Runner *runner, GError **error)
 	runner->done = step.kind == STEP_DONE || signals_caught();
 	if (runner->done || hold_if_no_agent(runner->goal, &step))
 		return true;
+	g_autofree char *total_spent = role_for(&step) != ROLE_NONE ? jobs_total_spent(jobs) : NULL;
+	if (total_spent)
+		return pause_for_total(runner, total_spent, error);
 	switch (step.kind) {
 	case STEP_CLAIM:
 	case STEP_WORK:

@@ -13,7 +13,8 @@ typedef struct {
 	Agent *reviewer; /* NULL: the chain reviews */
 	int64_t timeout_ms, idle_timeout_ms;
 	int64_t parallel, best_of;
-	bool quiet; /* the agents' activity is not shown */
+	bool quiet;             /* the agents' activity is not shown */
+	const char *total_file; /* runner/total_file.h; borrowed, or NULL */
 } RunnerSetup;
 
 /* Copies `options`. It finds the agents, starting none, and every fault is EXIT_USAGE. */
