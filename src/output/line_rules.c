@@ -22,6 +22,7 @@ const Tool TOOLS[TOOL_COUNT] = {
 	[TOOL_CARGO] = { "cargo", COUNTS_ALWAYS, "::", .has_many_summaries = true },
 	[TOOL_RSPEC] = { "RSpec", COUNTS_ALWAYS, .scope_is_file = true },
 	[TOOL_MINITEST] = { "minitest", COUNTS_ALWAYS },
+	[TOOL_TEST_UNIT] = { "test-unit", COUNTS_ALWAYS, "#" },
 	[TOOL_PHPUNIT] = { "PHPUnit", COUNTS_ALWAYS },
 	[TOOL_MIX] = { "mix", COUNTS_ALWAYS, .has_many_summaries = true },
 	[TOOL_DOTNET] = { "dotnet", COUNTS_ALWAYS, .has_many_summaries = true },
@@ -200,6 +201,15 @@ const LineRule LINE_RULES[] = {
 	{ TOOL_MINITEST, "Failure:", .only = IN_MINITEST_RESULTS, .begins = IN_MINITEST_FAILURE },
 	{ TOOL_MINITEST, "Error:", .only = IN_MINITEST_RESULTS, .begins = IN_MINITEST_FAILURE },
 	{ TOOL_MINITEST, "%t *, %d assertions, %f failures, %f errors, %s skips", SUMMARY, .begins = IN_OTHER },
+
+	{ TOOL_TEST_UNIT, "Loaded suite *", LINE_OPENS, .begins = IN_TEST_UNIT_RUN },
+	{ TOOL_TEST_UNIT, "Failure: @(&):*", FAILS, .only = IN_TEST_UNIT_RUN },
+	{ TOOL_TEST_UNIT, "Failure: @(&)", FAILS, .only = IN_TEST_UNIT_RUN },
+	{ TOOL_TEST_UNIT, "Error: @(&):*", FAILS, .only = IN_TEST_UNIT_RUN },
+	{ TOOL_TEST_UNIT, "Pending: @(&):*", SKIPS, .only = IN_TEST_UNIT_RUN },
+	{ TOOL_TEST_UNIT, "Omission: * [@(&)]", SKIPS, .only = IN_TEST_UNIT_RUN },
+	{ TOOL_TEST_UNIT, "%t tests, %d assertions, %f failures, %f errors, %s pendings, %s omissions, *", SUMMARY,
+	  .begins = IN_OTHER },
 
 	{ TOOL_RSPEC, "%t example*, %d failure*", WORDY_SUMMARY, .begins = IN_OTHER },
 	{ TOOL_RSPEC, "An error occurred while loading &.", LINE_NAMES | UNLOADED },
@@ -404,6 +414,7 @@ const LineRule LINE_RULES[] = {
 
 	{ TOOL_UNKNOWN, CAPTURE_CUT_BEFORE "%d" CAPTURE_CUT_AFTER, LINE_CUT | LINE_NOISE, .begins = IN_OTHER },
 	{ TOOL_UNKNOWN, "> $.%d test*", LINE_COMMAND },
+	{ TOOL_UNKNOWN, "> * --bail*", LINE_STOPS | LINE_NOISE }, /* Mocha's own output does not show that it stopped */
 	{ TOOL_UNKNOWN, "Traceback (most recent call last):", LINE_BROKE },
 	{ TOOL_UNKNOWN, "Node.js v%d.%d.%d", LINE_BROKE | LINE_NOISE },
 	{ TOOL_UNKNOWN, "SyntaxError: *", LINE_BROKE },

@@ -309,6 +309,7 @@ static bool add_reports(OutputReading *reading, OutputReader *reader)
 		}
 	}
 	reading->has_summary = any_runner && all_finished;
+	reading->stopped_early |= reader->reports[TOOL_UNKNOWN].meanings & LINE_STOPS && reading->tests_failed > 0;
 	if (!names_all_passing)
 		g_clear_pointer(&reading->passing_tests, g_strfreev);
 	return (reading->reporter ? of_reporters : of_all) & LINE_BROKE;

@@ -57,8 +57,8 @@ static bool require_sound(const Goal *draft, const GPtrArray *results, GError **
 		g_autofree char *why = why_unstarted(draft, evidence);
 		if (why)
 			return fail(error, EXIT_USAGE, "check-cannot-start",
-			            "the check %s could not run: %s. Correct the command, or install what it needs. No "
-			            "goal was made.",
+			            "the check %s could not run: %s. Install what it needs, or give another command "
+			            "(--check CMD, or in the contract). No goal was made.",
 			            evidence->predicate, why);
 		if (hangs_after_summary(draft, evidence))
 			return fail(

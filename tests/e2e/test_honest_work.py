@@ -1,6 +1,6 @@
 """Ordinary work draws no false doubt, and what is said about it is true and can be acted on."""
 
-from harness import FIX, REJECT, Case
+from harness import APPROVE, FIX, OBJECTIVE, REJECT, Case
 
 
 class Summary(Case):
@@ -9,3 +9,31 @@ class Summary(Case):
         summary = shown.partition("■ blocked")[2]
         self.assertIn("the walrus case is unhandled", summary)
         self.assertNotIn('"verdict"', summary)
+
+    def test_a_detected_check_that_cannot_start_says_how_to_give_another(self):
+        self.commit({"pytest.ini": "", ".venv/bin/python": "not a program"})
+        shown = self.cli("run", OBJECTIVE, "--agent-cmd", str(self.agent(FIX)), code=2)
+        self.assertRegex(shown.text, r"(?s)could not run.*--check")
+
+
+class StopsAtTheFirstFailure(Case):
+    """Mocha under --bail, as npm shows it."""
+
+    def mocha(self, before, after):
+        banner = "> parts@1.0.0 test\n> mocha --bail test/\n\n"
+        (self.out / "before").write_text(banner + before)
+        (self.out / "after").write_text(banner + after)
+        mended = 'grep -q fixed src/alpha/value.txt && exec cat "$OUT/after"'
+        return self.script("suite", f'{mended}; cat "$OUT/before"; ! grep -q failing "$OUT/before"')
+
+    def doubts_after_fix(self, check):
+        self.drive(self.agent(FIX), self.reviewed_by(self.agent(APPROVE)), check=check)
+        return [doubt["reason"] for doubt in self.status("suspects")]
+
+    def test_skipped_tests_that_the_baseline_never_reached_are_no_doubt(self):
+        red = "  2 passing (1ms)\n  1 failing\n\n  1) add\n       sums:\n     Error: wrong\n"
+        self.assertEqual(self.doubts_after_fix(self.mocha(red, "  9 passing (1ms)\n  1 pending\n")), [])
+
+    def test_a_green_baseline_reached_them_all(self):
+        check = self.mocha("  9 passing (1ms)\n", "  9 passing (1ms)\n  1 pending\n")
+        self.assertIn("more tests are skipped", self.doubts_after_fix(check)[0])

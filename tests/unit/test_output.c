@@ -44,6 +44,7 @@ static const Expected PAIRS[] = {
 	{ "rspec-doc", "RSpec", 4, .shows = "expected: 3" },
 	{ "minitest", "minitest", 4, .shows = "Expected: 3" },
 	{ "minitest-v", "minitest", 4, .shows = "Expected: 3" },
+	{ "test-unit", "test-unit", 4, .shows = "<3> expected" },
 	{ "phpunit", "PHPUnit", 4, .shows = "Division by zero" },
 	{ "mix", "mix", 4, .shows = "left:  -1" },
 	{ "dotnet", "dotnet", 4, .shows = "Expected: 3" },

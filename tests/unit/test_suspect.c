@@ -261,7 +261,8 @@ static void test_only_a_script_that_a_check_reaches_is_suspect(void)
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
-	g_autoptr(Contract) owned = contract = contract_with_check("ci", "cat data.txt && bash -e ./verify.sh");
+	G_GNUC_UNUSED g_autoptr(Contract) owned = contract =
+	        contract_with_check("ci", "cat data.txt && bash -e ./verify.sh");
 	g_test_add_func("/suspect/weakening", test_weakening);
 	g_test_add_func("/suspect/honest", test_honest);
 	g_test_add_func("/suspect/package-scripts", test_only_a_script_that_a_check_reaches_is_suspect);

@@ -50,6 +50,7 @@ static const Named NAMED[] = {
 	{ "gradle.fail", "AddTest > sum | TwiceTest > divides", "AddTest.java" },
 	{ "rspec.fail", "spec/add_spec.rb > add sums | spec/add_spec.rb > add twice doubles", "spec/add_spec.rb" },
 	{ "minitest.fail", "AddTest#test_divides | AddTest#test_sum", "test/add_test.rb" },
+	{ "test-unit.fail", "AddTest#test_divides | AddTest#test_sum", "test/add_test.rb", NULL, "AddTest#test_carry" },
 	{ "phpunit.fail", "AddTest::testDivides | AddTest::testSum with data set #0 (2, 3)", "tests/AddTest.php", NULL,
 	  "AddTest::testCarry" },
 	{ "mix.fail", "Calc.add/2 (1) (CalcTest) | sums (CalcTest)", "test/calc_test.exs" },
