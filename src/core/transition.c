@@ -16,13 +16,34 @@ static void mask_member(const GPtrArray *secrets, json_t *object, const char *ke
 	}
 }
 
+/* A folder, a host or a branch. Later rules compare it with the real one, which a masked name would never equal. */
+static bool text_is_a_name(EventType type)
+{
+	switch (type) {
+	case EVENT_CREATED:
+	case EVENT_MOVED:
+	case EVENT_RESTORED:
+	case EVENT_SESSION_STARTED:
+	case EVENT_HEAD_SEEN:
+	case EVENT_QUIET_BEGAN:
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* The ids of tasks, or the labels of agents. */
+static bool items_are_names(EventType type)
+{
+	return type == EVENT_PROGRESSED || type == EVENT_RUNNER_STARTED;
+}
+
 /* Whatever an agent wrote reaches the journal, the views and later prompts through one of these fields. */
 static void mask_secrets(const GPtrArray *secrets, EventType type, json_t *event)
 {
-	bool text_is_a_name = type == EVENT_CREATED || type == EVENT_RESTORED || type == EVENT_SESSION_STARTED;
-	if (!text_is_a_name)
+	if (!text_is_a_name(type))
 		mask_member(secrets, event, "text");
-	if (type != EVENT_PROGRESSED) /* whose items are the ids of tasks */
+	if (!items_are_names(type))
 		mask_member(secrets, event, "items");
 	mask_member(secrets, event, "signature");
 	mask_member(secrets, json_object_get(event, "hold"), "reason");
@@ -64,7 +85,8 @@ bool transition_require_text(const char *text, const char *what, size_t max_byte
 {
 	if (!text || !text[strspn(text, " \t\r\n")])
 		return fail(error, EXIT_USAGE, "empty-text", "%s is empty. Give it some text.", what);
-	return strlen(text) <= max_bytes ||
-	       fail(error, EXIT_USAGE, "text-too-long",
+	if (strlen(text) <= max_bytes)
+		return true;
+	return fail(error, EXIT_USAGE, "text-too-long",
 	            "%s is longer than %zu bytes. Shorten it, or put it in a file and name the file.", what, max_bytes);
 }

@@ -179,3 +179,26 @@ class Masking(WithUsualUmask):
         run = self.drive(self.agent(f'raphael note "$(cat .env)"; cat .env; {FIX}'), check=f"cat .env; {CHECK}")
         self.assert_unseen(SECRET, run.text)
         self.assertTrue([log for log in files(self.folder / "evidence").values() if b"is unmended" in log])
+
+
+class NamesThatHoldAPassword(Case):
+    """A development database's password is often the project's own name."""
+
+    def setUp(self):
+        super().setUp()
+        self.env["DATABASE_URL"] = "postgres://walrus:walrus@localhost/db"
+
+    def test_a_goal_commits_on_such_a_branch(self):
+        self.git("switch", "--create", "walrus-fix")
+        self.drive(self.agent(FIX), "--commit")
+        self.assertEqual(self.status("commits")["count"], 1)
+
+    def test_a_goal_moves_to_such_a_folder(self):
+        self.init()
+        self.project = self.project.rename(self.tmp / "walrus")
+        self.cli("amend --moved")
+        self.assert_sound()
+
+    def test_the_fallback_of_such_a_name_gets_the_task(self):
+        fallback = self.script("walrus", FIX)
+        self.drive(self.agent(""), f"--fallback-cmd {fallback}")
