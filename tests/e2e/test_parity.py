@@ -10,6 +10,7 @@ FIDDLE = "echo $N > src/alpha/try.txt"
 TRESPASS = "echo $N >> docs/guide.md"
 REJECT_ANEW = """printf '{"verdict":"reject","findings":["fault %s"]}' $N"""
 TWO_TASKS = json.dumps({"tasks": [task("alpha"), task("beta", depends_on=["alpha"])]})
+EVERY_TEST = "for test in tests/test_*.sh; do sh $test; done"
 FAULTS = {
     "src/faults.txt": "".join(f"FAIL part {number}\n" for number in range(20)),
     "tests/faults.sh": "! grep FAIL src/faults.txt\n",
@@ -21,6 +22,12 @@ def endless(**limits):
     check = predicate("alpha", "sh", "tests/faults.sh")
     goal = contract(predicates=[check], tasks=[task("alpha", scope=["src"])], limits=limits)
     return {"goal": goal, "worker": FIX_ONE, "files": FAULTS}
+
+
+def with_tests(**more):
+    """A goal whose worker may change the tests too."""
+    fields = {"scope": {"allowed": ["src", "tests"]}, "tasks": [task("alpha", scope=["src", "tests"])]}
+    return contract(**fields | more)
 
 
 def gated(limits=None, **gates):
@@ -64,6 +71,20 @@ SCENARIOS = {
     "idle_cleanup": Scenario(gated(cleanup=True, review="if-suspect"), "succeeded", {"iterations": 1}, calls=[W, C]),
     "cleanup_that_changes_the_tree": Scenario(
         gated(cleanup=True, review="if-suspect"), "succeeded", {"iterations": 1}, cleanup=FIDDLE, calls=[W, C, R]
+    ),
+    "lines_added_to_a_guarded_test": Scenario(
+        with_tests(scope={"allowed": ["src", "tests"], "guarded": ["tests"]}, gates={"review": "if-suspect"}),
+        "succeeded",
+        {"iterations": 1},
+        f"{FIX}; echo true >> tests/check.sh",
+        calls=[W, R],
+    ),
+    "repro": Scenario(
+        with_tests(predicates=[predicate("alpha", "sh", "-ec", EVERY_TEST)], gates={"repro": True, "all_tasks": True}),
+        "succeeded",
+        {"iterations": 2, "recoveries": 1, "stalls": 1},
+        f"{FIX}; [ $N = 2 ] && echo 'sh tests/check.sh alpha' > tests/test_alpha.sh",
+        files={"tests/test_old.sh": "true\n"},
     ),
     "visual_score": Scenario(gated(visual=80), "succeeded", {"iterations": 1}, score=90),
     "rejection_answered": Scenario(
