@@ -9,8 +9,9 @@ static bool require_no_runner(const Goal *goal, const char *name, GError **error
 	if (!goal_require_no_runner(goal, name, error))
 		return false;
 	/* Its attempt is charged when the goal is recovered, and would be charged twice. */
-	return !state_running_attempt(goal->state, NULL) ||
-	       fail(error, EXIT_REFUSED, "runner-died",
+	if (!state_running_attempt(goal->state, NULL))
+		return true;
+	return fail(error, EXIT_REFUSED, "runner-died",
 	            "the runner that called this agent has died, so `%s` is refused. Finish and exit; the next runner "
 	            "checks the work.",
 	            name);
@@ -19,9 +20,11 @@ static bool require_no_runner(const Goal *goal, const char *name, GError **error
 json_t *change_goal(Invocation *invocation, const char *name, unsigned flags, GoalChange *change, GError **error)
 {
 	g_autoptr(Goal) goal = command_goal(invocation, error);
-	if (!goal || !recover_and_begin(goal, error) ||
-	    ((flags & CHANGE_NEEDS_NO_RUNNER) && !require_no_runner(goal, name, error)) ||
-	    ((flags & CHANGE_LOOKS) && !goal_look(goal, TREE_CACHED, error)))
+	if (!goal || !recover_and_begin(goal, error))
+		return NULL;
+	if ((flags & CHANGE_NEEDS_NO_RUNNER) && !require_no_runner(goal, name, error))
+		return NULL;
+	if ((flags & CHANGE_LOOKS) && !goal_look(goal, TREE_CACHED, error))
 		return NULL;
 	json_auto_t *answer = change(goal, invocation, error);
 	if (!answer)

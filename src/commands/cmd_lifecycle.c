@@ -50,8 +50,9 @@ static bool check_signoff_options(const json_t *args, GError **error)
 			return fail(error, EXIT_USAGE, "missing-option", "--gate %s needs --%s. Add it.", gate,
 			            OPTIONS[i].option);
 	}
-	return json_get_integer(args, "score") <= MAX_SCORE ||
-	       fail(error, EXIT_USAGE, "bad-value", "--score is out of range. Give a whole number from 0 to 100.");
+	if (json_get_integer(args, "score") <= MAX_SCORE)
+		return true;
+	return fail(error, EXIT_USAGE, "bad-value", "--score is out of range. Give a whole number from 0 to 100.");
 }
 
 static GStrv findings_of(const json_t *args)

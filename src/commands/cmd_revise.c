@@ -40,8 +40,9 @@ static bool add_changes_at(const Goal *goal, const char *given, FindPaths *find,
 	}
 	EACH_STRING (path, found)
 		g_ptr_array_add(changes, g_strdup(path));
-	return *found || exists_here ||
-	       fail(error, EXIT_USAGE, "no-such-change",
+	if (*found || exists_here)
+		return true;
+	return fail(error, EXIT_USAGE, "no-such-change",
 	            "%s is no path in the project that has changed. `raphael diff --stat` lists those.", given);
 }
 
@@ -123,11 +124,11 @@ static json_t *approve_change(Goal *goal, Invocation *invocation, GError **error
 		          "say what you approve: either --change PATH or --gate ID.");
 		return NULL;
 	}
-	if (gate && !goal_look(goal, TREE_CACHED, error))
-		return NULL;
-	if (gate)
-		return holds_approve_gate(&goal->transition, gate, error) ? change_answer("The gate %s is open.", gate)
-		                                                          : NULL;
+	if (gate) {
+		if (!goal_look(goal, TREE_CACHED, error) || !holds_approve_gate(&goal->transition, gate, error))
+			return NULL;
+		return change_answer("The gate %s is open.", gate);
+	}
 	g_auto(GStrv) paths = named_changes(goal, changes, goal_changes_under, error);
 	if (!paths || (*paths && !goal_adopt(goal, paths, "approve --change", error)))
 		return NULL;
@@ -144,8 +145,9 @@ static bool require_no_other_open(const Goal *goal, GError **error)
 	if (!folder || text_equal(folder, goal->store->folder))
 		return true;
 	g_autoptr(Goal) other = goal_new(folder);
-	return !goal_read(other, NULL) || other->state->outcome != OUTCOME_RUNNING ||
-	       fail(error, EXIT_REFUSED, "goal-open",
+	if (!goal_read(other, NULL) || other->state->outcome != OUTCOME_RUNNING)
+		return true;
+	return fail(error, EXIT_REFUSED, "goal-open",
 	            "goal %s is open in this work tree, which has room for one. Finish or cancel it first.",
 	            other->state->contract->goal_id);
 }

@@ -49,13 +49,16 @@ static const Task *given_task(const Goal *goal, const Invocation *invocation, GE
 static json_t *claim_change(Goal *goal, Invocation *invocation, GError **error)
 {
 	const Task *task = given_task(goal, invocation, error);
+	if (!task)
+		return NULL;
 	double minutes = json_get_number(invocation->args, "lease-minutes");
 	int64_t lease_ms = MAX((int64_t)((minutes > 0 ? minutes : DEFAULT_LEASE_MINUTES) * MINUTE_MS), 1);
 	/* Stored first: those steps change the tree, whether or not the claim is then refused. */
-	if (task && next_list_step(goal->state).kind != STEP_DONE &&
-	    (!list_steps_take_due(goal, error) || !goal_commit(goal, error) || !goal_begin_looking(goal, error)))
-		return NULL;
-	if (!task || !work_claim(&goal->transition, task, option(invocation, "owner"), lease_ms, error))
+	if (next_list_step(goal->state).kind != STEP_DONE) {
+		if (!list_steps_take_due(goal, error) || !goal_commit(goal, error) || !goal_begin_looking(goal, error))
+			return NULL;
+	}
+	if (!work_claim(&goal->transition, task, option(invocation, "owner"), lease_ms, error))
 		return NULL;
 	return describe_task(goal, task);
 }

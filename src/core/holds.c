@@ -21,8 +21,9 @@ const char *holds_continuation(const State *state)
 bool holds_require_none(const State *state, GError **error)
 {
 	const Hold *hold = &state->hold;
-	return hold->kind == HOLD_NONE ||
-	       fail(error, EXIT_REFUSED, "on-hold", "the goal is on hold (%s: %s). %s", HOLD_NAMES[hold->kind],
+	if (hold->kind == HOLD_NONE)
+		return true;
+	return fail(error, EXIT_REFUSED, "on-hold", "the goal is on hold (%s: %s). %s", HOLD_NAMES[hold->kind],
 	            hold->reason,
 	            hold->kind == HOLD_WAIT ? "It goes on by itself, or after `raphael resume`."
 	                                    : "A person lifts that with `raphael resume`.");

@@ -257,8 +257,9 @@ static bool may_amend(const Transition *transition, const Contract *contract, co
 		            "the new contract is for goal %s, not %s. Give it the same goal_id.", contract->goal_id,
 		            state->contract->goal_id);
 	int64_t begun = state->iterations + budget_in_hand(state);
-	return contract->limits.max_iterations >= begun ||
-	       fail(error, EXIT_USAGE, "limit-below-spend",
+	if (contract->limits.max_iterations >= begun)
+		return true;
+	return fail(error, EXIT_USAGE, "limit-below-spend",
 	            "max_iterations would be %" PRId64 ", but %" PRId64 " iterations are used or in hand, and they "
 	            "still count. Give --max-iterations %" PRId64 " or more.",
 	            contract->limits.max_iterations, begun, begun);

@@ -39,6 +39,24 @@ void step_clear(Step *step)
 	g_clear_pointer(&step->predicates, g_ptr_array_unref);
 }
 
+Role step_role(const Step *step)
+{
+	switch (step->kind) {
+	case STEP_CLAIM:
+	case STEP_WORK:
+	case STEP_RESTORE:
+		return ROLE_WORKER;
+	case STEP_PLAN:
+		return ROLE_PLANNER;
+	case STEP_REVIEW:
+		return ROLE_REVIEWER;
+	case STEP_CLEANUP:
+		return ROLE_CLEANUP;
+	default:
+		return ROLE_NONE;
+	}
+}
+
 bool next_subagents_active(const State *state, int64_t now_ms)
 {
 	EACH (Subagent, subagent, state->subagents)
@@ -355,8 +373,7 @@ static const Predicate *check_worth_running(const State *state, const Facts *fac
 /* False for a step that would begin an iteration which those in hand leave no room for. */
 static bool has_room(const State *state, const Step *step)
 {
-	bool calls_a_worker = step->kind == STEP_CLAIM || step->kind == STEP_WORK ||
-	                      (step->kind == STEP_RESTORE && !concerns_delivered_work(state, step));
+	bool calls_a_worker = step_role(step) == ROLE_WORKER && !concerns_delivered_work(state, step);
 	if (!calls_a_worker || budget_task_in_hand(state, step->task))
 		return true;
 	g_autofree char *spent = budget_iterations_spent(state, budget_in_hand(state));

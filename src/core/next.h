@@ -49,6 +49,9 @@ Step next_step(const State *state, const Facts *facts);
 void step_clear(Step *step);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Step, step_clear)
 
+/* The agent that a driver has to call for the step; ROLE_NONE if it needs none. */
+Role step_role(const Step *step);
+
 /*
  * STEP_COMMIT if one is due, also during a hold; STEP_VERIFY if one waits for checks; else STEP_DONE. `checkpoint` and
  * `decide` take a commit as part of theirs.

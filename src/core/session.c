@@ -51,7 +51,8 @@ bool session_attach(Transition *transition, const char *id, GError **error)
 	return true;
 }
 
-const Subagent *session_subagent(const State *state, const char *id)
+/* NULL if it is not tracked. A tracked one may have been silent for too long to count as active. */
+static const Subagent *find_subagent(const State *state, const char *id)
 {
 	EACH (Subagent, subagent, state->subagents)
 		if (text_equal(subagent->id, id))
@@ -61,7 +62,7 @@ const Subagent *session_subagent(const State *state, const char *id)
 
 bool session_subagent_is_due(const State *state, const Facts *facts, const char *id)
 {
-	const Subagent *subagent = session_subagent(state, id);
+	const Subagent *subagent = find_subagent(state, id);
 	return !subagent || subagent->active_until_ms - facts->now_ms <= SUBAGENT_SILENCE_MS / 2;
 }
 
@@ -79,14 +80,14 @@ void session_subagent_seen(Transition *transition, const char *id, const char *t
 	const State *state = transition->state;
 	if (!session_subagent_is_due(state, &transition->facts, id))
 		return;
-	if (!session_subagent(state, id) && record_list_count(state->subagents) >= SESSION_MAX_SUBAGENTS)
+	if (!find_subagent(state, id) && record_list_count(state->subagents) >= SESSION_MAX_SUBAGENTS)
 		session_subagent_stopped(transition, longest_silent(state)->id, &(Usage){ 0 });
 	EMIT(transition, EVENT_SUBAGENT_ACTIVE, .key = id, .text = type, .duration_ms = SUBAGENT_SILENCE_MS);
 }
 
 void session_subagent_stopped(Transition *transition, const char *id, const Usage *usage)
 {
-	if (session_subagent(transition->state, id) || usage->tokens)
+	if (find_subagent(transition->state, id) || usage->tokens)
 		EMIT(transition, EVENT_SUBAGENT_STOPPED, .key = id, .usage = *usage);
 }
 

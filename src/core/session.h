@@ -26,9 +26,6 @@ MUST_CHECK bool session_offer(Transition *transition, const char *token_hash, GE
 /* Binds a session in the place of any other, and spends the token on offer. */
 MUST_CHECK bool session_attach(Transition *transition, const char *id, GError **error);
 
-/* NULL if it is not tracked. One that is may have been silent for too long to count as active. */
-const Subagent *session_subagent(const State *state, const char *id);
-
 /* Whether session_subagent_seen() would have anything to store: it is unknown, or half its time has passed. */
 bool session_subagent_is_due(const State *state, const Facts *facts, const char *id);
 

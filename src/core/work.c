@@ -23,8 +23,9 @@ bool work_fits_beside(const State *state, const Facts *facts, const Task *task, 
 		            task->id, other->id, state_task(state, other)->owner);
 	if (rounds_are_used(state))
 		return rounds_have_room(state, task, error);
-	return leased->len < state->contract->limits.max_workers ||
-	       fail(error, EXIT_REFUSED, "too-many-workers",
+	if (leased->len < state->contract->limits.max_workers)
+		return true;
+	return fail(error, EXIT_REFUSED, "too-many-workers",
 	            "max_workers allows no more than the %u leased now. Wait for a task to end.", leased->len);
 }
 
@@ -57,8 +58,9 @@ bool work_is_claimable(const State *state, const Facts *facts, const Task *task,
 bool work_require_budget(char *reason, GError **error)
 {
 	g_autofree char *spent = reason;
-	return !spent ||
-	       fail(error, EXIT_REFUSED, "limit-reached",
+	if (!spent)
+		return true;
+	return fail(error, EXIT_REFUSED, "limit-reached",
 	            "%s. `raphael next` says what is left to do; only a person's `raphael amend` raises a limit.",
 	            spent);
 }
@@ -113,8 +115,9 @@ bool work_require_lease(const Transition *transition, const Task *task, const ch
 		            "task %s is %s: %s holds no lease on it, or the lease has expired. `raphael next` says "
 		            "what to do now.",
 		            task->id, state_task_status_name(transition->state, task), owner);
-	return text_equal(task_state->owner, owner) ||
-	       fail(error, EXIT_REFUSED, "wrong-owner",
+	if (text_equal(task_state->owner, owner))
+		return true;
+	return fail(error, EXIT_REFUSED, "wrong-owner",
 	            "task %s is leased to %s, not to %s. Leave it, and claim another task.", task->id,
 	            task_state->owner, owner);
 }
@@ -150,8 +153,9 @@ bool work_may_checkpoint(const Transition *transition, const Task *task, const c
 			            "%s has not passed on the present tree since the delivery. Run `raphael verify "
 			            "--predicate %s`.",
 			            predicate->id, predicate->id);
-	return !gates_task_awaits_review(state, facts, task) ||
-	       fail(error, EXIT_REFUSED, "review-needed",
+	if (!gates_task_awaits_review(state, facts, task))
+		return true;
+	return fail(error, EXIT_REFUSED, "review-needed",
 	            "task %s needs a review of the present tree first: `raphael signoff --gate review --task %s --by "
 	            "WHO --verdict approve|reject`.",
 	            task->id, task->id);

@@ -127,8 +127,10 @@ static bool read_arguments(const Command *command, json_t *arguments, json_t *ar
 			return false;
 	}
 	g_autofree char *missing = values_missing(args, params, argument_name);
-	return !missing || fail(error, EXIT_USAGE, "missing-option", "%s needs %s. Call it again with that.",
-	                        command->name, missing);
+	if (!missing)
+		return true;
+	return fail(error, EXIT_USAGE, "missing-option", "%s needs %s. Call it again with that.", command->name,
+	            missing);
 }
 
 static json_t *tool_result(const char *text, json_t *structured, bool is_error)

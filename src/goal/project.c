@@ -61,9 +61,9 @@ static char *search_for_latest(const char *root)
 	int64_t best_rank = -1;
 	EACH_STRING (folder, folders) {
 		g_autoptr(Goal) goal = goal_new(folder);
-		int64_t rank = !goal_read(goal, NULL)                    ? INT64_MAX - 1
-		               : goal->state->outcome == OUTCOME_RUNNING ? INT64_MAX
-		                                                         : goal->state->created_ms;
+		int64_t rank = INT64_MAX - 1;
+		if (goal_read(goal, NULL))
+			rank = goal->state->outcome == OUTCOME_RUNNING ? INT64_MAX : goal->state->created_ms;
 		if (rank > best_rank) {
 			best = folder;
 			best_rank = rank;
@@ -111,31 +111,42 @@ char *project_find_goal(const char *state_file, const char *goal_id, const char 
 		return NULL;
 	}
 	g_autofree char *root = project_find_root(cwd);
-	char *folder = !root ? NULL : goal_id ? project_goal_folder(root, goal_id) : project_latest_folder(root);
+	if (root && goal_id)
+		return project_goal_folder(root, goal_id);
+	char *folder = root ? project_latest_folder(root) : NULL;
+	if (folder)
+		return folder;
 	g_autofree char *goals = root ? g_build_filename(root, STATE_FOLDER, NULL) : NULL;
-	if (!folder && goals && file_is_forbidden(goals))
+	if (goals && file_is_forbidden(goals))
 		error_set_errno(error, "read", goals);
-	else if (!folder)
+	else
 		error_set(error, EXIT_STATE, "no-goal",
-		          "there is no goal in this folder or above it. Start one with `raphael run` or `raphael "
-		          "init`, or "
-		          "name one with --state.");
-	return folder;
+		          "there is no goal in this folder or above it. Start one with `raphael run` or "
+		          "`raphael init`, or name one with --state.");
+	return NULL;
+}
+
+static bool hide_from_git(const char *root, GError **error)
+{
+	g_autofree char *ignore = project_goal_folder(root, ".gitignore");
+	if (g_file_test(ignore, G_FILE_TEST_EXISTS))
+		return true;
+	return file_replace(ignore, "*\n", 2, 0666, error) && folder_sync(root, error);
 }
 
 Fd project_lock(const char *root, GError **error)
 {
 	g_autofree char *goals = g_build_filename(root, STATE_FOLDER, NULL);
-	g_autofree char *ignore = project_goal_folder(root, ".gitignore");
 	g_autofree char *path = project_goal_folder(root, ".lock");
 	if (g_file_test(goals, G_FILE_TEST_IS_SYMLINK)) {
 		error_set(error, EXIT_STATE, "state-moved",
 		          "%s is a symlink, but a goal's state has to lie in its project. Remove the link.", goals);
 		return -1;
 	}
-	g_auto(Fd) lock = folder_make(goals, error) ? file_lock(path, LOCK_EXCLUSIVE, -1, error) : -1;
-	if (lock < 0 || (!g_file_test(ignore, G_FILE_TEST_EXISTS) &&
-	                 !(file_replace(ignore, "*\n", 2, 0666, error) && folder_sync(root, error))))
+	if (!folder_make(goals, error))
+		return -1;
+	g_auto(Fd) lock = file_lock(path, LOCK_EXCLUSIVE, -1, error);
+	if (lock < 0 || !hide_from_git(root, error))
 		return -1;
 	Fd taken = lock;
 	lock = -1;
@@ -203,8 +214,8 @@ Goal *project_redraft(const Goal *draft, const Contract *contract, const char *r
 static bool move_away(const char *folder, GError **error)
 {
 	for (int number = 1; g_file_test(folder, G_FILE_TEST_EXISTS); number++) {
-		g_autofree char *aside = g_strdup_printf("%s.%d", folder, number);
-		if (!g_file_test(aside, G_FILE_TEST_EXISTS) && rename(folder, aside) != 0)
+		g_autofree char *numbered = g_strdup_printf("%s.%d", folder, number);
+		if (!g_file_test(numbered, G_FILE_TEST_EXISTS) && rename(folder, numbered) != 0)
 			return fail_errno(error, "set aside", folder);
 	}
 	return true;

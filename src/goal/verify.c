@@ -98,16 +98,16 @@ static bool run_one(Goal *goal, const Predicate *predicate, Evidence *evidence, 
 }
 
 /* Those that were asked for, then those that only have to run again if the tree moves. */
-static GPtrArray *line_up(const Goal *goal, const GPtrArray *asked, unsigned flags)
+static GPtrArray *queue_checks(const Goal *goal, const GPtrArray *asked, unsigned flags)
 {
-	GPtrArray *line = g_ptr_array_copy((GPtrArray *)asked, NULL, NULL);
-	g_ptr_array_set_free_func(line, NULL);
+	GPtrArray *queue = g_ptr_array_copy((GPtrArray *)asked, NULL, NULL);
+	g_ptr_array_set_free_func(queue, NULL);
 	if (flags & ROUND_RENEWS_PASSES)
 		EACH (Predicate, predicate, goal->state->contract->predicates)
 			if (evidence_status(goal->state, &goal->transition.facts, predicate) == EVIDENCE_PASSED &&
-			    !g_ptr_array_find(line, predicate, NULL))
-				g_ptr_array_add(line, predicate);
-	return line;
+			    !g_ptr_array_find(queue, predicate, NULL))
+				g_ptr_array_add(queue, predicate);
+	return queue;
 }
 
 static void mark_stale_as_unstable(const Goal *goal, const GPtrArray *results)
@@ -122,21 +122,21 @@ static void mark_stale_as_unstable(const Goal *goal, const GPtrArray *results)
 
 GPtrArray *verify_round(Goal *goal, const GPtrArray *predicates, unsigned flags, GError **error)
 {
-	g_autoptr(GPtrArray) line = line_up(goal, predicates, flags);
+	g_autoptr(GPtrArray) queue = queue_checks(goal, predicates, flags);
 	g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(evidence_free);
 	g_autofree char *first_fingerprint = g_strdup(goal_scan(goal)->fingerprint);
 	goal->transition.facts.tree = (TreeFacts){ 0 }; /* the scan that they point into is about to be replaced */
 	for (int pass = 0; pass < PASSES_OVER_THE_LIST; pass++)
-		for (guint i = 0; i < line->len; i++) {
-			if (i >= MAX(predicates->len, results->len) &&
-			    text_equal(first_fingerprint, goal_scan(goal)->fingerprint))
+		for (guint i = 0; i < queue->len; i++) {
+			bool is_renewal = i >= MAX(predicates->len, results->len);
+			if (is_renewal && text_equal(first_fingerprint, goal_scan(goal)->fingerprint))
 				break;
 			if (i == results->len)
 				g_ptr_array_add(results, g_new0(Evidence, 1));
 			Evidence *evidence = results->pdata[i];
 			if (text_equal(evidence->fingerprint, goal_scan(goal)->fingerprint))
 				continue;
-			if (!run_one(goal, line->pdata[i], evidence, flags, error)) {
+			if (!run_one(goal, queue->pdata[i], evidence, flags, error)) {
 				G_GNUC_UNUSED bool noted = goal_note_writer(goal, WRITER_CHECK, NULL);
 				return NULL;
 			}

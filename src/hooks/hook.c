@@ -114,7 +114,7 @@ static void end_subagent(Goal *goal, const HookEvent *event)
 	session_renew_leases(&goal->transition);
 }
 
-/* A host that has just started has no sub-agents: those on the books went with its last process. */
+/* A host that has just started has no sub-agents: those that are tracked ended with its last process. */
 static void forget_subagents(Goal *goal, G_GNUC_UNUSED const HookEvent *event)
 {
 	while (record_list_count(goal->state->subagents))
@@ -147,7 +147,7 @@ static void before_tool(Goal *goal, const HookEvent *event)
 		change(goal, event, keep_alive, NULL);
 }
 
-static bool hear_owner(Goal *goal, const HookEvent *event, json_t **answer, GError **error)
+static bool handle_owner(Goal *goal, const HookEvent *event, json_t **answer, GError **error)
 {
 	switch (event->kind) {
 	case HOOK_SESSION_START:
@@ -175,7 +175,7 @@ static bool is_guarded(const Goal *goal)
 	return !state_is_over_for_good(goal->state);
 }
 
-static bool hear_runners_agent(const HookEvent *event, ForPeople *for_people, json_t **answer, GError **error)
+static bool handle_runners_agent(const HookEvent *event, ForPeople *for_people, json_t **answer, GError **error)
 {
 	if (event->kind != HOOK_PRE_TOOL_USE || !variable("RAPHAEL_STATE"))
 		return true;
@@ -212,7 +212,7 @@ static Goal *read_goal(const HookEvent *event, GError **error)
 bool hook_handle(const HookEvent *event, ForPeople *for_people, json_t **answer, GError **error)
 {
 	if (variable("RAPHAEL_ROLE"))
-		return hear_runners_agent(event, for_people, answer, error);
+		return handle_runners_agent(event, for_people, answer, error);
 	if (event->kind == HOOK_OTHER || !event->session)
 		return true;
 	g_autoptr(Goal) goal = read_goal(event, error);
@@ -226,5 +226,5 @@ bool hook_handle(const HookEvent *event, ForPeople *for_people, json_t **answer,
 		return true;
 	if (event->kind == HOOK_PRE_TOOL_USE && is_guarded(goal))
 		*answer = guard_answer(&(Guard){ goal, event, for_people });
-	return !is_open(goal) || hear_owner(goal, event, answer, error);
+	return !is_open(goal) || handle_owner(goal, event, answer, error);
 }

@@ -1,7 +1,7 @@
 /*
- * One event from a host: finds its goal, and hands it to the guard, the sub-agents' books or the Stop.
+ * One event from a host: finds its goal, and passes it to the guard, the tracking of sub-agents or the Stop.
  *
- * Only the session that owns an open goal is heard, and an agent that a runner called only by the guard.
+ * Only events of the session that owns an open goal count. Those of an agent that a runner called reach only the guard.
  * An event that fails has changed nothing, but for the steps that a Stop had already committed.
  */
 #pragma once

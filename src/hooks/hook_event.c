@@ -62,8 +62,9 @@ bool hook_event_parse(HookEvent *event, const char *text, size_t length, GError 
 	if (!is_short(event->session) || !is_short(event->turn) || !is_short(event->agent_id) ||
 	    !is_short(event->agent_type))
 		return fail(error, EXIT_USAGE, "bad-event", "the event has an id of over %d bytes.", LINE_MAX_BYTES);
-	return (event->cwd && g_path_is_absolute(event->cwd)) ||
-	       fail(error, EXIT_USAGE, "bad-event", "the event has no absolute cwd.");
+	if (event->cwd && g_path_is_absolute(event->cwd))
+		return true;
+	return fail(error, EXIT_USAGE, "bad-event", "the event has no absolute cwd.");
 }
 
 void hook_event_clear(HookEvent *event)

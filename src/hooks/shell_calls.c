@@ -18,11 +18,11 @@ typedef struct {
 	const char *at;
 	int depth;
 	GPtrArray *calls;
-} Scanner;
+} ShellScanner;
 
-static void scan_commands(Scanner *scanner, char closer);
+static void scan_commands(ShellScanner *scanner, char closer);
 
-static void scan_nested(Scanner *scanner, char closer)
+static void scan_nested(ShellScanner *scanner, char closer)
 {
 	if (scanner->depth >= MAX_DEPTH)
 		return;
@@ -31,7 +31,7 @@ static void scan_nested(Scanner *scanner, char closer)
 	scanner->depth--;
 }
 
-static bool scan_substitution(Scanner *scanner)
+static bool scan_substitution(ShellScanner *scanner)
 {
 	bool dollar = scanner->at[0] == '$' && scanner->at[1] == '(';
 	if (!dollar && *scanner->at != '`')
@@ -41,7 +41,7 @@ static bool scan_substitution(Scanner *scanner)
 	return true;
 }
 
-static char *scan_word(Scanner *scanner, char closer)
+static char *scan_word(ShellScanner *scanner, char closer)
 {
 	GString *word = g_string_new(NULL);
 	char quote = 0;
@@ -75,7 +75,7 @@ static bool precedes_command(const char *word)
 	       strings_contain((char *const *)WRAPPERS, program_name(word));
 }
 
-static void end_command(Scanner *scanner, GPtrArray *list)
+static void end_command(ShellScanner *scanner, GPtrArray *list)
 {
 	g_ptr_array_add(list, NULL);
 	char **words = (char **)list->pdata;
@@ -85,13 +85,13 @@ static void end_command(Scanner *scanner, GPtrArray *list)
 		g_ptr_array_add(scanner->calls, g_strdupv(words + 1 + text_equal(words[1], "--json")));
 	else if (*words && strings_contain((char *const *)SHELLS, program_name(*words))) {
 		g_autofree char *script = g_strjoinv(" ", words + 1);
-		scan_nested(&(Scanner){ script, scanner->depth, scanner->calls }, 0);
+		scan_nested(&(ShellScanner){ script, scanner->depth, scanner->calls }, 0);
 	}
 	g_ptr_array_set_size(list, 0);
 }
 
 /* From the start of a line to the end of the line that holds `delimiter` alone. */
-static void skip_document(Scanner *scanner, const char *delimiter)
+static void skip_document(ShellScanner *scanner, const char *delimiter)
 {
 	for (bool ended = false; *scanner->at && !ended; scanner->at += *scanner->at == '\n') {
 		scanner->at += strspn(scanner->at, "\t");
@@ -101,7 +101,7 @@ static void skip_document(Scanner *scanner, const char *delimiter)
 	}
 }
 
-static void scan_redirection(Scanner *scanner, char closer, GPtrArray *delimiters)
+static void scan_redirection(ShellScanner *scanner, char closer, GPtrArray *delimiters)
 {
 	bool opens_document = strspn(scanner->at, "<") == 2;
 	scanner->at += strspn(scanner->at, "<>&-");
@@ -111,7 +111,7 @@ static void scan_redirection(Scanner *scanner, char closer, GPtrArray *delimiter
 		g_ptr_array_add(delimiters, g_steal_pointer(&target));
 }
 
-static void scan_separator(Scanner *scanner, GPtrArray *delimiters)
+static void scan_separator(ShellScanner *scanner, GPtrArray *delimiters)
 {
 	char separator = *scanner->at++;
 	if (separator == '(')
@@ -123,7 +123,7 @@ static void scan_separator(Scanner *scanner, GPtrArray *delimiters)
 	g_ptr_array_set_size(delimiters, 0);
 }
 
-static void scan_commands(Scanner *scanner, char closer)
+static void scan_commands(ShellScanner *scanner, char closer)
 {
 	g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) delimiters = g_ptr_array_new_with_free_func(g_free);
@@ -147,7 +147,7 @@ static void scan_commands(Scanner *scanner, char closer)
 
 GPtrArray *shell_raphael_calls(const char *line)
 {
-	Scanner scanner = { line, 0, g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev) };
+	ShellScanner scanner = { line, 0, g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev) };
 	if (line && strstr(line, PROGRAM))
 		scan_commands(&scanner, 0);
 	return scanner.calls;

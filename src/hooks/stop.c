@@ -187,17 +187,11 @@ static bool settle_turn(Stop *stop, Step *step, GError **error)
 	return advance(stop, step, error);
 }
 
-static bool is_for_the_session(const Step *step)
-{
-	return step->kind == STEP_CLAIM || step->kind == STEP_WORK || step->kind == STEP_RESTORE ||
-	       step->kind == STEP_REVIEW || step->kind == STEP_CLEANUP || step->kind == STEP_PLAN;
-}
-
 /* A block that Claude Code will override is given all the same: its result then does not read as an answer. */
 static json_t *answer_stop(const Stop *stop, const Step *step, GError **error)
 {
 	Goal *goal = stop->goal;
-	if (!is_for_the_session(step)) {
+	if (step_role(step) == ROLE_NONE) {
 		g_autofree char *summary = stop_answer_summary(goal);
 		return json_pack("{so}", "systemMessage", json_text(summary));
 	}

@@ -23,7 +23,7 @@ static char *fit_for_codex(Goal *goal, const Task *task, const char *prompt, GEr
 
 char *stop_answer_prompt(Goal *goal, const Step *step, bool arrives, bool for_codex, GError **error)
 {
-	bool is_work = step->kind == STEP_CLAIM || step->kind == STEP_WORK || step->kind == STEP_RESTORE;
+	bool is_work = step_role(step) == ROLE_WORKER;
 	if (is_work && arrives && state_task(goal->state, step->task)->status != TASK_ACTIVE &&
 	    !session_claim(&goal->transition, step->task, error))
 		return NULL;

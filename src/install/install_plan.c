@@ -211,8 +211,11 @@ static bool write_file(const InstallPlan *plan, const PlannedFile *file, GError 
 		return remove_file(plan, file->path, error);
 	/* A symlink's target is written, so that the link stays. chmod() restores what the umask took from the mode. */
 	g_autofree char *real = path_resolve(file->path, "/");
-	return make_parent(real, error) && file_replace(real, file->after->str, file->after->len, mode, error) &&
-	       (!now || chmod(real, (mode_t)mode) == 0 || fail_errno(error, "set the mode of", real));
+	if (!make_parent(real, error) || !file_replace(real, file->after->str, file->after->len, mode, error))
+		return false;
+	if (now && chmod(real, (mode_t)mode) != 0)
+		return fail_errno(error, "set the mode of", real);
+	return true;
 }
 
 bool install_plan_apply(InstallPlan *plan, GError **error)

@@ -50,8 +50,9 @@ static bool take_over(Goal *goal, const RunnerSetup *setup, Lift lift, const cha
 		            "the runner that called this agent has died, and an agent cannot take its place. Finish "
 		            "and exit.");
 	bool begins_to_commit = setup->options.commit.value && !state->run_options.commit.value;
-	if (!call_prepare_folder(goal->store->folder, error) || !goal_look(goal, TREE_CACHED, error) ||
-	    (begins_to_commit && !authors_note_user_work(goal_tree(goal), (char *[]){ ".", NULL }, error)))
+	if (!call_prepare_folder(goal->store->folder, error) || !goal_look(goal, TREE_CACHED, error))
+		return false;
+	if (begins_to_commit && !authors_note_user_work(goal_tree(goal), (char *[]){ ".", NULL }, error))
 		return false;
 	/* While no runner ran, only a session or a lease can have had an agent at work. */
 	bool had_agent = (state->session && !state->hold.adopts && !ownership_is_quiet(state)) ||
@@ -70,11 +71,13 @@ static bool take_over(Goal *goal, const RunnerSetup *setup, Lift lift, const cha
 static bool begin(Runner *runner, GError **error)
 {
 	Goal *goal = runner->goal;
-	return goal_begin_looking(goal, error) &&
-	       (text_equal(goal->state->contract->hash, runner->contract->hash) ||
-	        fail(error, EXIT_STATE, "contract-changed",
-	             "the contract of goal %s was changed under its runner. Run `raphael audit` before you rely on it.",
-	             runner->contract->goal_id));
+	if (!goal_begin_looking(goal, error))
+		return false;
+	if (text_equal(goal->state->contract->hash, runner->contract->hash))
+		return true;
+	return fail(error, EXIT_STATE, "contract-changed",
+	            "the contract of goal %s was changed under its runner. Run `raphael audit` before you rely on it.",
+	            runner->contract->goal_id);
 }
 
 static void tell_of_wait(const Goal *goal)
@@ -152,28 +155,10 @@ static bool stop_for_person(Runner *runner, const Step *step, GError **error)
 	return true;
 }
 
-static Role role_for(const Step *step)
-{
-	switch (step->kind) {
-	case STEP_CLAIM:
-	case STEP_WORK:
-	case STEP_RESTORE:
-		return ROLE_WORKER;
-	case STEP_PLAN:
-		return ROLE_PLANNER;
-	case STEP_REVIEW:
-		return ROLE_REVIEWER;
-	case STEP_CLEANUP:
-		return ROLE_CLEANUP;
-	default:
-		return ROLE_NONE;
-	}
-}
-
 /* Only now, when a call is due: all that needs no agent has been done, such as checking the tree. */
 static bool hold_if_no_agent(Goal *goal, const Step *step)
 {
-	Role role = role_for(step);
+	Role role = step_role(step);
 	if (role == ROLE_NONE || chain_has_agent(goal->state, goal->transition.facts.now_ms, role, step->task))
 		return false;
 	attempt_postpone(&goal->transition, role, step->task);
@@ -192,7 +177,7 @@ static bool pause_for_total(Runner *runner, const char *reason, GError **error)
 	return true;
 }
 
-static bool take_turn(Runner *runner, GError **error)
+static bool take_step(Runner *runner, GError **error)
 {
 	Jobs *jobs = runner->jobs;
 	g_auto(Step) step = { 0 };
@@ -202,7 +187,7 @@ static bool take_turn(Runner *runner, GError **error)
 	runner->done = step.kind == STEP_DONE || signals_caught();
 	if (runner->done || hold_if_no_agent(runner->goal, &step))
 		return true;
-	g_autofree char *total_spent = role_for(&step) != ROLE_NONE ? jobs_total_spent(jobs) : NULL;
+	g_autofree char *total_spent = step_role(&step) != ROLE_NONE ? jobs_total_spent(jobs) : NULL;
 	if (total_spent)
 		return pause_for_total(runner, total_spent, error);
 	switch (step.kind) {
@@ -225,12 +210,12 @@ static bool take_turn(Runner *runner, GError **error)
 	}
 }
 
-/* Whatever interrupts a check is there for the next turn to see: a signal, an outcome or another contract. */
+/* Whatever interrupts a check is there for the next step to see: a signal, an outcome or another contract. */
 static bool drive(Runner *runner, GError **error)
 {
 	while (!runner->done && !signals_caught()) {
 		g_autoptr(GError) fault = NULL;
-		bool is_sound = take_turn(runner, &fault);
+		bool is_sound = take_step(runner, &fault);
 		if (runner->jobs->fault) {
 			g_clear_error(&fault);
 			fault = g_steal_pointer(&runner->jobs->fault);

@@ -1,5 +1,7 @@
 #include "scan/folder.h"
 
+#include "base/file.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -148,4 +150,11 @@ Folder *folder_from_listing(char *listing, size_t size)
 	folder->count = entries->len;
 	folder->entries = g_memdup2(entries->data, entries->len * sizeof(FolderEntry));
 	return g_steal_pointer(&folder);
+}
+
+mode_t mode_if_unusual(const struct stat *info)
+{
+	mode_t mode = info->st_mode & 0777;
+	mode_t usual = (mode & S_IXUSR ? 0777 : 0666) & ~file_creation_mask();
+	return S_ISLNK(info->st_mode) || mode == usual ? 0 : mode;
 }

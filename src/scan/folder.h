@@ -84,3 +84,6 @@ GString *folder_to_listing(const Folder *folder);
 
 /* Takes over `listing`. NULL if it is malformed. */
 Folder *folder_from_listing(char *listing, size_t size);
+
+/* The permission bits of a file or a folder, or 0 if a new one would get the same. */
+mode_t mode_if_unusual(const struct stat *info);

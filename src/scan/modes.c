@@ -12,14 +12,8 @@ enum {
 	READ_BY_OTHERS = S_IRGRP | S_IROTH,
 };
 
-mode_t mode_if_unusual(const struct stat *info)
-{
-	mode_t mode = info->st_mode & PERMISSIONS;
-	mode_t usual = (mode & S_IXUSR ? 0777 : 0666) & ~file_creation_mask();
-	return S_ISLNK(info->st_mode) || mode == usual ? 0 : mode;
-}
-
-bool mode_is_private(mode_t unusual_mode)
+/* Whether an unusual mode lets nobody but the owner read, where the umask would let others. */
+static bool mode_is_private(mode_t unusual_mode)
 {
 	return unusual_mode && !(unusual_mode & READ_BY_OTHERS) && (READ_BY_OTHERS & ~file_creation_mask());
 }

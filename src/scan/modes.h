@@ -6,12 +6,6 @@
 #include "scan/delta.h"
 #include "scan/live.h"
 
-/* The permission bits of a file or a folder, or 0 if a new one would get the same. */
-mode_t mode_if_unusual(const struct stat *info);
-
-/* Whether such a mode lets nobody but the owner read, where the umask would let others. */
-bool mode_is_private(mode_t unusual_mode);
-
 GHashTable *modes_of_live_tree(const LiveTree *live);
 
 /* An empty table if `stored` is none. */

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "scan/modes.h"
 #include "scan/thread_pool.h"
 
 #include <errno.h>

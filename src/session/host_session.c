@@ -106,8 +106,9 @@ static bool take_over(Goal *goal, GError **error)
 	lifecycle_runner_stopped(&goal->transition, true);
 	if (state->host)
 		session_ended(&goal->transition, "its process had died");
-	return (state->hold.kind != HOLD_PAUSE || goal_resume(goal, NULL, error)) && goal_begin_looking(goal, error) &&
-	       decide_if_due(goal, error);
+	if (state->hold.kind == HOLD_PAUSE && !goal_resume(goal, NULL, error))
+		return false;
+	return goal_begin_looking(goal, error) && decide_if_due(goal, error);
 }
 
 /* A goal made from a task list gets no interview, which would replace the list's tasks. */
@@ -166,9 +167,11 @@ static bool begin(HostSession *session, GError **error)
 	Planning planning = planning_due(session);
 	session_started(&goal->transition, host->name, token_hash, staffing, planning != PLANNING_NONE);
 	session->env = environment_for(goal, token);
-	return (planning || session_offer(&goal->transition, token_hash, error)) &&
-	       call_prepare_folder(goal->store->folder, error) && compose_command(session, planning, error) &&
-	       goal_commit(goal, error);
+	if (planning == PLANNING_NONE && !session_offer(&goal->transition, token_hash, error))
+		return false;
+	if (!call_prepare_folder(goal->store->folder, error) || !compose_command(session, planning, error))
+		return false;
+	return goal_commit(goal, error);
 }
 
 static void notify(const HostSession *session, json_t *status, EventType event)

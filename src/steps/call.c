@@ -49,7 +49,9 @@ bool call_prepare_folder(const char *folder, GError **error)
 	g_autofree char *link = g_build_filename(folder, "bin", "raphael", NULL);
 	g_autofree char *program = platform_executable();
 	unlink(link);
-	return symlink(program, link) == 0 || fail_errno(error, "create", link);
+	if (symlink(program, link) == 0)
+		return true;
+	return fail_errno(error, "create", link);
 }
 
 static GStrv environment_for(const CallSpec *spec)

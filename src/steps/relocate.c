@@ -71,7 +71,9 @@ static bool relocate_link(const Move *move, const char *path, GError **error)
 	if (g_path_is_absolute(target) != (inside != NULL))
 		return true;
 	g_autofree char *mended = inside ? g_canonicalize_filename(inside, move->to) : g_strdup(meant);
-	return (unlink(link) == 0 && symlink(mended, link) == 0) || fail_errno(error, "create", link);
+	if (unlink(link) == 0 && symlink(mended, link) == 0)
+		return true;
+	return fail_errno(error, "create", link);
 }
 
 static bool relocate_entry(const Move *move, const char *path, bool among_launchers, GError **error)

@@ -19,13 +19,13 @@
 #define PATCH_MAX_BYTES (4 * MIB)
 
 enum {
-	ROUNDS_A_CHECK = 3,
-	SPARE_ROUNDS = 7,
+	TRIES_PER_CHECK = 3,
+	SPARE_TRIES = 7,
 };
 
 typedef struct {
 	Goal *goal;
-	int64_t rounds_left; /* of checks and decisions: a tree that never stays still must not keep us for ever */
+	int64_t tries_left; /* of checks and decisions: a tree that never stays still must not keep us for ever */
 	GError *fault;
 } Advance;
 
@@ -60,26 +60,27 @@ bool settle_show_violations(Goal *goal, int64_t call, GError **error)
 	return true;
 }
 
-/* Each of the steps below tells whether the goal has moved on. A failure is left in advance->fault. */
-
-static int64_t rounds_for(const State *state)
+static int64_t tries_allowed(const State *state)
 {
-	return ROUNDS_A_CHECK * (int64_t)state->contract->predicates->len + SPARE_ROUNDS +
+	return TRIES_PER_CHECK * (int64_t)state->contract->predicates->len + SPARE_TRIES +
 	       (int64_t)state_count_tasks(state, TASK_ACTIVE);
 }
 
-static bool have_a_round(Advance *advance)
+/* Pauses the goal if none is left. */
+static bool spend_try(Advance *advance)
 {
-	if (advance->rounds_left-- > 0)
+	if (advance->tries_left-- > 0)
 		return true;
 	settle_pause(advance->goal, "the tree keeps changing while its checks run. Stop what writes to it, or add "
 	                            "those paths to the contract's scope.ignore");
 	return false;
 }
 
+/* Each of the steps below tells whether the goal has moved on. A failure is left in advance->fault. */
+
 static bool verify(Advance *advance, const Step *step)
 {
-	if (!have_a_round(advance))
+	if (!spend_try(advance))
 		return true;
 	g_autoptr(GPtrArray) results =
 	        verify_predicates(advance->goal, step->predicates, ROUND_RENEWS_PASSES, &advance->fault);
@@ -90,7 +91,7 @@ static bool decide(Advance *advance)
 {
 	Outcome outcome = OUTCOME_RUNNING;
 	g_autofree char *reason = NULL;
-	if (!have_a_round(advance))
+	if (!spend_try(advance))
 		return true;
 	if (!goal_decide(advance->goal, &outcome, &reason, &advance->fault))
 		return false;
@@ -127,7 +128,7 @@ static bool put_back(Advance *advance)
 	g_autofree char *named = strings_summary(violations, SHOWN_PATHS);
 	g_autofree char *kept_in = NULL;
 	g_autoptr(GError) refusal = NULL;
-	if (!have_a_round(advance))
+	if (!spend_try(advance))
 		return true;
 	if (goal_restore(goal, violations, &kept_in, &refusal)) {
 		goal_say(goal, "put back: %s; what was there is kept in %s", named, kept_in);
@@ -169,15 +170,19 @@ static bool take_step(Advance *advance, const Step *step)
 	case STEP_PUT_BACK:
 		return put_back(advance);
 	case STEP_PROVE:
-		return !have_a_round(advance) || proofs_take(advance->goal, step->gate, &advance->fault);
+		if (!spend_try(advance))
+			return true;
+		return proofs_take(advance->goal, step->gate, &advance->fault);
 	case STEP_SET_ASIDE:
 	case STEP_MARK_DONE:
 		return list_step_take(advance->goal, step, &advance->fault);
 	case STEP_MERGE: /* each candidate was paid for with an iteration */
-		advance->rounds_left = rounds_for(advance->goal->state);
+		advance->tries_left = tries_allowed(advance->goal->state);
 		return merges_take_step(advance->goal, step, &advance->fault);
 	case STEP_KEEP:
-		return !have_a_round(advance) || merges_take_step(advance->goal, step, &advance->fault);
+		if (!spend_try(advance))
+			return true;
+		return merges_take_step(advance->goal, step, &advance->fault);
 	case STEP_DISCARD:
 	case STEP_ACCEPT:
 	case STEP_TAKE_OUT:
@@ -194,7 +199,7 @@ static bool take_step(Advance *advance, const Step *step)
 
 bool settle_advance(Goal *goal, Step *step, GError **error)
 {
-	Advance advance = { goal, rounds_for(goal->state) };
+	Advance advance = { goal, tries_allowed(goal->state) };
 	do {
 		step_clear(step);
 		*step = goal_next(goal);

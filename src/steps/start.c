@@ -35,11 +35,14 @@ static bool read_existing(const Start *start, const char *folder, Goal **goal, G
 	g_autoptr(GError) fault = NULL;
 	found->observer = start->options->observer;
 	found->store->may_have_moved = true;
-	if (goal_read(found, &fault))
+	if (goal_read(found, &fault)) {
 		*goal = g_steal_pointer(&found);
-	else if (!start->options->fresh || text_equal(error_code(fault), "unknown-format"))
-		g_propagate_error(error, g_steal_pointer(&fault));
-	return *goal || fault;
+		return true;
+	}
+	if (start->options->fresh && !text_equal(error_code(fault), "unknown-format"))
+		return true;
+	g_propagate_error(error, g_steal_pointer(&fault));
+	return false;
 }
 
 static bool is_same_request(const Request *request, const Goal *goal)
@@ -71,9 +74,11 @@ static bool has_work(const Start *start, GError **error)
 
 static bool may_reuse_id(const Start *start, const Goal *named, GError **error)
 {
-	bool sentence_anew = !request_is_contract(start->request) && named && state_is_over_for_good(named->state);
-	return !named || start->options->fresh || start->options->replace || sentence_anew ||
-	       fail(error, EXIT_REFUSED, "other-contract",
+	if (!named || start->options->fresh || start->options->replace)
+		return true;
+	if (!request_is_contract(start->request) && state_is_over_for_good(named->state))
+		return true;
+	return fail(error, EXIT_REFUSED, "other-contract",
 	            "goal %s exists with another contract. Change it with `raphael amend`, choose another id, or "
 	            "start anew with --fresh, which sets the old goal aside.",
 	            named->state->contract->goal_id);
@@ -94,8 +99,9 @@ static bool violations_are_gone(Goal *last, GError **error)
 		if (open || strings_contain(state->final_violations, path))
 			strings_add(&remaining, path);
 	g_autofree char *named = strings_summary(remaining, SHOWN_PATHS);
-	return !remaining ||
-	       fail(error, EXIT_REFUSED, "violations-stand",
+	if (!remaining)
+		return true;
+	return fail(error, EXIT_REFUSED, "violations-stand",
 	            "the last goal, %s, changed what it may not: %s. A new goal would take that as its baseline. "
 	            "Undo it with `raphael restore PATH`, adopt it with `raphael approve --change PATH`, or pass "
 	            "--fresh.",
@@ -133,18 +139,19 @@ static bool may_follow(const Start *start, Goal *last, GError **error)
 	if (last->state->outcome == OUTCOME_RUNNING && !options->replace && !is_redone)
 		return fail(error, EXIT_REFUSED, "goal-open",
 		            "goal %s is still open in this work tree, with another objective, checks or tasks. Go on "
-		            "with it "
-		            "(`raphael resume`), end it (`raphael cancel`), or pass --replace.",
+		            "with it (`raphael resume`), end it (`raphael cancel`), or pass --replace.",
 		            last->state->contract->goal_id);
 	return options->fresh || violations_are_gone(last, error);
 }
 
 bool start_retire(Goal *last, GError **error)
 {
-	if (!recover_and_begin(last, error) ||
-	    (last->state->outcome == OUTCOME_RUNNING &&
-	     !goal_cancel(last, "a new goal replaced it", "--replace", error)) ||
-	    !goal_commit(last, error))
+	if (!recover_and_begin(last, error))
+		return false;
+	bool is_open = last->state->outcome == OUTCOME_RUNNING;
+	if (is_open && !goal_cancel(last, "a new goal replaced it", "--replace", error))
+		return false;
+	if (!goal_commit(last, error))
 		return false;
 	for (int64_t waited_ms = 0; last->runner_alive && waited_ms < RUNNER_PATIENCE_MS; waited_ms += RECHECK_MS) {
 		signals_sleep(RECHECK_MS);
@@ -179,6 +186,15 @@ static bool compares_with_baseline(const Request *request, const char *id)
 	return compares;
 }
 
+static Goal *publish(const Start *start, Goal *draft, Goal *last, GError **error)
+{
+	if (start->options->fresh)
+		lifecycle_mark_fresh(&draft->transition);
+	if (last && !start_retire(last, error))
+		return NULL;
+	return project_publish(draft, error);
+}
+
 /* The last goal ends only once the new one is known to be sound, unless its agents would disturb the baseline. */
 static Goal *make_goal(const Start *start, Goal *last, GError **error)
 {
@@ -190,12 +206,12 @@ static Goal *make_goal(const Start *start, Goal *last, GError **error)
 	bool runs_checks = options->runs_baseline || !request_is_contract(start->request) ||
 	                   compares_with_baseline(start->request, id);
 	g_autoptr(Goal) draft = baseline_draft(start->request, start->root, id, runs_checks, &options->observer, error);
-	if (draft && options->fresh)
-		lifecycle_mark_fresh(&draft->transition);
-	g_autoptr(Goal) goal = draft && (!last || start_retire(last, error)) ? project_publish(draft, error) : NULL;
-	if (!goal)
+	g_autoptr(Goal) goal = draft ? publish(start, draft, last, error) : NULL;
+	if (!goal) {
 		project_discard_draft(start->root);
-	return goal && goal_read(goal, error) ? g_steal_pointer(&goal) : NULL;
+		return NULL;
+	}
+	return goal_read(goal, error) ? g_steal_pointer(&goal) : NULL;
 }
 
 Goal *start_goal(const Request *request, const StartOptions *options, bool *resumed, GError **error)
@@ -222,10 +238,9 @@ Goal *start_goal(const Request *request, const StartOptions *options, bool *resu
 			         request_finished_goal(request));
 		return list_steps_follow(*candidate, request, error) ? g_steal_pointer(candidate) : NULL;
 	}
-	if (!has_work(&start, error))
+	if (!has_work(&start, error) || !may_reuse_id(&start, named, error) || !may_follow(&start, last, error))
 		return NULL;
-	return may_reuse_id(&start, named, error) && may_follow(&start, last, error) ? make_goal(&start, last, error)
-	                                                                             : NULL;
+	return make_goal(&start, last, error);
 }
 
 static void add_paths(GString *line, const char *label, char *const *paths)

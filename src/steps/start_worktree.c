@@ -123,8 +123,9 @@ static Goal *find_or_make(const WorktreeStart *start, bool *resumed, GError **er
 	bool was_used = earlier && (!readable || earlier->state->was_run || earlier->state->iterations);
 	if (!was_used && !goal_worktree_is_finished(top)) { /* a kill left it */
 		goal_worktree_discard(start->checkout, top);
-		return g_file_test(top, G_FILE_TEST_EXISTS) ? start_in_new_worktree(start, NULL, error)
-		                                            : find_or_make(start, resumed, error);
+		if (g_file_test(top, G_FILE_TEST_EXISTS))
+			return start_in_new_worktree(start, NULL, error);
+		return find_or_make(start, resumed, error);
 	}
 	if (!goal_worktree_is_attached(top)) {
 		say(start, g_strdup_printf("%s belongs to an earlier clone, and is left as it is", top));

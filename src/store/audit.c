@@ -59,9 +59,9 @@ static bool replay(Audit *audit, const Store *store, GError **error)
 		return false;
 	json_auto_t *stored = state_to_json(store->state);
 	json_auto_t *replayed = audit->replayed->contract ? state_to_json(audit->replayed) : NULL;
-	return (json_equal(stored, replayed) &&
-	        text_equal(audit->replayed->contract->hash, store->state->contract->hash)) ||
-	       fail(error, EXIT_STATE, "replay-differs", "the journal replays to another state than %s holds",
+	if (json_equal(stored, replayed) && text_equal(audit->replayed->contract->hash, store->state->contract->hash))
+		return true;
+	return fail(error, EXIT_STATE, "replay-differs", "the journal replays to another state than %s holds",
 	            store->state_path);
 }
 

@@ -34,9 +34,9 @@ static char *inherit(Tree *tree, const char *baseline, const ByProducts *earlier
 	g_autofree char *id =
 	        snapshot_derive(tree->objects, whole, removals, whole->excludes.local, tree->live->root, error);
 	g_autoptr(Snapshot) rest = id ? snapshot_load(tree->objects, id, error) : NULL;
-	return rest && by_products_inherit(&tree->by_products, earlier, removals, tree->objects, &rest->root, error)
-	               ? g_steal_pointer(&id)
-	               : NULL;
+	if (!rest || !by_products_inherit(&tree->by_products, earlier, removals, tree->objects, &rest->root, error))
+		return NULL;
+	return g_steal_pointer(&id);
 }
 
 char *tree_inherit_by_products(Tree *tree, const char *baseline, const char *earlier_folder, GError **error)

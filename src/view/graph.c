@@ -20,17 +20,17 @@ enum {
 
 typedef struct {
 	const StatusTask *task;
-	GPtrArray *after; /* Node: what it depends on */
+	GPtrArray *after; /* GraphNode: what it depends on */
 	bool connected;   /* it has an edge */
 	bool ranked;      /* `column` is set */
 	int column, row;
 	int left, width;
 	double wanted_row; /* the mean row of `after` */
-} Node;
+} GraphNode;
 
 static void node_free(void *data)
 {
-	Node *node = data;
+	GraphNode *node = data;
 	g_ptr_array_unref(node->after);
 	g_free(node);
 }
@@ -40,46 +40,46 @@ static GPtrArray *nodes_of(const GPtrArray *tasks)
 	GPtrArray *nodes = g_ptr_array_new_with_free_func(node_free);
 	g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
 	EACH (StatusTask, task, tasks) {
-		Node *node = g_memdup2(&(Node){ task, g_ptr_array_new() }, sizeof *node);
+		GraphNode *node = g_memdup2(&(GraphNode){ task, g_ptr_array_new() }, sizeof *node);
 		g_ptr_array_add(nodes, node);
 		g_hash_table_insert(by_id, task->id, node);
 	}
-	EACH (Node, node, nodes)
+	EACH (GraphNode, node, nodes)
 		EACH_STRING (id, node->task->depends_on) {
-			Node *before = g_hash_table_lookup(by_id, id);
+			GraphNode *before = g_hash_table_lookup(by_id, id);
 			g_ptr_array_add(node->after, before);
 			node->connected = before->connected = true;
 		}
 	return nodes;
 }
 
-static int rank(Node *node)
+static int rank(GraphNode *node)
 {
 	if (node->ranked)
 		return node->column;
 	node->ranked = true;
-	EACH (Node, before, node->after) {
+	EACH (GraphNode, before, node->after) {
 		int next = rank(before) + 1;
 		node->column = MAX(node->column, next);
 	}
 	return node->column;
 }
 
-static char *label_of(const Node *node)
+static char *label_of(const GraphNode *node)
 {
 	return text_clip(node->task->id, LABEL_BYTES);
 }
 
 static int by_wanted_row(const void *a, const void *b)
 {
-	double first = (*(Node *const *)a)->wanted_row, second = (*(Node *const *)b)->wanted_row;
+	double first = (*(GraphNode *const *)a)->wanted_row, second = (*(GraphNode *const *)b)->wanted_row;
 	return (first > second) - (first < second);
 }
 
 static int count_rows(const GPtrArray *nodes)
 {
 	int rows = 0;
-	EACH (Node, node, nodes)
+	EACH (GraphNode, node, nodes)
 		rows = MAX(rows, node->row + 1);
 	return rows;
 }
@@ -89,19 +89,19 @@ static int lay_out_column(const GPtrArray *nodes, int column, int left)
 {
 	g_autoptr(GPtrArray) members = g_ptr_array_new();
 	int width = 0, free_row = 0, rows = count_rows(nodes);
-	EACH (Node, node, nodes) {
+	EACH (GraphNode, node, nodes) {
 		if (!node->connected || rank(node) != column)
 			continue;
 		g_autofree char *label = label_of(node);
 		width = MAX(width, (int)strlen(label) * CHARACTER_WIDTH + NODE_PADDING);
-		EACH (Node, before, node->after)
+		EACH (GraphNode, before, node->after)
 			node->wanted_row += (double)before->row / node->after->len;
 		g_ptr_array_add(members, node);
 	}
 	g_ptr_array_sort(members, by_wanted_row);
 	/* The lowest row that leaves room for the remaining nodes without making the graph taller. */
 	int lowest = rows - (int)members->len;
-	EACH (Node, node, members) {
+	EACH (GraphNode, node, members) {
 		node->row = MAX(free_row, MIN((int)(node->wanted_row + 0.01), lowest));
 		lowest++;
 		node->left = left;
@@ -111,7 +111,7 @@ static int lay_out_column(const GPtrArray *nodes, int column, int left)
 	return width;
 }
 
-static int middle_of(const Node *node)
+static int middle_of(const GraphNode *node)
 {
 	return MARGIN + node->row * ROW_HEIGHT + NODE_HEIGHT / 2;
 }
@@ -123,7 +123,7 @@ static void put_curve(GString *out, int from_x, int from_y, int to_x, int to_y)
 }
 
 /* An edge that skips a column runs between two rows, so that it seems to touch no node on its way. */
-static void put_edge(GString *out, const Node *from, const Node *to)
+static void put_edge(GString *out, const GraphNode *from, const GraphNode *to)
 {
 	int x = from->left + from->width, y = middle_of(from);
 	html_put(out, "<path class=\"edge\" d=\"M%d %d", x, y);
@@ -138,7 +138,7 @@ static void put_edge(GString *out, const Node *from, const Node *to)
 	html_put(out, "\"/>\n");
 }
 
-static void put_node(GString *out, const Status *status, const Node *node)
+static void put_node(GString *out, const Status *status, const GraphNode *node)
 {
 	Badge badge = badge_of_task(status, node->task);
 	g_autofree char *label = label_of(node);
@@ -162,10 +162,10 @@ static void put_connected(GString *out, const Status *status, const GPtrArray *n
 	         "<div class=\"graph\" tabindex=\"0\"><svg width=\"%d\" height=\"%d\" role=\"img\" aria-label=\"The "
 	         "task graph\">\n",
 	         left - COLUMN_GAP + MARGIN, count_rows(nodes) * ROW_HEIGHT);
-	EACH (Node, node, nodes)
-		EACH (Node, before, node->after)
+	EACH (GraphNode, node, nodes)
+		EACH (GraphNode, before, node->after)
 			put_edge(out, before, node);
-	EACH (Node, node, nodes)
+	EACH (GraphNode, node, nodes)
 		if (node->connected)
 			put_node(out, status, node);
 	html_put(out, "</svg></div>\n");
@@ -174,7 +174,7 @@ static void put_connected(GString *out, const Status *status, const GPtrArray *n
 static void put_unconnected(GString *out, const Status *status, const GPtrArray *nodes)
 {
 	html_put(out, "<div class=\"chips\">");
-	EACH (Node, node, nodes) {
+	EACH (GraphNode, node, nodes) {
 		Badge badge = badge_of_task(status, node->task);
 		if (!node->connected)
 			html_put(out, "<span class=\"chip %s\" title=\"%s\"><b>%s</b> %s</span>",
