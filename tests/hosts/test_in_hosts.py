@@ -137,7 +137,6 @@ class Claude(WithHooks, HostCase):
         self.assertEqual(self.status("outcome"), "succeeded")
         self.assert_counters(iterations=11)
 
-    @pytest.mark.long
     def test_a_turn_that_ends_to_wait_for_a_background_command_is_no_stall(self):
         build = {
             "tool": "Bash",
@@ -169,7 +168,6 @@ class Codex(WithHooks, HostCase):
     def resume(self, session):
         return "resume", session, "-"
 
-    @pytest.mark.long
     def test_a_message_the_scope_and_the_checks_of_a_long_prompt_arrive(self):
         self.init(contract(objective="Mend it, please. " * 4000))
         self.cli("steer 'Mind the heron'")
@@ -178,7 +176,6 @@ class Codex(WithHooks, HostCase):
         for text in "Mind the heron", "You may change: src/alpha", CHECK, FAILURE, "prompt.md":
             self.assertTrue(self.model_saw(text), text)
 
-    @pytest.mark.long
     def test_verify_through_mcp_has_the_variables_of_the_shell(self):
         self.env["DATABASE_URL"] = "sqlite://"
         self.cli("install --uninstall --mcp --harness codex")

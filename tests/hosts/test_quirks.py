@@ -9,8 +9,6 @@ from clients import TOKENS_PER_REPLY, ClientCase
 from harness import CHECK, FIX, OBJECTIVE
 from model import USAGE
 
-pytestmark = pytest.mark.long
-
 DONE = {"say": "It is mended."}
 APPROVAL = {"say": '{"verdict":"approve","findings":[]}'}
 
@@ -41,8 +39,9 @@ class ProgramCase(ClientCase):
         self.assertTrue(earliest <= end <= datetime.now(UTC) + timedelta(**duration) + timedelta(minutes=1), end)
 
     def assert_a_long_command_is_no_silence(self):
-        self.serve({"shell": f"sleep 45; {FIX}"}, DONE)
-        self.run_goal("--idle-timeout 30 --max-iterations 1").expect(0)
+        """The timeout has to outlast the program's start, which is silent too, and slow on a busy machine."""
+        self.serve({"shell": f"sleep 100; {FIX}"}, DONE)
+        self.run_goal("--idle-timeout 90 --max-iterations 1").expect(0)
 
     def assert_cache_reads_are_priced(self):
         self.serve({"shell": FIX}, DONE)
@@ -151,10 +150,12 @@ class OpenCode(ProgramCase):
         self.serve(failure(429, "usage_limit", text, headers={"retry-after": 21960}, repeat=-1))
         self.assert_waits_for(hours=6, minutes=6)
 
+    @pytest.mark.long
     def test_so_is_a_sleep_that_it_gives_no_reason_for(self):
         self.serve({"http_error": 429, "headers": {"retry-after": 21960}, "repeat": -1})
         self.end_of_wait(self.run_goal())
 
+    @pytest.mark.long
     def test_a_long_command_is_no_silence(self):
         self.assert_a_long_command_is_no_silence()
 
@@ -197,5 +198,6 @@ class Gemini(ProgramCase):
     def test_cache_reads_are_priced(self):
         self.assert_cache_reads_are_priced()
 
+    @pytest.mark.long
     def test_a_long_command_is_no_silence(self):
         self.assert_a_long_command_is_no_silence()
