@@ -85,7 +85,7 @@ const Command DESIGN_COMMANDS[] = {
 	        .description =
 	                "It runs no check, so it assumes that the tests fail, unless --feature "
 	                "or --from is given. Save the contract, edit it, and pass it to `raphael run --contract`. "
-	                "It writes nothing, but for raphael.yaml under --save.",
+	                "It writes no file, except raphael.yaml with --save.",
 	        .params = { REQUEST_PARAMS, LIMIT_PARAMS, AGENT_PARAMS, RUNNER_PARAMS, RUN_PARAMS, SAVE_PARAMS },
 	        .run = design_run,
 	},

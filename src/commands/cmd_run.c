@@ -95,13 +95,13 @@ static json_t *run_request(Invocation *invocation, const Request *request, const
 	}
 	if (resumed && request_departs_from(request, goal->state->contract))
 		goal_say(goal, "warning: the limits or the scope given here are not the goal's, and are not applied. "
-		               "`raphael amend` changes them; --fresh starts anew with them.");
+		               "`raphael amend` changes them; --fresh starts over with them.");
 	if (goal->state->outcome != OUTCOME_RUNNING)
 		return command_repeat_outcome(invocation, goal, error);
 	/* The goal's agent may have edited raphael.yaml since the start, and must not choose its own reviewer. */
 	if (goal->state->was_run && json_object_size(invocation->origins) > 0) {
-		goal_say(goal,
-		         "Settings are for a new goal. This one keeps its stored options, but for those typed now.");
+		goal_say(goal, "Settings are for a new goal. This one keeps its stored options, except for those that "
+		               "you typed now.");
 		runner_setup_free(setup);
 		setup = command_runner_setup(invocation, &goal->state->run_options, goal->root, error);
 		if (!setup)
@@ -184,7 +184,7 @@ static void run_render(const Invocation *invocation, const json_t *status, GStri
 
 const Param RUNNER_PARAMS[] = {
 	{ "fallback", PARAM_TEXT, PARAM_REPEATED, "NAME[:MODEL]",
-	  "The next agent, which works while those before it are limited, and gets a task that they fail at",
+	  "Another agent, which takes over when those before it are rate limited or fail at a task",
 	  .topic = TOPIC_AGENT, .sequence = "fallbacks" },
 	{ "fallback-acp", PARAM_TEXT, PARAM_REPEATED, "CMD",
 	  "The same, for an agent that speaks the Agent Client Protocol", .sequence = "fallbacks" },
@@ -195,18 +195,22 @@ const Param RUNNER_PARAMS[] = {
 	{ "review-agent-cmd", PARAM_TEXT, 0, "CMD", "Any other program that reviews" },
 	{ "review-model", PARAM_TEXT, 0, "MODEL", "The model that reviews" },
 	{ "price", PARAM_TEXT, 0, "IN,OUT[,CACHED]",
-	  "The prices of a million tokens, for an agent that reports no cost (CACHED: a tenth of IN)" },
-	{ "on-violation", PARAM_TEXT, 0, "ACTION", "Ask the agent for the files back (the default), or restore them",
+	  "The prices of a million input, output and cached tokens, for an agent that reports no cost (default for "
+	  "CACHED: a tenth of IN)" },
+	{ "on-violation", PARAM_TEXT, 0, "ACTION",
+	  "What to do about a change that the scope forbids: ask the agent to undo it (the default), or restore the "
+	  "file",
 	  (const char *const[]){ "ask", "restore", NULL }, .topic = TOPIC_RUNNING },
-	{ "parallel", PARAM_COUNT, 0, "N", "Run up to N tasks with disjoint scopes at once, each in a git worktree" },
+	{ "parallel", PARAM_COUNT, 0, "N",
+	  "Work on up to N tasks at once, each in a git worktree, if their scopes do not overlap" },
 	{ "optimistic", PARAM_FLAG, 0, NULL,
 	  "With --parallel: run tasks whose scopes overlap too, and merge their work" },
 	{ "best-of", PARAM_COUNT, 0, "N", "Make N attempts at a task at once; the first that is verified wins" },
 	{ "keep-best", PARAM_FLAG, 0, NULL, "Undo each attempt that is no better than the best, and end on the best" },
-	{ "commit", PARAM_FLAG, PARAM_COMMON, NULL, "Commit each checkpoint; nothing is pushed" },
-	{ "no-verify", PARAM_FLAG, 0, NULL, "Skip git's hooks for those commits" },
+	{ "commit", PARAM_FLAG, PARAM_COMMON, NULL, "Commit each verified task" },
+	{ "no-verify", PARAM_FLAG, 0, NULL, "Skip git's hooks for the commits of --commit" },
 	{ "notify", PARAM_TEXT, 0, "CMD",
-	  "A shell line to run at an outcome, or when a person is needed; the status JSON is on its stdin" },
+	  "A shell line to run when the goal ends or needs a person; the status JSON is on its stdin" },
 	{ "quiet", PARAM_FLAG, 0, NULL, "Do not show what the agent is doing", .letter = 'q' },
 	{ 0 },
 };
@@ -234,7 +238,7 @@ const Param FORGE_PARAMS[] = {
 
 static const Param RESUME[] = {
 	{ "answer", PARAM_TEXT, 0, "TEXT", "The answer to the open question" },
-	{ "no-run", PARAM_FLAG, 0, NULL, "Only lift the hold" },
+	{ "no-run", PARAM_FLAG, 0, NULL, "Only end the pause or the wait, and start no agent" },
 	{ "setup", PARAM_TEXT, 0, "CMD", "A shell line that prepares each new worktree" },
 	{ 0 },
 };
@@ -244,17 +248,18 @@ const Command RUN_COMMANDS[] = {
 	  SECTION_RUN,
 	  0,
 	  "Drive an agent until the checks pass, or the goal stops for a stated reason",
-	  "The same command again resumes its open goal. Exit 0 only if the goal succeeded; 10 exhausted, 11 blocked, "
-	  "12 cancelled, 13 a person is needed.",
+	  "Run the same command again to resume the goal. Options can also be kept in raphael.yaml. The exit status is "
+	  "0 only if the goal succeeded; 10 if it is exhausted, 11 blocked, 12 cancelled, and 13 if it needs a person.",
 	  { REQUEST_PARAMS, LIMIT_PARAMS, START_PARAMS, AGENT_PARAMS, RUN_PARAMS, RUNNER_PARAMS, FORGE_PARAMS },
 	  run_run,
 	  run_render },
 	{ "resume",
 	  SECTION_RUN,
 	  COMMAND_ON_GOAL | COMMAND_FOR_PEOPLE,
-	  "Lift any hold, and go on with the stored options",
-	  "An option given here replaces the stored one. What you changed during a pause is adopted as your own. "
-	  "It exits as `run` does; where it only lifts the hold (--no-run, a goal never run, a live runner), with 1.",
+	  "Go on with a goal that is paused, waiting or interrupted",
+	  "It uses the options that the goal has stored, unless you give others. What you changed during a pause "
+	  "counts as your own work. It exits as `run` does. If it starts no agent, it exits with 1: with --no-run, for "
+	  "a goal that `run` never drove, or while another runner is at work.",
 	  { RESUME, RUNNER_PARAMS, AGENT_PARAMS },
 	  resume_run,
 	  run_render },

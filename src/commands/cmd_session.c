@@ -153,7 +153,8 @@ static const Param SESSION[] = {
 	{ "agent", PARAM_TEXT, PARAM_COMMON, "NAME", "The host (default: $RAPHAEL_AGENT, else the first on PATH)",
 	  AGENT_NAMES_INTERACTIVE, .topic = TOPIC_AGENT },
 	{ "model", PARAM_TEXT, PARAM_COMMON, "MODEL", "The host's model" },
-	{ "prd", PARAM_FLAG, 0, NULL, "Have the host interview you briefly, and write the stories and their criteria" },
+	{ "prd", PARAM_FLAG, 0, NULL,
+	  "Have the host interview you briefly, and then write the tasks and their criteria" },
 	{ "notify", PARAM_TEXT, 0, "CMD",
 	  "A shell line to run at the start and the end; the status JSON is on its stdin" },
 	{ "agent-args", PARAM_TEXT, PARAM_AFTER_DASHES, "ARGS", "Further options for the host" },
@@ -176,9 +177,10 @@ const Command SESSION_COMMANDS[] = {
 	  SECTION_HOST,
 	  COMMAND_FOR_PEOPLE,
 	  "Open Claude Code or Codex on a goal, with the hooks and roles for this run",
-	  "Its defaults differ from those of `run`: 200 iterations in a window of 50, a cleanup and a review, and the "
-	  "project's build, lint and type checks beside its tests. In tmux it adds a HUD pane and a watcher. "
-	  "Leaving the host pauses an unfinished goal (exit 13), and `raphael session` alone goes on with it.",
+	  "Its defaults differ from those of `run`: 200 iterations (past 50 only while there is progress), a cleanup "
+	  "and a review, and the project's build, lint and type checks beside its tests. In tmux it adds a HUD pane "
+	  "and a watcher. Leaving the host pauses an unfinished goal (exit 13), and `raphael session` alone goes on "
+	  "with it.",
 	  { REQUEST_PARAMS, LIMIT_PARAMS, START_PARAMS, TIMING, SESSION },
 	  session_run,
 	  command_render_summary },

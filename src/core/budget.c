@@ -105,7 +105,7 @@ char *budget_iterations_spent(const State *state, int64_t in_hand)
 	if (state->iterations + in_hand < limit)
 		return NULL;
 	if (state->iterations < limit)
-		return g_strdup_printf("the iterations used and in hand reach the limit of %" PRId64, limit);
+		return g_strdup_printf("the finished and running iterations reach the limit of %" PRId64, limit);
 	if (limit < state->contract->limits.max_iterations)
 		return g_strdup_printf("the iteration window of %" PRId64
 		                       " is reached, with no progress in the last %d iterations",

@@ -56,14 +56,23 @@ char *help_spelling(const Param *param)
 	return g_string_free(out, false);
 }
 
+/* In brackets, which it shares with a remark just before it. */
+static void append_remark(GString *out, const char *remark)
+{
+	bool joins = g_str_has_suffix(out->str, ")");
+	if (joins)
+		g_string_truncate(out, out->len - 1);
+	g_string_append_printf(out, joins ? "; %s)" : " (%s)", remark);
+}
+
 char *help_explanation(const Param *param)
 {
 	GString *out = g_string_new(param->help);
 	g_autofree char *choices = param_choices(param);
 	if (choices)
-		g_string_append_printf(out, " (%s)", choices);
+		append_remark(out, choices);
 	if (value_is_list(param) && param_is_named(param))
-		g_string_append(out, " (repeatable)");
+		append_remark(out, "repeatable");
 	return g_string_free(out, false);
 }
 

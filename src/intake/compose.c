@@ -123,8 +123,8 @@ Contract *request_contract(const Request *request, const char *goal_id, const Ba
 	bool all_pass = baseline && strings_count(baseline->failing) == 0;
 	if (all_pass && request->options->no_review.value && !request->options->if_failing.value) {
 		error_set(error, EXIT_USAGE, "review-needed",
-		          "checks that pass before any work cannot tell done from not done, so completion must rest on "
-		          "a review. Leave --no-review out, or give a --check that fails until the work is done.");
+		          "the checks pass before any work, so only a review can show that the work is done. Leave "
+		          "--no-review out, or give a --check that fails until the work is done.");
 		return NULL;
 	}
 	StartingPoint start = starting_point(request, baseline);
@@ -203,7 +203,7 @@ static void tell_of_gates(const Request *request, const Contract *contract, GStr
 	bool asked = request->options->review.value || request->kind == REQUEST_SESSION;
 	if (contract->gates.review == REVIEW_FINAL && (request->options->feature.value || !asked))
 		strings_add(messages,
-		            "The checks cannot tell done from not done, so completion rests on a final review.");
+		            "Passing checks will not show that the work is done, so a final review decides that.");
 }
 
 GStrv request_messages(const Request *request, const Contract *contract)

@@ -51,7 +51,7 @@ static void tell_of_hand_over(const Goal *goal, const Task *task)
 {
 	const TaskState *task_state = state_task(goal->state, task);
 	if (task_state->handed_over && task_state->agent)
-		goal_say(goal, "%s makes no headway with task %s, so the next agent gets it", task_state->agent,
+		goal_say(goal, "%s makes no progress with task %s, so the next agent gets it", task_state->agent,
 		         task->id);
 }
 
