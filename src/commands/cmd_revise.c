@@ -286,18 +286,21 @@ static const Param RESTORE[] = {
 };
 
 static const Param APPROVE[] = {
-	{ "change", PARAM_PATH, PARAM_REPEATED, "PATH", "Adopt the change to this file or folder into the baseline" },
+	{ "change", PARAM_PATH, PARAM_REPEATED, "PATH",
+	  "Count the change to this file or folder as yours, and not as the goal's" },
 	{ "gate", PARAM_TEXT, 0, "ID", "Open this approval gate" },
 	{ 0 },
 };
 
 static const Param AMEND[] = {
-	{ "reason", PARAM_TEXT, 0, "TEXT", "Why, for the journal; required, but for --from, and for --moved alone" },
+	{ "reason", PARAM_TEXT, 0, "TEXT",
+	  "Why, for the journal; required, except with --from, or with --moved alone" },
 	{ "moved", PARAM_FLAG, 0, NULL, "The project was moved or copied to this path: go on with the goal here" },
 	{ "contract", PARAM_PATH, 0, "FILE", "The whole new contract (- for stdin)" },
 	{ "grant", PARAM_PATH, PARAM_REPEATED, "PATH", "Let the unfinished tasks change this path too" },
 	{ "from", PARAM_PATH, 0, "FILE", "Read the goal's task list again, and keep what is verified and unchanged" },
-	{ "from-format", PARAM_TEXT, 0, "FORMAT", "Read that list as this, such as checklist, phases or headings" },
+	{ "from-format", PARAM_TEXT, 0, "FORMAT",
+	  "That list's format, such as checklist or phases (default: detected)" },
 	{ 0 },
 };
 
@@ -305,7 +308,7 @@ const Command REVISE_COMMANDS[] = {
 	{ "approve",
 	  SECTION_RUN,
 	  COMMAND_ON_GOAL | COMMAND_FOR_PEOPLE,
-	  "Adopt a change, or open an approval gate",
+	  "Accept a change as your own, or open an approval gate",
 	  NULL,
 	  { APPROVE },
 	  approve_run,
@@ -313,7 +316,7 @@ const Command REVISE_COMMANDS[] = {
 	{ "restore",
 	  SECTION_RUN,
 	  COMMAND_ON_GOAL | COMMAND_MCP_TOOL,
-	  "Put files back as the baseline has them, or as the best attempt left them",
+	  "Put files back as they were before the goal, or as the best attempt left them",
 	  "What it replaces is kept in the goal's folder.",
 	  { RESTORE },
 	  restore_run,
@@ -322,8 +325,9 @@ const Command REVISE_COMMANDS[] = {
 	  SECTION_RUN,
 	  COMMAND_ON_GOAL | COMMAND_FOR_PEOPLE,
 	  "Change a goal's limits, its known failures or its contract",
-	  "It reopens an exhausted or blocked goal, as a journaled new revision. What was spent is kept, and so are "
-	  "the verified tasks that it does not alter; stalls and blocks are cleared.",
+	  "It reopens an exhausted or blocked goal; `raphael resume` then goes on with it. What was spent still "
+	  "counts, and verified tasks stay verified unless you change them. Stalls are forgotten, and blocked tasks "
+	  "are tried again.",
 	  { AMEND, LIMIT_PARAMS, KNOWN_FAILURE_PARAMS },
 	  amend_run,
 	  change_render },

@@ -172,7 +172,7 @@ static const Param RETRY[] = {
 };
 
 static const Param BLOCK[] = {
-	{ "reason", PARAM_TEXT, PARAM_REQUIRED, "TEXT", "Why there is no safe way on" },
+	{ "reason", PARAM_TEXT, PARAM_REQUIRED, "TEXT", "Why it cannot be done" },
 	{ "needs-scope", PARAM_TEXT, PARAM_REPEATED, "PATH", "A path that a person would have to allow" },
 	{ 0 },
 };
@@ -183,8 +183,8 @@ const Command TASK_COMMANDS[] = {
 	{ "claim",
 	  TRANSITION,
 	  "Take a runnable task, with a lease",
-	  "It is refused on overlap with a live lease, past max_workers, behind a closed approval gate, on a hold, "
-	  "and when the iterations used and in hand reach the limit.",
+	  "It is refused if the task's scope overlaps that of a claimed task, if max_workers tasks are claimed, if its "
+	  "approval gate is closed, if the goal is paused or waiting, or if no iteration is left.",
 	  { TASK, OWNER, CLAIM },
 	  claim_run,
 	  change_render },
@@ -197,9 +197,9 @@ const Command TASK_COMMANDS[] = {
 	  change_render },
 	{ "record",
 	  TRANSITION,
-	  "Charge one iteration, and say how it ended",
-	  "`progress` notes a delivery and keeps the lease; it is refused while there is a violation. `no-progress` "
-	  "releases the task. `failure` leaves it failed, to be retried.",
+	  "Count one iteration, and say how it ended",
+	  "`progress` says that the work is ready to be checked, and keeps the lease; it is refused while there is a "
+	  "violation. `no-progress` releases the task. `failure` leaves it failed, to be retried.",
 	  { TASK, OWNER, RECORD_PARAMS },
 	  record_run,
 	  change_render },
@@ -212,14 +212,15 @@ const Command TASK_COMMANDS[] = {
 	  change_render },
 	{ "retry",
 	  TRANSITION,
-	  "Make a failed task runnable, charging one recovery",
-	  "The max_repeats-th retry of one task with one signature blocks the task instead.",
+	  "Let a failed task be tried again",
+	  "This counts as one recovery. A task that has failed max_repeats times with the same signature is blocked "
+	  "instead.",
 	  { TASK, RETRY },
 	  retry_run,
 	  change_render },
 	{ "block",
 	  TRANSITION,
-	  "Say that a task has no safe way on",
+	  "Give up a task that cannot be done within its scope",
 	  "The other tasks go on. The summary lists the scope that a person would have to grant.",
 	  { TASK, BLOCK },
 	  block_run,

@@ -233,8 +233,8 @@ const Command VERIFY_COMMANDS[] = {
 	  SECTION_KERNEL,
 	  COMMAND_ON_GOAL | COMMAND_MCP_TOOL,
 	  "Run the checks, and record their evidence",
-	  "By default: those that have not passed on the present tree, or whose pass is older than a delivery that "
-	  "waits for them. Exit 0 only if all that ran passed.",
+	  "By default it runs those that have not passed on the present tree, or not since their task's work was "
+	  "recorded. Exit 0 only if all that ran passed.",
 	  { VERIFY },
 	  verify_run,
 	  verify_render },
@@ -242,8 +242,8 @@ const Command VERIFY_COMMANDS[] = {
 	  SECTION_VIEW,
 	  COMMAND_ON_GOAL | COMMAND_READ_ONLY | COMMAND_MCP_TOOL,
 	  "Check the stored state, the journal and the evidence",
-	  "It checks the hashes, replays the journal to the same state, and checks each evidence log and quorum. "
-	  "Exit 1 on a finding, damage included.",
+	  "It checks the hashes, replays the journal to the same state, and checks the log and the count of passing "
+	  "runs in each piece of evidence. Exit 1 on a finding, damage included.",
 	  { AUDIT },
 	  audit_run,
 	  audit_render },

@@ -260,7 +260,7 @@ static bool may_amend(const Transition *transition, const Contract *contract, co
 	if (contract->limits.max_iterations >= begun)
 		return true;
 	return fail(error, EXIT_USAGE, "limit-below-spend",
-	            "max_iterations would be %" PRId64 ", but %" PRId64 " iterations are used or in hand, and they "
+	            "max_iterations would be %" PRId64 ", but %" PRId64 " iterations are finished or running, and they "
 	            "still count. Give --max-iterations %" PRId64 " or more.",
 	            contract->limits.max_iterations, begun, begun);
 }
