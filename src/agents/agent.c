@@ -63,7 +63,7 @@ static bool choose(Agent *agent, const AgentOptions *options, GError **error)
 	if (options->command || options->acp_command)
 		return choose_command(agent, options, error);
 	if (options->name)
-		return choose_by_name(agent, options->name, "the command line", error);
+		return choose_by_name(agent, options->name, "an option", error);
 	const char *preferred = g_getenv("RAPHAEL_AGENT");
 	if (!text_is_empty(preferred))
 		return choose_by_name(agent, preferred, "RAPHAEL_AGENT", error);

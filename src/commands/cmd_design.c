@@ -17,8 +17,30 @@ static json_t *plan(Invocation *invocation, const char *root, const Contract *co
 	return planned ? intake_plan_as_approved(planned, contract) : NULL;
 }
 
+static bool only_saves(const json_t *args)
+{
+	EACH_STRING (source, ((const char *[]){ "objective", "objective-file", "from", "contract", "issue", NULL }))
+		if (json_object_get(args, source))
+			return false;
+	return json_get_bool(args, "save");
+}
+
+/* There is no contract to print. The options are tried on a made-up goal, so that no bad one is saved. */
+static json_t *try_options(const Invocation *invocation, GError **error)
+{
+	json_auto_t *args = json_pack("{ss s[s]}", "objective", "Any", "check", "false");
+	json_object_update(args, invocation->args);
+	Invocation trial = *invocation;
+	trial.args = args;
+	g_autoptr(Request) request = params_request(&trial, REQUEST_RUN, error);
+	g_autoptr(Contract) contract = request ? request_contract(request, "any", NULL, error) : NULL;
+	return contract ? json_pack("{ss}", "saved", SETTINGS_FILE) : NULL;
+}
+
 static json_t *design_run(Invocation *invocation, GError **error)
 {
+	if (only_saves(invocation->args))
+		return try_options(invocation, error);
 	g_autoptr(Request) request = params_request(invocation, REQUEST_RUN, error);
 	if (!request)
 		return NULL;

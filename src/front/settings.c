@@ -268,6 +268,28 @@ static void add_places(const Settings *settings, GError *error)
 	text_set(&error->message, message);
 }
 
+/* The options of a sequence, such as the chain of agents, go in the order in which they were typed. */
+static bool keep_sequence(json_t *values, const json_t *typed, const char *sequence, GError **error)
+{
+	g_auto(GStrv) names = NULL;
+	g_autofree char *last = NULL;
+	EACH_JSON (entry, json_object_get(typed, sequence)) {
+		g_autofree char *name = g_strndup(json_string_value(entry), strcspn(json_string_value(entry), "="));
+		if (text_equal(name, last))
+			continue;
+		if (strings_contain(names, name))
+			return fail(error, EXIT_USAGE, "conflicting-options",
+			            "--save cannot keep this order: " SETTINGS_FILE " has one key for every --%s, so "
+			            "no --%s can come between them. Put them next to each other.",
+			            name, last);
+		strings_add(&names, name);
+		text_set(&last, name);
+		json_object_del(values, name);
+		json_object_set(values, name, json_object_get(typed, name));
+	}
+	return true;
+}
+
 /* The typed options that are settings, as the project's file has to hold them. */
 static json_t *values_to_save(const Settings *settings, const json_t *typed, GError **error)
 {
@@ -289,6 +311,8 @@ static json_t *values_to_save(const Settings *settings, const json_t *typed, GEr
 			return NULL;
 		}
 		json_object_set(values, param->name, value);
+		if (param->sequence && !keep_sequence(values, typed, param->sequence, error))
+			return NULL;
 	}
 	if (json_object_size(values) > 0)
 		return json_incref(values);

@@ -253,8 +253,14 @@ static const char *key_on_line(const SettingsFile *file, int64_t line)
 	return NULL;
 }
 
+/* The keys of a sequence count in the file's order, so they are all written again at its end. */
+static bool is_rewritten_in_place(const SettingsFile *file, const GPtrArray *keys, const char *name)
+{
+	return json_object_get(file->lines, name) && !params_find(keys, name)->sequence;
+}
+
 /* A key's lines reach to the next key. Its new value takes their place, and a new key goes at the end. */
-static char *edit_lines(const SettingsFile *file, json_t *values, char *const *removed)
+static char *edit_lines(const SettingsFile *file, const GPtrArray *keys, json_t *values, char *const *removed)
 {
 	const char *line_end = strstr(file->text, "\r\n") ? "\r\n" : "\n";
 	g_auto(GStrv) lines = g_strsplit(file->text, line_end, -1);
@@ -265,7 +271,7 @@ static char *edit_lines(const SettingsFile *file, json_t *values, char *const *r
 		const json_t *value = name ? json_object_get(values, name) : NULL;
 		if (name)
 			dropping = value || strings_contain(removed, name);
-		if (value)
+		if (value && is_rewritten_in_place(file, keys, name))
 			append_setting(out, name, value, line_end);
 		if (!dropping || *lines[i] == '#' || !*lines[i])
 			g_string_append_printf(out, "%s%s", lines[i], line_end);
@@ -273,7 +279,7 @@ static char *edit_lines(const SettingsFile *file, json_t *values, char *const *r
 	const char *name = NULL;
 	json_t *value = NULL;
 	json_object_foreach (values, name, value)
-		if (!json_object_get(file->lines, name))
+		if (!is_rewritten_in_place(file, keys, name))
 			append_setting(out, name, value, line_end);
 	return g_string_free(out, false);
 }
@@ -287,8 +293,15 @@ char *settings_file_edit(const SettingsFile *file, json_t *values, char *const *
 
 	/* YAML has forms that cannot be edited by lines, such as {a: 1, b: 2}. Reading the result back finds them all.
 	 */
-	g_autofree char *text = edit_lines(file, values, removed);
+	g_autoptr(GPtrArray) keys = settings_keys();
+	g_autofree char *text = edit_lines(file, keys, values, removed);
 	g_autoptr(SettingsFile) edited = settings_file_parse(text, file->name, file->origin, NULL);
+	EACH (const Param, param, keys) {
+		if (edited && param->sequence) { /* it only repeats the values of its keys */
+			json_object_del(edited->values, param->sequence);
+			json_object_del(wanted, param->sequence);
+		}
+	}
 	if (edited && json_equal(edited->values, wanted))
 		return g_steal_pointer(&text);
 	error_set(

@@ -231,6 +231,21 @@ class Saving(Settings):
         after = "# ours\ncheck:\n  - c\n\n# cap\nmax-cost: 2\nruns: 2 # flaky\nagent: codex\n"
         self.assertEqual(self.saved(), after.replace("\n", "\r\n"))
 
+    def test_a_chain_of_agents_keeps_its_order(self):
+        self.project_file(f"fallback: gemini\nfallback-acp: c\n{CHECK_LINE}")
+        self.design("--save --fallback-cmd b --fallback codex --fallback claude")
+        chain = "fallback-cmd:\n  - b\nfallback:\n  - codex\n  - claude\n"
+        self.assertEqual(self.saved(), f"{CHECK_LINE}{chain}")
+        self.design("--save --runs 2")
+        refusal = self.design("--save --fallback codex --fallback-cmd b --fallback claude", code=2).err
+        self.assertIn("cannot keep this order", refusal)
+        self.assertEqual(self.saved(), f"{CHECK_LINE}{chain}runs: 2\n")
+
+    def test_it_needs_no_goal(self):
+        self.cli("design --save --max-cost 5")
+        self.assertIn("ISO 8601", self.cli("design --save --deadline soon", code=2).err)
+        self.assertEqual(self.saved(), "max-cost: 5\n")
+
     def test_a_refusal_leaves_the_file_as_it_is(self):
         text = "{check: a, max-cost: 1}\n"
         self.project_file(text)
