@@ -26,8 +26,9 @@ static bool read_end_of_wait(const json_t *args, int64_t now_ms, int64_t *until_
 	if (until && (!clock_parse(until, until_ms) || *until_ms <= 0))
 		return fail(error, EXIT_USAGE, "bad-value", "\"%s\" is no time. Write it as 2031-01-31T22:15:00Z.",
 		            until);
-	return *until_ms || json_object_get(args, "for-file") ||
-	       fail(error, EXIT_USAGE, "missing-option", "a wait needs an end. Give --seconds, --until or --for-file.");
+	if (*until_ms || json_object_get(args, "for-file"))
+		return true;
+	return fail(error, EXIT_USAGE, "missing-option", "a wait needs an end. Give --seconds, --until or --for-file.");
 }
 
 static json_t *wait_change(Goal *goal, Invocation *invocation, GError **error)

@@ -18,7 +18,8 @@
 #define OPINION_PATIENCE_MS (5 * MINUTE_MS)
 #define OPINION_CALLS 3
 
-int64_t attempt_iteration(const State *state, Role role)
+/* The number of the iteration that an attempt in this role belongs to, once it has begun. */
+static int64_t attempt_iteration(const State *state, Role role)
 {
 	if (role == ROLE_WORKER)
 		return state->iterations + budget_in_hand(state);

@@ -71,6 +71,3 @@ bool attempt_may_be_complete(const Transition *transition, int64_t attempt);
 
 /* It needs the tree's facts, but for an attempt that was interrupted, unused or in a round. Those are never refused. */
 MUST_CHECK bool attempt_end(Transition *transition, const AttemptReport *report, GError **error);
-
-/* The number of the iteration that an attempt in this role belongs to, once it has begun. */
-int64_t attempt_iteration(const State *state, Role role);

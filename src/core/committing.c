@@ -2,10 +2,10 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "core/gates.h"
 #include "core/holds.h"
 #include "core/list_rules.h"
 #include "core/ownership.h"
-#include "core/progress.h"
 #include "core/work.h"
 
 enum {
@@ -77,13 +77,10 @@ void committing_refused(Transition *transition, const Task *task, const char *wh
 	const Task *blamed = task ? task : work_last_task(transition->state);
 	g_autofree char *printed = last_part(output);
 	g_autofree char *finding = g_strdup_printf("%s%s%s", why, *printed ? ":\n" : "", printed);
-	g_autofree char *whole = g_strconcat(GATE_COMMIT ":1:", finding, NULL);
-	g_autofree char *signature = text_preview(whole, LINE_MAX_BYTES);
+	char *findings[] = { finding, NULL };
 	EMIT(transition, EVENT_COMMIT_REFUSED, .task = blamed->id, .gate = GATE_COMMIT, .text = why);
-	if (state_task(transition->state, blamed)->status != TASK_BLOCKED)
-		work_reopen(transition, blamed, why, (char *[]){ finding, NULL });
-	progress_stalled(transition, blamed, why);
-	work_recover(transition, blamed, signature, "mend what the hook complains of");
+	gates_reject(transition, blamed,
+	             &(GateRejection){ GATE_COMMIT, why, findings, finding, "mend what the hook complains of" });
 }
 
 void committing_message_refused(Transition *transition, const Task *task, const char *why, const char *output)

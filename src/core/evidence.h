@@ -1,4 +1,4 @@
-/* The rules of evidence: what it says about the present tree, and what follows from it. Pure.
+/* The rules of evidence: what it says about the present tree. What follows from it is in core/progress.h. Pure.
  */
 #pragma once
 #include "core/transition.h"
@@ -15,11 +15,10 @@ bool evidence_satisfies_goal(const State *state, const Facts *facts);
 /* False behind a closed approval gate, and for a hidden check until all the others pass. */
 bool evidence_may_be_taken(const State *state, const Facts *facts, const Predicate *predicate);
 
+bool evidence_began_after_delivery(const Evidence *evidence, const TaskState *task);
+
 /* Whether the predicate passes on the present tree, in a run that began after the task's delivery. */
 bool evidence_covers_delivery(const State *state, const Facts *facts, const Task *task, const Predicate *predicate);
 
 /* The predicates that are not freshly passed, or whose pass is older than a delivery that waits for them. */
 GPtrArray *evidence_wanted(const State *state, const Facts *facts);
-
-/* Takes the results of one round of checks (Evidence), credits progress, and ends the deliveries that failed. */
-void evidence_accept(Transition *transition, const GPtrArray *results);

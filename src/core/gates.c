@@ -80,12 +80,6 @@ void gates_waive_review(Transition *transition, const char *why)
 	EMIT(transition, EVENT_REVIEW_WAIVED, .fingerprint = transition->facts.tree.fingerprint, .text = why);
 }
 
-bool gates_task_awaits_review(const State *state, const Facts *facts, const Task *task)
-{
-	return state->contract->gates.review == REVIEW_EACH_TASK &&
-	       !text_equal(state_task(state, task)->reviewed, facts->tree.fingerprint);
-}
-
 static bool may_sign(const Transition *transition, const Signoff *signoff, GError **error)
 {
 	const State *state = transition->state;
@@ -104,42 +98,60 @@ static bool may_sign(const Transition *transition, const Signoff *signoff, GErro
 		        error, EXIT_REFUSED, "no-such-gate",
 		        "the contract has no %s gate, so there is nothing to sign. `raphael next` says what to do now.",
 		        signoff->gate);
-	return !review || !strings_contain(state->owners, signoff->by) ||
-	       fail(error, EXIT_REFUSED, "not-independent",
+	if (!review || !strings_contain(state->owners, signoff->by))
+		return true;
+	return fail(error, EXIT_REFUSED, "not-independent",
 	            "%s has owned a task of this goal, and cannot review it. Have someone else review.", signoff->by);
 }
 
 static const Task *task_under_review(const State *state, const Facts *facts)
 {
 	EACH (Task, task, state->contract->tasks)
-		if (state_task(state, task)->delivery == DELIVERY_PENDING &&
-		    gates_task_awaits_review(state, facts, task))
+		if (state_task(state, task)->delivery == DELIVERY_PENDING && work_awaits_review(state, facts, task))
 			return task;
 	return NULL;
 }
 
-static void reject(Transition *transition, const Signoff *signoff, const Task *task, char *const *findings)
+void gates_reject(Transition *transition, const Task *task, const GateRejection *rejection)
 {
-	bool visual = text_equal(signoff->gate, GATE_VISUAL);
-	g_autofree char *why =
-	        visual ? g_strdup_printf("%s scored the look at %" PRId64 ", and it needs %" PRId64, signoff->by,
-	                                 signoff->score, transition->state->contract->gates.visual)
-	               : g_strdup_printf("%s rejected it in review", signoff->by);
-	if (visual)
-		EACH_STRING (finding, findings)
-			EMIT(transition, EVENT_NOTED, .text = finding);
 	if (state_task(transition->state, task)->status != TASK_BLOCKED)
-		work_reopen(transition, task, why, findings);
-	progress_stalled(transition, task, why);
-	if (visual)
+		work_reopen(transition, task, rejection->why, rejection->findings);
+	progress_stalled(transition, task, rejection->why);
+	if (!rejection->cause)
 		return;
-	/* With no findings, nothing says that it is the same failure as the last. */
-	g_autofree char *joined =
-	        *findings ? g_strjoinv("; ", (GStrv)findings)
-	                  : g_strdup_printf("no findings, in iteration %" PRId64, transition->state->iterations);
-	g_autofree char *whole = g_strdup_printf("%s:1:%s", signoff->gate, joined);
+	g_autofree char *whole = g_strdup_printf("%s:1:%s", rejection->gate, rejection->cause);
 	g_autofree char *signature = text_preview(whole, LINE_MAX_BYTES);
-	work_recover(transition, task, signature, "answer the findings of the review");
+	work_recover(transition, task, signature, rejection->action);
+}
+
+static void reject_look(Transition *transition, const Signoff *signoff, const Task *task, char *const *findings)
+{
+	g_autofree char *why = g_strdup_printf("%s scored the look at %" PRId64 ", and it needs %" PRId64, signoff->by,
+	                                       signoff->score, transition->state->contract->gates.visual);
+	EACH_STRING (finding, findings)
+		EMIT(transition, EVENT_NOTED, .text = finding);
+	gates_reject(transition, task, &(GateRejection){ GATE_VISUAL, why, findings });
+}
+
+static void reject_in_review(Transition *transition, const Signoff *signoff, const Task *task, char *const *findings)
+{
+	g_autofree char *why = g_strdup_printf("%s rejected it in review", signoff->by);
+	g_autofree char *cause = NULL;
+	if (*findings)
+		cause = g_strjoinv("; ", (GStrv)findings);
+	else /* then nothing says that it is the same failure as the last */
+		cause = g_strdup_printf("no findings, in iteration %" PRId64, transition->state->iterations);
+	gates_reject(transition, task,
+	             &(GateRejection){ GATE_REVIEW, why, findings, cause, "answer the findings of the review" });
+}
+
+static bool is_approval(const State *state, const Signoff *signoff)
+{
+	if (text_equal(signoff->gate, GATE_REVIEW))
+		return signoff->approve;
+	if (text_equal(signoff->gate, GATE_VISUAL))
+		return signoff->score >= state->contract->gates.visual;
+	return true;
 }
 
 bool gates_signoff(Transition *transition, const Signoff *signoff, GError **error)
@@ -147,9 +159,11 @@ bool gates_signoff(Transition *transition, const Signoff *signoff, GError **erro
 	if (!may_sign(transition, signoff, error))
 		return false;
 	const State *state = transition->state;
-	bool review = text_equal(signoff->gate, GATE_REVIEW), visual = text_equal(signoff->gate, GATE_VISUAL);
-	bool approved = review ? signoff->approve : !visual || signoff->score >= state->contract->gates.visual;
-	const Task *task = signoff->task || !review ? signoff->task : task_under_review(state, &transition->facts);
+	bool review = text_equal(signoff->gate, GATE_REVIEW);
+	bool approved = is_approval(state, signoff);
+	const Task *task = signoff->task;
+	if (!task && review)
+		task = task_under_review(state, &transition->facts);
 	if (!task && !approved)
 		task = work_last_task(state);
 	g_auto(GStrv) findings = g_new0(char *, MAX_FINDINGS + 1);
@@ -159,8 +173,12 @@ bool gates_signoff(Transition *transition, const Signoff *signoff, GError **erro
 	EMIT(transition, EVENT_SIGNOFF, .gate = signoff->gate, .owner = signoff->by, .task = task ? task->id : NULL,
 	     .result = approved ? RESULT_APPROVE : RESULT_REJECT, .fingerprint = transition->facts.tree.fingerprint,
 	     .count = signoff->score, .changed = signoff->changed_tree, .items = findings);
-	if (!approved)
-		reject(transition, signoff, task, findings);
+	if (approved)
+		return true;
+	if (review)
+		reject_in_review(transition, signoff, task, findings);
+	else
+		reject_look(transition, signoff, task, findings);
 	return true;
 }
 
@@ -189,12 +207,8 @@ void gates_take_proof(Transition *transition, const Proof *proof)
 		return;
 	const Task *task = work_last_task(transition->state);
 	g_autofree char *detail = proof->detail ? text_clip(proof->detail, TEXT_MAX_BYTES) : NULL;
-	g_autofree char *whole = g_strdup_printf("%s:1:%s", proof->gate, text);
-	g_autofree char *signature = text_preview(whole, LINE_MAX_BYTES);
-	if (state_task(transition->state, task)->status != TASK_BLOCKED)
-		work_reopen(transition, task, text, (char *[]){ detail, NULL });
-	progress_stalled(transition, task, text);
-	work_recover(transition, task, signature, "make the proof hold");
+	char *findings[] = { detail, NULL };
+	gates_reject(transition, task, &(GateRejection){ proof->gate, text, findings, text, "make the proof hold" });
 }
 
 static void begin_cleanup_if_due(Transition *transition)

@@ -11,8 +11,6 @@ bool gates_ask_about_doubts(const State *state, const Facts *facts);
 /* GATE_CLEANUP, _CLEAN, _REPRO, _REVIEW or _VISUAL, in that order; NULL if all are met on the present tree. */
 const char *gates_first_unmet(const State *state, const Facts *facts);
 
-bool gates_task_awaits_review(const State *state, const Facts *facts, const Task *task);
-
 typedef struct {
 	const char *gate;
 	const char *by;
@@ -28,6 +26,18 @@ typedef struct {
  * the task, and a reviewer's also takes a retry, with the findings as its signature.
  */
 MUST_CHECK bool gates_signoff(Transition *transition, const Signoff *signoff, GError **error);
+
+/* Why a gate sends work back. All of it is borrowed. */
+typedef struct {
+	const char *gate;
+	const char *why;       /* in a line */
+	char *const *findings; /* for the worker */
+	const char *cause;     /* the same for the same failure; NULL if this one takes no retry */
+	const char *action;    /* what the retry is to do */
+} GateRejection;
+
+/* Reopens the task, counts a stall, and takes a retry. */
+void gates_reject(Transition *transition, const Task *task, const GateRejection *rejection);
 
 /* A session left the role that it was asked for undone: a stall, and an iteration if one is left. */
 void gates_skipped(Transition *transition, Role role, const Usage *usage);

@@ -81,7 +81,7 @@ static Step settle_delivery(const State *state, const Facts *facts)
 		Step step = { STEP_RESTORE, task };
 		if (!scope_is_clean(state, facts))
 			return step;
-		step.kind = gates_task_awaits_review(state, facts, task) ? STEP_REVIEW : STEP_CHECKPOINT;
+		step.kind = work_awaits_review(state, facts, task) ? STEP_REVIEW : STEP_CHECKPOINT;
 		EACH (Predicate, predicate, task->predicates)
 			if (!evidence_covers_delivery(state, facts, task, predicate))
 				want_check(&step, predicate);

@@ -1,4 +1,4 @@
-/* Progress and stalls: what ends an iteration well or badly. For the other rules of the core. Pure. */
+/* Progress and stalls: what ends an iteration well or badly. Pure. */
 #pragma once
 #include "core/transition.h"
 
@@ -16,3 +16,6 @@ void progress_fail_delivery(Transition *transition, const Task *task, const char
 
 /* To be called before a lease ends in any other way: a pending delivery that made no progress is a stall. */
 void progress_drop_delivery(Transition *transition, const Task *task);
+
+/* Takes the results (Evidence) of checks on one tree, credits progress, and ends the deliveries that failed. */
+void progress_accept_evidence(Transition *transition, const GPtrArray *results);

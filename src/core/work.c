@@ -5,7 +5,6 @@
 #include "core/budget.h"
 #include "core/chain.h"
 #include "core/evidence.h"
-#include "core/gates.h"
 #include "core/holds.h"
 #include "core/progress.h"
 #include "core/round_state.h"
@@ -136,6 +135,12 @@ void work_release(Transition *transition, const Task *task, const char *why)
 		EMIT(transition, EVENT_RELEASED, .task = task->id, .text = why);
 }
 
+bool work_awaits_review(const State *state, const Facts *facts, const Task *task)
+{
+	return state->contract->gates.review == REVIEW_EACH_TASK &&
+	       !text_equal(state_task(state, task)->reviewed, facts->tree.fingerprint);
+}
+
 bool work_may_checkpoint(const Transition *transition, const Task *task, const char *owner, GError **error)
 {
 	const State *state = transition->state;
@@ -153,7 +158,7 @@ bool work_may_checkpoint(const Transition *transition, const Task *task, const c
 			            "%s has not passed on the present tree since the delivery. Run `raphael verify "
 			            "--predicate %s`.",
 			            predicate->id, predicate->id);
-	if (!gates_task_awaits_review(state, facts, task))
+	if (!work_awaits_review(state, facts, task))
 		return true;
 	return fail(error, EXIT_REFUSED, "review-needed",
 	            "task %s needs a review of the present tree first: `raphael signoff --gate review --task %s --by "

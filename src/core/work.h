@@ -38,6 +38,9 @@ MUST_CHECK bool work_require_budget(char *reason, GError **error);
 /* Ends a lease with nothing charged, and a pending delivery with it. */
 void work_release(Transition *transition, const Task *task, const char *why);
 
+/* Whether each task is reviewed, and this one has no approval for the present tree. */
+bool work_awaits_review(const State *state, const Facts *facts, const Task *task);
+
 /* Ask first, take the snapshot, then checkpoint. */
 MUST_CHECK bool work_may_checkpoint(const Transition *transition, const Task *task, const char *owner, GError **error);
 void work_checkpoint(Transition *transition, const Task *task, const char *snapshot);

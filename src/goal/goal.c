@@ -362,8 +362,9 @@ void goal_runner_beat(const Goal *goal)
 
 bool goal_require_no_runner(const Goal *goal, const char *command, GError **error)
 {
-	return !goal->runner_alive || goal->runner_lock >= 0 ||
-	       fail(error, EXIT_REFUSED, "runner-alive",
+	if (!goal->runner_alive || goal->runner_lock >= 0)
+		return true;
+	return fail(error, EXIT_REFUSED, "runner-alive",
 	            "a runner is driving goal %s, so `%s` is refused: it claims, records and checkpoints by itself. An "
 	            "agent has only to finish its work and exit; a person can stop the runner with `raphael pause`.",
 	            goal->state->contract->goal_id, command);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "core/best.h"
 #include "core/evidence.h"
+#include "core/progress.h"
 #include "core/verdict.h"
 #include "goal/check.h"
 #include "goal/kept_trees.h"
@@ -149,7 +150,7 @@ GPtrArray *verify_round(Goal *goal, const GPtrArray *predicates, unsigned flags,
 
 bool verify_accept(Goal *goal, const GPtrArray *results, GError **error)
 {
-	evidence_accept(&goal->transition, results);
+	progress_accept_evidence(&goal->transition, results);
 	EACH (Evidence, evidence, results) {
 		const Predicate *predicate = contract_predicate(goal->state->contract, evidence->predicate);
 		g_hash_table_add(goal->own_evidence,

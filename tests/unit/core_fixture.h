@@ -9,6 +9,7 @@
 #include "core/holds.h"
 #include "core/lifecycle.h"
 #include "core/next.h"
+#include "core/progress.h"
 #include "core/scope.h"
 #include "core/work.h"
 
@@ -153,7 +154,7 @@ static inline void submit(World *world, Evidence *evidence)
 {
 	g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(evidence_discard);
 	g_ptr_array_add(results, evidence);
-	evidence_accept(&world->transition, results);
+	progress_accept_evidence(&world->transition, results);
 	world->trusted[contract_predicate(world->state->contract, evidence->predicate)->index] = true;
 	world_look(world);
 }
