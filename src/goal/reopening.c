@@ -120,17 +120,16 @@ Reopening reopening_for(const Goal *goal)
 		reason = "They failed before this goal";
 		message =
 		        g_strdup("Only tests that failed before any work still fail. If they are no part of this goal, "
-		                 "make them known failures and go on. If they are, leave that option out, and give the "
-		                 "agent a hint with `raphael steer` before you resume.");
+		                 "make them known failures and go on. If they are, leave that option out, and after "
+		                 "`amend` give the agent a hint with `raphael steer`.");
 	} else if (limited) {
 		reason = "Raise the limit";
 		message = g_strdup_printf("To go on, raise the limit. Or start over with `--fresh`%s.",
 		                          option_for_a_new_start(state));
 	} else {
 		message = g_strdup_printf(
-		        "This reopens the goal. Before you resume, it may help to give the agent a hint with "
-		        "`raphael steer`, or to choose another --agent or --model. Or start over with "
-		        "`--fresh`%s.",
+		        "This reopens the goal. It may help to give the agent a hint, with `raphael steer` after "
+		        "`amend`, or to give `resume` another --agent or --model. Or start over with `--fresh`%s.",
 		        option_for_a_new_start(state));
 	}
 	add_option(line, "--reason", reason);
