@@ -74,7 +74,7 @@ class Options(Design):
             ("--allow src --prohibit src", "Prohibit less"),
             ("--at-least 5", "needs --metric"),
             ("--metric plain", "a group"),
-            ("--feature --no-review", "rests on a review"),
+            ("--feature --no-review", "a review"),
             ("--goal My_Goal", "--goal my-goal"),
             ("--deadline soon", "ISO 8601"),
             ("--runs 101", "1 to 100"),

@@ -203,7 +203,7 @@ class Dsh(HostCase):
     def take_to_success(self, *steps):
         self.serve({"tool": "skill", "input": {"name": "raphael-loop"}, "when": "Drives a coding goal"}, *steps, DONE)
         self.spawn("dsh", "--profile", "headless", "Use raphael-loop to mend alpha.").expect(0)
-        self.assertTrue(self.model_saw("Admit the goal, or not"))
+        self.assertTrue(self.model_saw("Decide whether the request needs a loop"))
         self.assertEqual(self.status("outcome"), "succeeded")
         self.assert_sound()
 
