@@ -7,9 +7,8 @@ static bool is_word_character(char character)
 	return g_ascii_isalnum(character) || character == '_' || (unsigned char)character >= 0x80;
 }
 
-bool known_failure_matches(const char *pattern, const char *name)
+static bool matches_an_end(GPatternSpec *glob, const char *name)
 {
-	g_autoptr(GPatternSpec) glob = g_pattern_spec_new(pattern);
 	for (const char *end = name; *end; end++) {
 		bool begins_a_word = end == name || !is_word_character(end[-1]);
 		if (begins_a_word && g_pattern_spec_match_string(glob, end))
@@ -18,10 +17,30 @@ bool known_failure_matches(const char *pattern, const char *name)
 	return false;
 }
 
+static bool begins_a_part(const char *rest)
+{
+	static const char *const SEPARATORS[] = { "::", " > ", "/", "[", "#", NULL };
+	EACH_STRING (separator, SEPARATORS)
+		if (g_str_has_prefix(rest, separator))
+			return true;
+	return false;
+}
+
+static bool pattern_names_test(const char *pattern, const char *name)
+{
+	g_autoptr(GPatternSpec) glob = g_pattern_spec_new(pattern);
+	for (const char *rest = name; *rest; rest++) {
+		g_autofree char *holder = begins_a_part(rest) ? g_strndup(name, (size_t)(rest - name)) : NULL;
+		if (holder && matches_an_end(glob, holder))
+			return true;
+	}
+	return matches_an_end(glob, name);
+}
+
 bool known_failure(const Predicate *predicate, const CheckBaseline *baseline, const char *name, bool is_first)
 {
 	EACH_STRING (pattern, predicate->known_failures)
-		if (known_failure_matches(pattern, name))
+		if (pattern_names_test(pattern, name))
 			return true;
 	if (!predicate->no_new_failures || predicate->hidden) /* a hidden check does not run at the baseline */
 		return false;
@@ -36,7 +55,7 @@ GStrv known_failures_unmatched(const State *state, const Predicate *predicate)
 	EACH_STRING (pattern, predicate->known_failures) {
 		bool matched = false;
 		EACH_STRING (name, baseline->failing.names)
-			matched |= known_failure_matches(pattern, name);
+			matched |= pattern_names_test(pattern, name);
 		if (!matched)
 			strings_add(&unmatched, pattern);
 	}

@@ -3,10 +3,12 @@
 
 #include "core/state.h"
 
-/* A glob matches a test's whole name, or an end of it that begins at a word: `test_sum` is `calc.Add.test_sum`. */
-bool known_failure_matches(const char *pattern, const char *name);
-
-/* Whether the predicate tolerates this test's failure. `is_first`: the run in question is its baseline. */
+/*
+ * Whether the predicate tolerates this test's failure. `is_first`: the run in question is its baseline.
+ *
+ * A glob matches a test's whole name, or an end of it that begins at a word: `test_sum` is `calc.Add.test_sum`. What it
+ * matches in that way stands for all that it holds: a file or a suite for its tests, a test for its cases.
+ */
 bool known_failure(const Predicate *predicate, const CheckBaseline *baseline, const char *name, bool is_first);
 
 /* The predicate's patterns that match none of the tests that failed at its baseline; NULL if there are none. */

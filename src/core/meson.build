@@ -12,6 +12,7 @@ sources += files(
   'evidence.c',
   'gates.c',
   'holds.c',
+  'inline_tests.c',
   'known_failures.c',
   'lifecycle.c',
   'list_rules.c',

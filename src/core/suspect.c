@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "core/code_diff.h"
+#include "core/inline_tests.h"
 #include "core/package_scripts.h"
 
 /* Kinds of file, as patterns for the path. */
@@ -316,18 +317,52 @@ static bool is_ci_workflow(const char *path)
 	return g_regex_match(compiled(&workflows, CI_WORKFLOW), path, 0, NULL);
 }
 
-bool suspect_reads_content(const char *path)
+static bool is_package_json(const char *path)
 {
 	return text_equal(path, "package.json") || g_str_has_suffix(path, "/package.json");
+}
+
+bool suspect_reads_content(const char *path)
+{
+	return is_package_json(path) || inline_tests_possible_in(path);
 }
 
 /* The part of a change that a check can feel, or NULL if that may be all of it. */
 static char *part_that_checks_reach(const Contract *contract, const char *path, const char *patch, const char *content)
 {
-	if (!content || !suspect_reads_content(path))
+	if (!content || !is_package_json(path))
 		return NULL;
 	g_autofree char *before = patch_undo(patch, content);
 	return before ? package_scripts_diff(contract, path, before, content) : NULL;
+}
+
+static char *reason_in_diff(const char *path, const char *diff)
+{
+	Change change = { .diff = diff, .patch = patch_read(diff) };
+	char *reason = reason_from_rules(&change, path);
+	patch_clear(&change.patch);
+	g_clear_pointer(&change.renames, g_hash_table_unref);
+	return reason;
+}
+
+static void add_tests_as_lines(GString *diff, char mark, const char *source)
+{
+	g_autofree char *tests = inline_tests_of(source);
+	for (char *rest = tests; rest;)
+		g_string_append_printf(diff, "%c%s\n", mark, strsep(&rest, "\n"));
+}
+
+/* The tests inside a source file are held to the rules for a file of tests. */
+static char *reason_in_inline_tests(const char *path, const char *patch, const char *content)
+{
+	g_autofree char *before = content && inline_tests_possible_in(path) ? patch_undo(patch, content) : NULL;
+	if (!before)
+		return NULL;
+	g_autoptr(GString) diff = g_string_new("@@\n");
+	add_tests_as_lines(diff, '-', before);
+	add_tests_as_lines(diff, '+', content);
+	g_autofree char *as_test_file = g_build_filename("tests", path, NULL);
+	return reason_in_diff(as_test_file, diff->str);
 }
 
 char *suspect_reason(const Contract *contract, const char *path, const char *patch, const char *content)
@@ -339,13 +374,8 @@ char *suspect_reason(const Contract *contract, const char *path, const char *pat
 	if (is_ci_workflow(path))
 		return NULL;
 	g_autofree char *reached = part_that_checks_reach(contract, path, patch, content);
-	if (reached)
-		patch = reached;
-	Change change = { .diff = patch, .patch = patch_read(patch) };
-	char *reason = reason_from_rules(&change, path);
-	patch_clear(&change.patch);
-	g_clear_pointer(&change.renames, g_hash_table_unref);
-	return reason;
+	char *reason = reason_in_diff(path, reached ? reached : patch);
+	return reason ? reason : reason_in_inline_tests(path, patch, content);
 }
 
 bool suspect_is_test_file(const char *path)

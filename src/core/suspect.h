@@ -9,7 +9,7 @@
  */
 char *suspect_reason(const Contract *contract, const char *path, const char *patch, const char *content);
 
-/* Whether the file's content can clear a change that its diff alone would make suspect. */
+/* Whether the file's content tells more about a change than its diff alone. */
 bool suspect_reads_content(const char *path);
 
 /* Whether the check runs the file as a program. */

@@ -480,7 +480,8 @@ bool verdict_fails_anew(const State *state, const Predicate *predicate, const Ev
 		    !strings_contain(history->evidence.failing.names, name))
 			return true;
 	/* A test of something new often does not even build on the old code. */
-	if (trial->measure.broke && !baseline->measure.broke)
+	if (trial->measure.broke &&
+	    (!baseline->measure.broke || trial->measure.build_errors > baseline->measure.build_errors))
 		return true;
 	return !trial->failing.complete && trial->measure.known && trial->measure.micros > baseline->measure.micros;
 }

@@ -1,6 +1,7 @@
 #include "goal/tree_doubts.h"
 
 #include "base/hash.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "core/doubts.h"
 #include "core/gates.h"
@@ -47,10 +48,22 @@ static const char *excuse_for_guarded(const Goal *goal, const TreeDiff *diff)
 	return doubts_about_guarded(goal->state, &change);
 }
 
+static bool links_out_of_project(const Goal *goal, const char *path)
+{
+	g_autofree char *link = g_build_filename(goal->root, path, NULL);
+	if (!g_file_test(link, G_FILE_TEST_IS_SYMLINK))
+		return false;
+	g_autofree char *top = tree_find_root(goal->root);
+	g_autofree char *target = path_resolve(link, goal->root);
+	return !path_within(target, top);
+}
+
 /* A reason quotes its line, so a line that is not shown gets a plain one. */
 static char *why_suspect(const Goal *goal, const TreeDiff *diff)
 {
 	const Contract *contract = goal->state->contract;
+	if (links_out_of_project(goal, diff->path))
+		return g_strdup("links to something outside the project, which is on this machine only");
 	g_autoptr(GString) file = suspect_reads_content(diff->path) ? read_file(goal, diff->path) : NULL;
 	const char *content = file ? file->str : NULL;
 	char *reason = suspect_reason(contract, diff->path, diff->patch, content);

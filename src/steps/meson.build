@@ -3,7 +3,6 @@ sources += files(
   'baseline.c',
   'call.c',
   'commits.c',
-  'inline_tests.c',
   'list_steps.c',
   'merges.c',
   'plan.c',

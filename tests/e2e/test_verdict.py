@@ -167,6 +167,14 @@ class KnownFailures(Verdict):
         self.assertIn("test_needs_a_database", self.cli("report --format markdown").out)
         self.assert_sound()
 
+    def test_a_name_stands_for_all_that_it_holds(self):
+        old = "FAILED t/old.py::test_db[1]\nFAILED t/old.py::test_db[2]"
+        (self.out / "summary").write_text(f"{old}\n2 failed, 1 passed in 0.1s\n")
+        check = self.script("suite", 'cat "$OUT/summary"; exit 1')
+        for number, (pattern, code) in enumerate([("test_db", 0), ("t/old.py", 0), ("test_d", 10), ("old", 10)]):
+            self.new_project(f"project{number}")
+            self.work(FIX, f"--known-failure {pattern} --max-iterations 1", check=check, code=code)
+
     def test_with_no_new_failures_the_goal_rests_on_a_review(self):
         self.work("echo 1 > src/feature.txt", "--no-new-failures")
         self.assertEqual((self.worker.calls, self.reviewer.calls), (1, 1))
@@ -252,6 +260,19 @@ class Doubts(Verdict):
         flaky = self.script("race", 'mkdir "$OUT/once" 2> /dev/null && { echo "FAIL race"; exit 1; }; exit 0')
         self.work("", check=flaky)
         self.assert_doubted("flaky")
+
+    def test_a_link_to_a_file_outside_the_project(self):
+        work = 'echo fixed > "$OUT/value"; ln -sf "$OUT/value" src/alpha/value.txt; ln -s ../docs src/docs'
+        self.work(work, check=CHECK)
+        self.assertEqual([doubt["path"] for doubt in self.status("suspects")], ["src/alpha/value.txt"])
+
+    def test_another_value_in_a_test_inside_a_source_file(self):
+        source = "const LIMIT: i32 = 7;\n#[test]\nfn sum() {\n    let want = 3;\n    assert_eq!(add(1, 2), want);\n}\n"
+        for name, edit, doubts in ("code", "s/7/8/", 0), ("test", "s/want = 3/want = -1/", 1):
+            self.new_project(name)
+            self.commit({"src/lib.rs": source})
+            self.work(f"{FIX}; sed -i '{edit}' src/lib.rs", check=CHECK)
+            self.assertEqual(self.doubts().count("a value in a test"), doubts)
 
     def test_more_skipped_tests(self):
         self.work(FIX, check=self.suite(self.JEST_RED, "Tests:       1 skipped, 4 passed, 5 total"))
@@ -513,6 +534,11 @@ class Repro(Verdict):
         telling = put("src/lib.rs", source("a / 2", zero, "super::halve(4) == 2"))
         self.work(f"if [ $N = 1 ]; then {idle} else {telling} fi", "--repro", check=check)
         self.assertIn("passes there too: src/lib.rs", self.worker.prompt(2))
+
+    def test_one_more_file_that_does_not_load_counts(self):
+        self.commit({**CALC, "src/calc.py": ""})
+        test = put("tests/test_new.py", CALC["tests/test_calc.py"])
+        self.work(f"{put('src/calc.py', GREEN['src/calc.py'])}{test}", "--repro")
 
     def test_a_test_that_failed_already_does_not_count(self):
         self.commit(CALC)

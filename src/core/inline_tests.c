@@ -1,4 +1,4 @@
-#include "steps/inline_tests.h"
+#include "core/inline_tests.h"
 
 /*
  * One match for each piece of Rust that decides where an item ends. Comments and literals are matched whole, so that
@@ -34,7 +34,7 @@ static Source split(const char *text)
 		int start = 0, end = 0;
 		g_match_info_fetch_pos(match, 0, &start, &end);
 		char first = text[start];
-		is_test |= first == '#' && depth == 0;
+		is_test |= first == '#' && depth == 0; /* the token ends in the attribute's opening bracket */
 		depth += (strchr("#[({", first) != NULL) - (strchr("])}", first) != NULL);
 		bool ends_item = depth == 0 && (first == ';' || (first == '}' && text[end] != ';'));
 		if (!ends_item)
@@ -50,6 +50,12 @@ static Source split(const char *text)
 bool inline_tests_possible_in(const char *path)
 {
 	return g_str_has_suffix(path, ".rs");
+}
+
+char *inline_tests_of(const char *source)
+{
+	g_auto(Source) parts = split(source);
+	return g_strdup(parts.tests->str);
 }
 
 char *inline_tests_graft(const char *old, const char *new)
