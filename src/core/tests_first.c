@@ -10,6 +10,13 @@ enum {
 	SHOWN_NAMES = 5,
 };
 
+void recent_changes_clear(RecentChanges *changes)
+{
+	g_strfreev(changes->paths);
+	g_strfreev(changes->new_paths);
+	g_free(changes->added_text);
+}
+
 bool tests_first_is_at_work(const State *state)
 {
 	EACH (const Task, task, state->contract->tasks)
@@ -41,16 +48,34 @@ static bool name_mentions_file(const char *name, const char *path)
 	return false;
 }
 
-/* True only where the output shows it: the test lies in a test file that the task did not touch. */
-static bool is_old_test(const char *name, const OutputReading *reading, const RecentChanges *changes)
+static bool mentions_test_file(const char *name, char *const *paths)
 {
-	EACH_STRING (path, changes->paths)
-		if (suspect_is_test_file(path) && name_mentions_file(name, path))
-			return false;
-	EACH_STRING (path, reading->failing_files)
+	EACH_STRING (path, paths)
 		if (suspect_is_test_file(path) && name_mentions_file(name, path))
 			return true;
 	return false;
+}
+
+/* Whether the text has the test's own name: without its file, its class and its parameters. */
+static bool text_names_test(const char *text, const char *name)
+{
+	g_autofree char *plain = g_strndup(name, strcspn(name, "[(#"));
+	g_auto(GStrv) parts = g_regex_split_simple("::|\\.| [>›] ", plain, 0, 0);
+	size_t count = strings_count(parts);
+	return count == 0 || strstr(text, g_strstrip(parts[count - 1]));
+}
+
+/*
+ * True only where the output shows it: the test lies in a file that the task did not touch; or the task changed code,
+ * and the test is not among those that it added to its file.
+ */
+static bool is_old_test(const char *name, const OutputReading *reading, const RecentChanges *changes)
+{
+	if (mentions_test_file(name, changes->new_paths))
+		return false;
+	if (mentions_test_file(name, changes->paths))
+		return !changes->only_tests && !reading->broke && !text_names_test(changes->added_text, name);
+	return mentions_test_file(name, reading->failing_files);
 }
 
 /* The failing tests that did not fail at the last checkpoint; with `changes`, only those that are not the task's own.

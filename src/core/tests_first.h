@@ -9,8 +9,12 @@
 /* What has changed since the last checkpoint. */
 typedef struct {
 	GStrv paths;
-	bool only_tests; /* each file is a test, or has only gained lines */
+	GStrv new_paths;
+	char *added_text; /* the lines that the older test files have gained */
+	bool only_tests;  /* each file is a test, or has only gained lines */
 } RecentChanges;
+
+void recent_changes_clear(RecentChanges *changes);
 
 /* Whether a task that may add failing tests is at work. Only then are its RecentChanges needed. */
 bool tests_first_is_at_work(const State *state);

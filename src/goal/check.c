@@ -156,6 +156,12 @@ static bool execute(const Check *check, Capture *capture, CheckRun *run, GError 
 	return true;
 }
 
+static void append_added_lines(GString *out, const char *patch)
+{
+	for (const char *line = patch; (line = strstr(line, "\n+")); line++)
+		g_string_append_len(out, line, (gssize)strcspn(line + 1, "\n") + 1);
+}
+
 /* Where they cannot be had there are none, and so no new test may fail. */
 static RecentChanges find_recent_changes(const Check *check)
 {
@@ -163,12 +169,18 @@ static RecentChanges find_recent_changes(const Check *check)
 	const char *since = state->last_snapshot ? state->last_snapshot : state->baseline;
 	g_autoptr(GPtrArray) diffs = tree_diff(check->workspace->tree, since, check->workspace->scan, NULL, NULL);
 	RecentChanges changes = { .only_tests = true };
+	GString *added = g_string_new(NULL);
 	EACH (const TreeDiff, diff, diffs) {
 		if (list_holds_path(state->contract, diff->path))
 			continue;
 		strings_add(&changes.paths, diff->path);
 		changes.only_tests &= diff->removed_lines == 0 || suspect_is_test_file(diff->path);
+		if (diff->kind == TREE_ADDED)
+			strings_add(&changes.new_paths, diff->path);
+		else if (suspect_is_test_file(diff->path))
+			append_added_lines(added, diff->whole_patch ? diff->whole_patch : diff->patch);
 	}
+	changes.added_text = g_string_free(added, false);
 	return changes;
 }
 
@@ -194,7 +206,7 @@ static void read_output(const Check *check, CheckRun *run, const GString *text, 
 	if (tests_first_is_at_work(check->goal->state))
 		output.changes = find_recent_changes(check);
 	verdict_add_run(check->goal->state, predicate, run, &output, check->evidence);
-	g_strfreev(output.changes.paths);
+	recent_changes_clear(&output.changes);
 }
 
 static bool run_once(Check *check, CheckRun *run, GError **error)

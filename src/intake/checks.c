@@ -204,7 +204,7 @@ static void add_outputs(Request *request, json_t *predicate)
 bool check_set_add_declared_checks(CheckSet *set, char *const *declared, GError **error)
 {
 	EACH_STRING (text, declared)
-		if (!add_goal_check(set, text, set->request->folder, error))
+		if (!add_goal_check(set, text, request_list_folder(set->request), error))
 			return false;
 	return true;
 }

@@ -68,7 +68,8 @@ static char *make_key(const Request *request, const char *stored_path)
 	json_auto_t *parts = json_pack("[ooooob]", json_text(stored_path), json_text(request->objective),
 	                               json_strings(options->checks.value), json_strings(options->hidden_checks.value),
 	                               json_text(options->metric.value), options->include_done.value);
-	json_array_append_new(parts, json_text(request->folder));
+	bool has_typed_check = options->checks.value && !origin_is_file(options->checks.origin);
+	json_array_append_new(parts, json_text(has_typed_check ? request->folder : request_list_folder(request)));
 	g_autofree char *text = json_format(parts, JSON_COMPACT);
 	return hash_bytes(text, strlen(text));
 }

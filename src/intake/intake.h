@@ -39,6 +39,9 @@ const char *request_list_path(const Request *request);
 /* The goal that the same command made before, if that has verified every open entry of the list; else NULL. */
 const char *request_finished_goal(const Request *request);
 
+/* Whether it asks for --mark-done. */
+bool request_marks_done(const Request *request);
+
 /* Whether its list says something else than that of the `stored` contract did. Ticks do not count. */
 bool request_list_is_edited(const Request *request, const Contract *stored);
 

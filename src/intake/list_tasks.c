@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "core/suspect.h"
 #include "intake/paths.h"
 #include "lists/briefs.h"
 #include "lists/identity.h"
@@ -166,7 +167,7 @@ static json_t *make_check_ids(Request *request, const ListEntry *entry, CheckSet
 	json_auto_t *ids = json_strings(request->goal_checks);
 	EACH (const char, text, entry->checks) {
 		g_autofree char *command = strict_command(text);
-		const char *id = check_set_add(checks, command, request->folder, error);
+		const char *id = check_set_add(checks, command, request_list_folder(request), error);
 		if (!id)
 			return NULL;
 		json_array_append_new(ids, json_string(id));
@@ -181,7 +182,7 @@ static json_t *make_scope(const Request *request, const ListEntry *entry)
 {
 	json_t *allowed = json_object_get(request->scope, "allowed");
 	g_auto(GStrv) allowed_paths = json_to_strings(allowed);
-	bool is_confined = entry->paths->len > 0 && request->options->parallel.value > 1;
+	bool is_confined = entry->is_parallel && entry->paths->len > 0 && request->options->parallel.value > 1;
 	EACH (const char, path, entry->paths)
 		is_confined &= path_within_any(path, allowed_paths) && !path_is_reserved(path);
 	const GPtrArray *paths = is_confined ? entry->paths : entry->scope;
@@ -211,13 +212,23 @@ static json_t *make_task(Request *request, const OrderedEntry *ordered, size_t t
 	                 "entry", entry->digest);
 }
 
+/* A sign that holds in any language. */
+static bool names_only_tests(const ListEntry *entry)
+{
+	EACH (const char, path, entry->paths)
+		if (!suspect_is_test_file(path))
+			return false;
+	return entry->paths->len > 0;
+}
+
 /* Tests may stay red only where a later task is there to turn them green. */
 static void mark_tests_first(Request *request, const GPtrArray *order)
 {
 	size_t count = 0;
 	bool has_later_work = false;
 	for (unsigned i = order->len; i-- > 0;) {
-		if (!entry_writes_failing_tests(((const OrderedEntry *)order->pdata[i])->entry)) {
+		const ListEntry *entry = ((const OrderedEntry *)order->pdata[i])->entry;
+		if (!entry_writes_failing_tests(entry) && !names_only_tests(entry)) {
 			has_later_work = true;
 		} else if (has_later_work) {
 			json_object_set_new(json_array_get(request->list_tasks, i), "tests_first", json_true());
@@ -272,7 +283,7 @@ static void tell_of_parallel_work(Request *request, const GPtrArray *order)
 	bool has_scope = false, has_paths = false;
 	EACH (const OrderedEntry, ordered, order) {
 		has_scope |= ordered->entry->scope->len > 0;
-		has_paths |= ordered->entry->paths->len > 0;
+		has_paths |= ordered->entry->is_parallel && ordered->entry->paths->len > 0;
 	}
 	if (has_paths)
 		request_tell(request,
@@ -290,9 +301,13 @@ static void describe_list(Request *request, const TaskList *list, char *const *v
 	g_autofree char *context = list_brief(list, request->root, name, &documents);
 	if (context)
 		json_set_text(request->list, "context", context);
-	json_set_text(request->list, "cwd", request->folder);
+	json_set_text(request->list, "cwd", request_list_folder(request));
 	json_object_set_new(request->list, "verified", json_strings(verified));
 	json_object_set_new(request->list, "mark_done", json_boolean(request->options->mark_done.value));
+	if (request->options->mark_done.value && request->options->worktree.value && request->list_path)
+		request_tell(request,
+		             "--mark-done ticks the worktree's copy of %s, so the ticks are merged with the work.",
+		             name);
 	g_autofree char *named = strings_summary(documents, MAX_NAMED);
 	if (documents)
 		request_tell(request, "Each worker and reviewer is also shown: %s", named);

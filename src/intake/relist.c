@@ -120,8 +120,8 @@ static void tell_of_changes(Request *draft, const State *state, const Contract *
 	EACH (const Task, task, before->tasks)
 		if (!contract_task(after, task->id))
 			strings_add(&removed, task->id);
-	request_tell(draft, "Goal %s follows its list. Of those %u tasks, it keeps %zu as verified.", after->goal_id,
-	             after->tasks->len, kept);
+	request_tell(draft, "Goal %s follows its list. Tasks that stay verified: %zu of %u.", after->goal_id, kept,
+	             after->tasks->len);
 	tell_of_ids(draft, "new    ", added);
 	tell_of_ids(draft, "changed", changed);
 	tell_of_ids(draft, "removed", removed);
@@ -207,6 +207,11 @@ Contract *request_relist(const Request *request, const State *state, GStrv *mess
 	return intake_relist(state, request->root, &options, messages, error);
 }
 
+bool request_marks_done(const Request *request)
+{
+	return request->list && request->options->mark_done.value;
+}
+
 bool request_list_is_edited(const Request *request, const Contract *stored)
 {
 	return request->list && stored->list.path &&
@@ -217,6 +222,6 @@ bool request_list_differs(const Request *request, const Contract *stored)
 {
 	if (!request->list || !stored->list.path)
 		return false;
-	return request_list_is_edited(request, stored) || request->options->mark_done.value != stored->list.mark_done ||
+	return request_list_is_edited(request, stored) || request_marks_done(request) != stored->list.mark_done ||
 	       request->list_has_new_entry;
 }

@@ -16,6 +16,11 @@ const char *request_folder_for(const Request *request, Origin origin)
 	return origin_is_file(origin) ? "." : request->folder;
 }
 
+const char *request_list_folder(const Request *request)
+{
+	return request_folder_for(request, request->options->from.origin);
+}
+
 void request_free(Request *request)
 {
 	if (!request)

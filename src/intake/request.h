@@ -45,5 +45,8 @@ struct Request {
 /* Where the paths and commands of an option start: the root for a setting, else `folder`. */
 const char *request_folder_for(const Request *request, Origin origin);
 
+/* That folder for the commands of the task list. */
+const char *request_list_folder(const Request *request);
+
 /* Adds to the messages. */
 void request_tell(Request *request, const char *format, ...) G_GNUC_PRINTF(2, 3);

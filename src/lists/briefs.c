@@ -184,7 +184,8 @@ char *list_brief(const TaskList *list, const char *root, const char *name, GStrv
 		find_document(&found, named);
 	g_auto(GStrv) paths = found.paths;
 	g_auto(GStrv) texts = NULL;
-	strings_add(&texts, list->context->str);
+	g_autofree char *own_text = g_strconcat(list->context->str, list->record->str, NULL);
+	strings_add(&texts, own_text);
 	EACH_STRING (path, paths) {
 		g_autofree char *relative = path_relative_to(path, root);
 		g_autofree char *shown = g_utf8_make_valid(relative ? relative : path, -1);

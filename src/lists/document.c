@@ -92,6 +92,7 @@ static void walk_value(JsonWalk *walk, const json_t *value)
 		}
 		place.start = pass_scalar(walk);
 		place.end = (size_t)(walk->at - walk->text);
+		place.quote = json_is_string(member) ? '"' : '\0';
 		document_set_place(walk->document, value, key, place);
 	}
 }

@@ -13,6 +13,7 @@ typedef struct {
 	size_t key, start, end;
 	size_t line, column; /* of the key; from 1 and from 0 */
 	Notation notation;
+	char quote; /* around the value, or 0 */
 } MemberPlace;
 
 typedef struct {

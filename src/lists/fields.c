@@ -2,11 +2,13 @@
 
 #include "base/text.h"
 #include "contract/contract.h"
+#include "lists/vocabulary.h"
 #include "lists/words.h"
 
 enum {
 	MAX_ENTRIES = 5 * CONTRACT_MAX_TASKS, /* done ones included */
-	MAX_KEY_BYTES = 40,
+	MAX_KEY_BYTES = 48,
+	MAX_CHARACTER_BYTES = 6,
 	MAX_SHOWN_BYTES = 60,
 };
 
@@ -28,7 +30,8 @@ enum {
 	      "merged", "shipped", "released", "deployed", "implemented", "verified")
 #define DROPPED_WORDS                                                                                                  \
 	NAMES("cancelled", "canceled", "deferred", "postponed", "skip", "skipped", "wontdo", "wontfix", "notplanned",  \
-	      "duplicate", "obsolete", "superseded", "abandoned", "dropped", "descoped", "archived", "tombstone")
+	      "duplicate", "obsolete", "superseded", "abandoned", "dropped", "descoped", "archived", "tombstone",      \
+	      "icebox")
 #define OPTIONAL_WORDS NAMES("blocked", "onhold", "optional")
 #define OPEN_WORDS                                                                                                     \
 	NAMES("open", "todo", "new", "pending", "backlog", "planned", "ready", "readyfordev", "draft", "drafted",      \
@@ -52,9 +55,12 @@ static int rank_among(const char *name, const char *const *names)
 		return -1;
 	char plain[MAX_KEY_BYTES];
 	size_t length = 0;
-	for (; *name && length < sizeof plain - 1; name++)
+	for (; *name && length + MAX_CHARACTER_BYTES < sizeof plain; name = g_utf8_next_char(name)) {
 		if (g_ascii_isalnum(*name))
 			plain[length++] = g_ascii_tolower(*name);
+		else if (!g_ascii_isprint(*name) && g_unichar_isalnum(g_utf8_get_char(name)))
+			length += (size_t)g_unichar_to_utf8(g_unichar_tolower(g_utf8_get_char(name)), plain + length);
+	}
 	plain[length] = '\0';
 	for (int i = 0; names[i]; i++)
 		if (g_str_equal(plain, names[i]))
@@ -183,9 +189,13 @@ void field_describe(GString *out, const char *key, const json_t *value)
 
 EntryState status_meaning(const char *word)
 {
-	if (field_is(word, DONE_WORDS))
+	if (!word || field_is(word, OPEN_WORDS))
+		return ENTRY_OPEN;
+	if (field_is(word, DONE_WORDS) || g_regex_match_simple("(?i)^\\W*" DONE_PATTERN "\\W*$", word, 0, 0))
 		return ENTRY_DONE;
-	return field_is(word, DROPPED_WORDS) ? ENTRY_DROPPED : ENTRY_OPEN;
+	if (field_is(word, DROPPED_WORDS) || g_regex_match_simple("(?i)^\\W*" DROPPED_PATTERN "\\W*$", word, 0, 0))
+		return ENTRY_DROPPED;
+	return ENTRY_OPEN;
 }
 
 /* Where an entry's flags disagree, done wins, and then dropped. */
@@ -195,9 +205,12 @@ static void add_state(ListEntry *entry, EntryState state)
 		entry->state = state;
 }
 
+/* A value keeps its quotes. */
 static char *scalar_at(const MemberPlace *place, const char *word, bool is_string)
 {
-	const char *quote = is_string && place->notation == NOTATION_JSON ? "\"" : "";
+	char quote[] = { place->quote, '\0' };
+	if (is_string && place->notation == NOTATION_JSON)
+		quote[0] = '"';
 	return g_strconcat(place->start == place->end ? " " : "", quote, word, quote, NULL);
 }
 

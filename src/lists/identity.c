@@ -11,7 +11,7 @@ enum {
 
 /* What changes as work gets done: a box's mark, a status line, a mark after a title, and spaces at a line's end. */
 static const char PROGRESS_MARKS[] =
-        "(?m)\\[[ xX~/-]\\]|(?<! ) ++(?:✅|$)|✅|"
+        "(?m)\\[(?:[ xX~/-]?|✓|✔|✅)\\]|(?<! ) ++(?:✅|$)|✅|"
         "(?i)^[-*_> \\t]{0,12}status[*_ ]{0,4}:[^a-z\\n]{0,20}(?:done|completed?|not started|in[ -]progress|pending|"
         "to ?do|ready-for-dev|(?:ready for )?review)[^a-z\\n]{0,20}$";
 

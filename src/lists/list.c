@@ -19,23 +19,17 @@ typedef struct {
 	Syntax syntax;
 	FormatTest *test; /* NULL takes any file of that syntax */
 	FormatReader *read;
-	const char *documents[4]; /* the files beside it that say what its tasks are for */
 } ListFormat;
 
 static const ListFormat FORMATS[] = {
 	{ "backlog", "a Backlog.md task", SYNTAX_MARKDOWN, is_backlog_task, read_backlog_task },
 	{ "bmad-story", "a BMAD story", SYNTAX_MARKDOWN, is_bmad_story, read_bmad_story },
-	{ "spec-kit", "Spec Kit tasks", SYNTAX_MARKDOWN, is_spec_kit, read_spec_kit, { "spec.md", "plan.md" } },
+	{ "spec-kit", "Spec Kit tasks", SYNTAX_MARKDOWN, is_spec_kit, read_spec_kit },
 	{ "superpowers", "a Superpowers plan", SYNTAX_MARKDOWN, is_superpowers, read_task_headings },
 	{ "headings", "a plan of Task headings", SYNTAX_MARKDOWN, has_task_headings, read_task_headings },
 	{ "phases", "a plan of numbered phases", SYNTAX_MARKDOWN, is_phased, read_phases },
-	{ "kiro", "Kiro tasks", SYNTAX_MARKDOWN, is_kiro, read_checklist, { "requirements.md", "design.md" } },
-	{ "openspec",
-	  "OpenSpec tasks",
-	  SYNTAX_MARKDOWN,
-	  is_openspec,
-	  read_checklist,
-	  { "proposal.md", "design.md", "specs" } },
+	{ "kiro", "Kiro tasks", SYNTAX_MARKDOWN, is_kiro, read_checklist },
+	{ "openspec", "OpenSpec tasks", SYNTAX_MARKDOWN, is_openspec, read_checklist },
 	{ "checklist", "a checklist", SYNTAX_MARKDOWN, NULL, read_checklist },
 	{ "beads", "Beads issues", SYNTAX_DATA, is_beads, read_beads },
 	{ "github", "GitHub issues", SYNTAX_DATA, is_github_issues, read_github_issues },
@@ -50,6 +44,11 @@ static const ListFormat FORMATS[] = {
 static const char *const LISTS_IN_FOLDER[] = { "tasks.md",   "issues.jsonl",     "sprint-status.yaml",
 	                                       "tasks.json", "tasks/tasks.json", "tasks",
 	                                       NULL };
+
+/* What Spec Kit, Kiro and OpenSpec keep beside a tasks.md, to say what its tasks are for. */
+static const char *const SPECIFICATIONS[] = {
+	"spec.md", "plan.md", "requirements.md", "proposal.md", "design.md", NULL
+};
 
 static bool matches(const char *pattern, const char *text)
 {
@@ -120,14 +119,34 @@ char *list_locate(const char *path)
 	return g_strdup(path);
 }
 
-/* The format's own documents go before those that the text names. */
-static void add_documents(TaskList *list, const ListFormat *format)
+/* They go before the documents that the text names, and count however the tasks are written. */
+static void add_specifications(TaskList *list, const ListFile *file)
 {
+	if (!matches("(?i)tasks[^/]*\\.md$", file->path))
+		return;
 	g_auto(GStrv) named = g_steal_pointer(&list->documents);
-	EACH_STRING (name, format->documents)
-		strings_add(&list->documents, name);
+	list->documents = g_strdupv((GStrv)SPECIFICATIONS);
+	if (is_openspec(file))
+		strings_add(&list->documents, "specs");
 	EACH_STRING (name, named)
 		strings_add(&list->documents, name);
+}
+
+static void drop_parts_of_dropped(TaskList *list)
+{
+	size_t count = 0;
+	EACH (ListEntry, entry, list->entries) {
+		const ListEntry *outer = entry->parent;
+		while (outer && outer->state != ENTRY_DROPPED)
+			outer = outer->parent;
+		if (outer && entry->state == ENTRY_OPEN) {
+			entry->state = ENTRY_DROPPED;
+			count++;
+		}
+	}
+	if (count)
+		list_remark(list, "The open parts of cancelled or deferred entries are left out with them (%zu).",
+		            count);
 }
 
 TaskList *list_read(const char *path, const char *format_id, GError **error)
@@ -159,6 +178,7 @@ TaskList *list_read(const char *path, const char *format_id, GError **error)
 	list->format_id = format->id;
 	if (!format->read(list, &file, error))
 		return NULL;
-	add_documents(list, format);
+	drop_parts_of_dropped(list);
+	add_specifications(list, &file);
 	return g_steal_pointer(&list);
 }

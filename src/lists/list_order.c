@@ -9,13 +9,14 @@ enum {
 	MAX_LINKS = 500000,
 };
 
-typedef struct {
+typedef struct Node {
 	OrderedEntry ordered; /* first, so that an OrderedEntry is its Node */
 	size_t position;
 	bool ambiguous;   /* a later entry has the same label */
 	size_t waiting;   /* for how many that are not placed yet */
 	GPtrArray *parts; /* Node: the entries whose parent it is */
 	GPtrArray *waiters;
+	const struct Node *last_waiter; /* so that a dependency that is stated twice is one link */
 } Node;
 
 typedef struct {
@@ -105,8 +106,9 @@ static void link_nodes(Graph *graph, Node *node, Node *needed)
 	if (needed->ordered.entry->state == ENTRY_GROUP)
 		EACH (Node, part, needed->parts)
 			link_nodes(graph, node, part);
-	if (!is_open(needed))
+	if (!is_open(needed) || needed->last_waiter == node)
 		return;
+	needed->last_waiter = node;
 	g_ptr_array_add(node->ordered.needs, (void *)needed->ordered.entry);
 	g_ptr_array_add(needed->waiters, node);
 	node->waiting++;

@@ -159,6 +159,21 @@ static size_t find_quotation_end(const Markdown *markdown, size_t first)
 	return 0;
 }
 
+/* A chat program hands a file over inside a fence, and people save it so. The two lines are blanked out. */
+static void unwrap(Markdown *markdown)
+{
+	MarkdownLine *first = markdown->lines, *last = first + markdown->count - 1;
+	while (last > first && !*last->text)
+		last--;
+	size_t length = strspn(first->text, "`");
+	if (length < 3 || !g_strv_contains(QUOTING_LANGUAGES, first->text + length))
+		return;
+	if (strspn(last->text, "`") != length || last->text[length])
+		return;
+	*first = (MarkdownLine){ first->text + strlen(first->text), first->text + strlen(first->text) };
+	*last = (MarkdownLine){ last->text + length, last->text + length };
+}
+
 static void feed_lines(cmark_parser *parser, const Markdown *markdown)
 {
 	size_t quotation_end = 0;
@@ -213,6 +228,7 @@ Markdown *markdown_read(const char *text, const char *name, GError **error)
 		markdown->lines[markdown->count++] = line_read(g_strchomp(strsep(&rest, "\n")), &parts);
 	if (!input_check_parts(parts, "lines and bullets", name, error))
 		return NULL;
+	unwrap(markdown);
 	mark_front_matter(markdown);
 	mark_blocks(markdown);
 	return g_steal_pointer(&markdown);

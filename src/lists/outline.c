@@ -1,28 +1,30 @@
 #include "lists/outline.h"
 
 #include "base/text.h"
+#include "lists/fields.h"
 #include "lists/words.h"
 
 enum {
 	MAX_MATCHED_BYTES = 2000,
-	MAX_DOCUMENTS = 20,
 };
 
 #define LABEL "(?:#\\d+|[A-Z]{1,8}[-_]?" NUMBER_PATTERN "|\\d+(?:\\.\\d+)+[a-z]?)"
-#define FINISHED "(?:done|completed?|finished|conclu[ií]d[ao]|complet(?:ad)?[ao]|terminée?|erledigt|已?完成|完了|완료)"
-#define PUT_OFF "(?:deferred|postponed|cancell?ed|skipped|dropped|descoped|obsolete|won'?t (?:do|fix))"
 
 static const char LEADING_LABEL[] =
         "^[*_`\\[]*(?|(" LABEL ")|(?:Task|Subtask) (" NUMBER_PATTERN ")|(\\d+)(?=[.)]\\D))(?:[*_`\\]:.)]|\\s)";
-static const char DONE_HEADING[] = "✅|✓|✔|\\[[xX]\\]|~~|[(\\[](?i:" FINISHED ")(?:[)\\],]| \\d)|"
-                                   "\\b(?:DONE|COMPLETED?|CONCLU[IÍ]D[AO])\\W*$|[-–—] (?i:" FINISHED ")\\W*$";
-static const char STATUS_LINE[] = "(?i)^\\W*(?:status|estado|statut)[*_ ]*[:：][^\\p{L}]*(\\p{L}[\\p{L}' -]*\\p{L})";
-static const char DROPPED_TITLE[] = "(?i:[(\\[][*_]*" PUT_OFF "[*_]*(?:[)\\]:,;]| [-–—]| to | until ))|"
-                                    "\\b(?:DEFERRED|CANCELL?ED|SKIPPED)\\b(?:[*_]*[:)]|\\W*$| [-–—(])";
+static const char DONE_HEADING[] = "✅|✓|✔|\\[[xX]\\]|~~|[(\\[（【](?i:" DONE_PATTERN ")(?:[)\\],）】]| \\d)|"
+                                   "\\b(?:DONE|COMPLETED?|CONCLU[IÍ]D[AO])\\W*$|[-–—] (?i:" DONE_PATTERN ")\\W*$";
+static const char STATUS_LINE[] = "(?i)^\\W*(?:status|estado|statut|stato|статус|状态|状態|ステータス|상태)[*_ ]*[:：]"
+                                  "[^\\p{L}]*(\\p{L}+(?:[' -]\\p{L}+)*)";
+/* The word is set off from the title, as it is not in "Add the order state CANCELLED". */
+static const char DROPPED_TITLE[] =
+        "(?i:[(\\[（【][*_]*" DROPPED_PATTERN "[*_]*(?:[)\\]）】:;]|, \\w+ | [-–—]| to | until ))|"
+        "(?:^(?:\\S*\\d\\S* )?|[^\\w\\s,/|] |\\*\\*)[*_]*(?:DEFERRED|CANCELL?ED|SKIPPED)\\b(?:[*_]*[:)]|\\W*$| [-–—(])";
+static const char BLOCKING_SECTION[] = "(?i)(?<!non-)\\bblocking\\b|\\bblocks all\\b";
 static const char STRUCK_TITLE[] = "^(?:[\\w.*]+ )?~~.+~~";
-static const char DROPPED_SECTION[] =
-        "(?i)^[^\\p{L}]*(?:" PUT_OFF "|out of scope|non-goals)(?: (?:tasks|items|work|features))?\\W*(?:$|\\(|to )|"
-        "[(\\[]" PUT_OFF "[)\\]]";
+static const char DROPPED_SECTION[] = "(?i)^[^\\p{L}]*(?:" DROPPED_PATTERN
+                                      "|out of scope|non-goals)(?: (?:tasks|items|work|features))?\\W*(?:$|\\(|to )|"
+                                      "[(\\[]" DROPPED_PATTERN "[)\\]]";
 static const char COMMANDS_HEADING[] = "(?i)^\\W*((?:validation|verification) commands?|quality gates)\\W*$";
 static const char INLINE_CODE[] = "(?|``(.+?)``|`([^`]+)`)";
 static const char PHASE_WORD[] = "^\\W*((?i:" PHASE_WORDS ")) ?\\d";
@@ -32,7 +34,6 @@ static const char LABEL_LINE[] =
 static const char DEPENDS_ON[] = "(?:^[\\W_]*|\\()(?i:depends(?: on)?|dependencies|blocked by)[*_: ]+"
                                  "((?:(?:(?i:tasks?) |and |[, ])*+(?:" LABEL "|" NUMBER_PATTERN ")(?![A-Za-z\\d]))+)";
 static const char REFERENCE[] = "(" LABEL "|" NUMBER_PATTERN ")";
-static const char DOCUMENT[] = "(?<![\\w./:-])((?:\\.{0,2}/)*[\\w.@-]+(?:/[\\w.@-]+)*\\.md)\\b";
 /* A box of a kind that is not read, or in a place where none is. */
 static const char ODD_BOX[] = "^\\[[^P\\d]\\] |^\\[(?:TODO|WIP|todo|wip)\\]|^[☐⬜🔲]|\\| *(?:- )?(?:\\[ \\]|[☐⬜🔲])";
 static const char SAMPLE_TASK[] = "(?i)^\\W*task \\d";
@@ -137,23 +138,27 @@ size_t outline_offset(const Outline *outline, const char *place)
 	return (size_t)(place - outline->markdown->storage);
 }
 
-char *line_status(const Outline *outline, const PlanLine *line, ListEntry *entry)
+bool line_read_status(const Outline *outline, const PlanLine *line, EntryState *state, ListEntry *entry)
 {
 	const char *content = line->source.content;
 	if (line->source.is_sample || line->source.box || !*content)
-		return NULL;
-	char *word = outline_find(outline, STATUS_LINE, content);
-	if (!word)
-		return NULL;
-	bool is_done = outline_matches(outline, "(?i)^" FINISHED "\\b", word);
-	const char *colon = strchr(content, ':'), *written = strstr(colon ? colon : content, word);
+		return false;
+	g_autofree char *words = outline_find(outline, STATUS_LINE, content);
+	if (!words)
+		return false;
+	if (outline_matches(outline, "(?i)^" DONE_PATTERN "\\b", words))
+		*state = ENTRY_DONE;
+	else if (outline_matches(outline, "(?i)^" DROPPED_PATTERN "\\b", words))
+		*state = ENTRY_DROPPED;
+	else
+		*state = status_meaning(words);
+	const char *colon = strchr(content, ':'), *written = strstr(colon ? colon : content, words);
 	if (entry && written) {
 		size_t start = outline_offset(outline, written);
-		entry_add_tick(entry, (Tick){ start, start + strlen(word), "Done", "In progress", is_done });
+		entry_add_tick(entry,
+		               (Tick){ start, start + strlen(words), "Done", "In progress", *state == ENTRY_DONE });
 	}
-	if (is_done)
-		text_set(&word, "done");
-	return word;
+	return true;
 }
 
 bool heading_says_done(const Outline *outline, const PlanLine *heading)
@@ -165,11 +170,12 @@ bool heading_says_done(const Outline *outline, const PlanLine *heading)
 static bool is_label(const Outline *outline, const PlanLine *line)
 {
 	const MarkdownLine *source = &line->source;
-	if (source->is_sample || source->is_item || source->box || !*source->text || line_indent(line) ||
-	    line_is_rule(line))
+	if (source->is_sample || source->is_item || !*source->text || line_indent(line) || line_is_rule(line))
 		return false;
-	if (g_str_has_prefix(source->text, "**") && line_matches(outline, line, PHASE_WORD))
+	if (g_str_has_prefix(source->content, "**") && line_matches(outline, line, PHASE_WORD))
 		return true;
+	if (source->box)
+		return false;
 	const PlanLine *next = line + 1;
 	while (next < outline->end && !*next->source.text)
 		next++;
@@ -273,6 +279,20 @@ void outline_add_tick(const Outline *outline, ListEntry *entry, const PlanLine *
 	               (Tick){ start, start + line->source.mark_length, "x", " ", line->source.box == BOX_TICKED });
 }
 
+static EntryState read_state(Outline *outline, const PlanLine *line)
+{
+	if (line->source.box == BOX_TICKED)
+		return ENTRY_DONE;
+	if (line_find_section(outline, line, DROPPED_SECTION))
+		return ENTRY_DROPPED;
+	if (line->source.box && line_matches(outline, line, STRUCK_TITLE))
+		return ENTRY_DROPPED;
+	if (!line_matches(outline, line, DROPPED_TITLE))
+		return ENTRY_OPEN;
+	line_set_add(&outline->dropped_titles, line->number);
+	return ENTRY_DROPPED;
+}
+
 ListEntry *outline_add_entry(Outline *outline, PlanLine *line, const char *label)
 {
 	ListEntry *group = group_of(outline, line->section);
@@ -280,11 +300,11 @@ ListEntry *outline_add_entry(Outline *outline, PlanLine *line, const char *label
 	entry_set_parent(entry, group);
 	entry->line = line->number;
 	entry->is_optional = line->source.is_optional;
-	if (line->source.box == BOX_TICKED)
-		entry->state = ENTRY_DONE;
-	else if (line_matches(outline, line, DROPPED_TITLE) || line_find_section(outline, line, DROPPED_SECTION) ||
-	         (line->source.box && line_matches(outline, line, STRUCK_TITLE)))
-		entry->state = ENTRY_DROPPED;
+	entry->state = read_state(outline, line);
+	const PlanLine *blocking = line_find_section(outline, line, BLOCKING_SECTION);
+	outline->stage += blocking != outline->blocking;
+	outline->blocking = blocking;
+	entry->stage = outline->stage;
 	outline_add_tick(outline, entry, line);
 	read_dependencies(outline, entry, line);
 	line->is_taken = true;
@@ -306,6 +326,59 @@ void outline_take_line(Outline *outline, ListEntry *entry, PlanLine *line)
 	read_dependencies(outline, entry, line);
 	outline_add_tick(outline, entry, line);
 	line->is_taken = true;
+}
+
+/* An unindented paragraph after a gap. */
+static bool begins_loose_text(const PlanLine *line)
+{
+	const MarkdownLine *source = &line->source;
+	return *source->text && !*line[-1].source.text && !line_indent(line) && !source->is_item && !source->is_sample;
+}
+
+static bool is_after_last_box(const Outline *outline, const PlanLine *line)
+{
+	while (line < outline->end && !line->source.heading_level && !line_has_box(line))
+		line++;
+	return line == outline->end || line->source.heading_level;
+}
+
+/*
+ * Text after a section's last item, such as Spec Kit's "Checkpoint", is the section's, so that an item can be added
+ * before it without changing the one above. That is not so in a list where items have such paragraphs.
+ */
+static bool closes_section(Outline *outline, const PlanLine *line, bool is_first_item)
+{
+	if (outline->has_loose_text)
+		return false;
+	if (is_after_last_box(outline, line))
+		return !is_first_item || line_matches(outline, line, "(?i)^\\W*checkpoint\\b");
+	outline->has_loose_text = true;
+	return false;
+}
+
+ListEntry *outline_add_item(Outline *outline, PlanLine *item, const char *task_pattern)
+{
+	bool is_first = outline->list->entries->len == 0;
+	g_autofree char *label = line_label(outline, item);
+	ListEntry *entry = outline_add_entry(outline, item, label);
+	bool may_close = !item->level;
+	for (PlanLine *line = item + 1; line < outline->end; line++) {
+		if (line->level || line->is_taken || line_is_rule(line))
+			break;
+		bool is_inner = line_indent(line) > line_indent(item);
+		if (line_has_box(line) && (!is_inner || !task_pattern || line_matches(outline, line, task_pattern)))
+			break;
+		if (may_close && begins_loose_text(line)) {
+			if (closes_section(outline, line, is_first))
+				break;
+			may_close = false;
+		}
+		bool is_sibling = line->source.is_item && !line->source.is_sample && !is_inner && !item->level;
+		if (is_sibling && line[-1].source.is_item && !line->source.box)
+			line_set_add(&outline->plain_items, line->number);
+		outline_take_line(outline, entry, line);
+	}
+	return entry;
 }
 
 /* The command of a list item or of a line of code, or NULL. `*line` moves over a continued one. */
@@ -354,6 +427,15 @@ void outline_take_commands(Outline *outline)
 	}
 }
 
+static bool is_sample_of_work(const Outline *outline, const MarkdownLine *source)
+{
+	if (!source->is_sample)
+		return false;
+	if (*source->text == '#')
+		return outline_matches(outline, SAMPLE_TASK, source->text);
+	return source->is_item && source->box == BOX_OPEN;
+}
+
 static void warn_of_untaken_work(const Outline *outline)
 {
 	TaskList *list = outline->list;
@@ -364,12 +446,11 @@ static void warn_of_untaken_work(const Outline *outline)
 			line_set_add(&boxes, line->number);
 		else if (!source->box && line_matches(outline, line, ODD_BOX))
 			line_set_add(&odd_boxes, line->number);
-		else if (source->is_sample && source->is_item && source->box == BOX_OPEN)
-			line_set_add(&samples, line->number);
-		else if (source->is_sample && *source->text == '#' &&
-		         outline_matches(outline, SAMPLE_TASK, source->text))
+		else if (is_sample_of_work(outline, source))
 			line_set_add(&samples, line->number);
 	}
+	list_warn(list, &outline->plain_items, "list items with no checkbox are taken as notes on the box above them");
+	list_warn(list, &outline->dropped_titles, "entries whose titles call them cancelled or deferred are left out");
 	list_warn(list, &boxes,
 	          "open checkboxes that are in no task reach the agents as text, and as tasks are left out");
 	list_warn(list, &odd_boxes, "lines that look like open work, but do not begin with \"- [ ]\", are no tasks");
@@ -382,15 +463,12 @@ static void warn_of_untaken_work(const Outline *outline)
 /* What a plan names before its first task is there to be read first. */
 static void find_documents(const Outline *outline)
 {
-	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-	for (const PlanLine *line = outline->lines; line < outline->end && paths->len < MAX_DOCUMENTS; line++) {
+	for (const PlanLine *line = outline->lines; line < outline->end; line++) {
 		if (line->is_taken && !line->group)
 			break;
-		if (!line->source.is_code && strstr(line->source.text, ".md"))
-			find_all(outline, DOCUMENT, line->source.text, paths);
+		if (!line->source.is_code)
+			list_add_documents(outline->list, line->source.text);
 	}
-	EACH (const char, path, paths)
-		strings_add(&outline->list->documents, path);
 }
 
 /* A section that holds every task, such as the last one before "### Task 1", speaks for the whole plan. */

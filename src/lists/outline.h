@@ -5,18 +5,13 @@
 #pragma once
 #include "lists/markdown.h"
 #include "lists/task_list.h"
+#include "lists/vocabulary.h"
 
 enum {
 	LABEL_LEVEL = 7, /* of a bare or bold line that stands for a heading */
 };
 
 #define NUMBER_PATTERN "[A-Z]?\\d+(?:[.-]\\d+)*[A-Za-z]?"
-/* clang-format off */
-#define PHASE_WORDS \
-	"phase|stage|step|milestone|sprint|fase|etapa|passo|paso|[ée]tape|schritt|stap|faza|fáze|etap|krok|aşama|" \
-	"tahap|giai đoạn|bước|этап|фаза|шаг|" \
-	"阶段|階段|步骤|步驟|フェーズ|ステップ|단계"
-/* clang-format on */
 
 typedef struct PlanLine PlanLine;
 struct PlanLine {
@@ -32,8 +27,12 @@ typedef struct {
 	TaskList *list;
 	Markdown *markdown;
 	PlanLine *lines, *end;
-	PlanLine *title;      /* or NULL */
-	GHashTable *patterns; /* compiled, by the address of their text */
+	PlanLine *title;                     /* or NULL */
+	GHashTable *patterns;                /* compiled, by the address of their text */
+	const PlanLine *blocking;            /* the section of the last entry, if that section is called blocking */
+	size_t stage;                        /* of the last entry */
+	bool has_loose_text;                 /* some item is followed by a paragraph of its own, with no indent */
+	LineSet plain_items, dropped_titles; /* for the warnings of outline_finish() */
 } Outline;
 
 Outline *outline_new(TaskList *list, const char *text, GError **error);
@@ -61,14 +60,23 @@ size_t line_indent(const PlanLine *line);
 /* The id that the line's text begins with, or NULL. */
 char *line_label(const Outline *outline, const PlanLine *line);
 
-/* The word of a line such as "**Status:** In progress"; NULL for any other line. With `entry`, adds its tick. */
-char *line_status(const Outline *outline, const PlanLine *line, ListEntry *entry);
+/* Whether it is a line such as "**Status:** In progress". If so, sets `state`; and with `entry`, adds its tick. */
+bool line_read_status(const Outline *outline, const PlanLine *line, EntryState *state, ListEntry *entry);
 
 /* Whether a heading's own text or box says that its work is done. */
 bool heading_says_done(const Outline *outline, const PlanLine *heading);
 
-/* Begins an entry with the line as its title, in the group of its section. It is done if its box is ticked. */
+/*
+ * Begins an entry with the line as its title, in the group of its section. It is done if its box is ticked. A section
+ * that is called blocking is a stage of its own.
+ */
 ListEntry *outline_add_entry(Outline *outline, PlanLine *line, const char *label);
+
+/*
+ * The same for a checkbox or a list item, with the lines that follow it. Boxes that are indented under it are its
+ * steps, but for those that match `task_pattern`. If that is NULL, every box is a task.
+ */
+ListEntry *outline_add_item(Outline *outline, PlanLine *item, const char *task_pattern);
 
 /* Adds the line to the entry's detail. A box in it is ticked with the entry. */
 void outline_take_line(Outline *outline, ListEntry *entry, PlanLine *line);

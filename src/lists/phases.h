@@ -2,14 +2,6 @@
 #pragma once
 #include "lists/outline.h"
 
-/* A heading over boxes that say when work is done, and are not the work. */
-/* clang-format off */
-#define CRITERIA_HEADING \
-	"(?i)(?:success|acceptance|exit|completion) criteria|success metrics|definition of done|smoke[ -]?test|" \
-	"done when|crit[éeè]r\\w+ d[e'’]|definição de pronto|akzeptanzkriterien|критерии|" \
-	"验收标准|成功标准|成功指标|完成标准|受け入れ基準|完了条件|완료 (?:기준|조건)"
-/* clang-format on */
-
 typedef struct {
 	PlanLine *heading; /* or, in a plan with no numbered headings, an item of its list of steps */
 	PlanLine *end;     /* the line after it */
@@ -19,12 +11,23 @@ typedef struct {
 } Phase;
 
 typedef struct {
-	GPtrArray *phases; /* Phase, in the file's order; empty if it has none */
-	bool is_certain;   /* their word is known to mean a phase, a stage or a step */
+	GPtrArray *phases;     /* Phase, in the file's order; empty if it has none */
+	GHashTable *by_number; /* the last with each number */
+	bool is_certain;       /* their word is known to mean a phase, a stage or a step */
 } Phases;
 
 /* With `insist`, headings that have only a number are phases wherever they stand. */
 Phases phases_find(const Outline *outline, bool insist);
+
+Phases phases_new(void);
+Phase *phases_add(Phases *phases, PlanLine *heading, PlanLine *end, const char *label, const char *number);
+
+/* A box outside the phases that begins "Phase 2" or "Phase 2.1" tracks that phase. `pattern` finds its number. */
+void phases_add_progress_boxes(const Phases *phases, const Outline *outline, const char *pattern);
+
+/* Once the tasks are taken: warns of each heading such as "Phase 4" that is not done, and has no task or box. */
+void phases_warn_of_untaken(const Outline *outline);
+
 void phases_clear(Phases *phases);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Phases, phases_clear)
 

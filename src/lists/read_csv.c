@@ -8,26 +8,53 @@ enum {
 	MAX_COLUMNS = 2000,
 };
 
-#define TITLE_COLUMNS NAMES("summary", "title", "task", "taskname", "name", "subject")
+/* Jira names its columns in the user's language. */
+#define TITLE_COLUMNS                                                                                                  \
+	NAMES("summary", "title", "task", "taskname", "name", "subject", "resumen", "resumo", "résumé",                \
+	      "zusammenfassung", "riepilogo", "título", "titre", "titel", "тема", "概要", "标题", "要約", "요약")
 #define TYPE_COLUMNS NAMES("issuetype", "worktype", "workitemtype", "type")
 #define PARENT_COLUMNS NAMES("parentkey", "parentid", "parentissue", "parent", "epiclink", "epic", "parentsummary")
 /* By any of which another row may name this one as its parent. */
 #define NAME_COLUMNS NAMES("id", "issuekey", "key", "identifier", "issueid", "workitemid", "epicname", "title")
 
+static const char YEAR[] = "\\d{4}";
+
+/* The names under which fields.h knows other columns. */
+static const struct {
+	const char *name;
+	const char *const *columns;
+} COLUMN_NAMES[] = {
+	{ "status", NAMES("estado", "état", "statut", "stato", "статус", "状态", "ステータス", "상태") },
+	{ "issue key", NAMES("clavedeincidencia", "chavedaitem", "chavedoitem", "clédeticket", "vorgangsschlüssel") },
+	{ "issue type", NAMES("tipodeincidencia", "tipodeitem", "typedeticket", "vorgangstyp") },
+	{ "blocked by", NAMES("inwardissuelinkblocks", "isblockedby") },
+	{ "blocks", NAMES("outwardissuelinkblocks", "blocks", "blocking") },
+	{ "acceptance criteria", NAMES("customfieldacceptancecriteria") },
+	{ "epic link", NAMES("customfieldepiclink") },
+};
+
 typedef struct {
 	const char *at;
 	char separator;
-	size_t line;      /* of `at` */
-	size_t row_line;  /* where the last row began */
-	bool is_unclosed; /* the last row has a quote that never closes */
+	size_t line;       /* of `at` */
+	size_t row_line;   /* where the last row began */
+	bool is_unclosed;  /* the last row has a quote that never closes */
+	bool allows_prose; /* a separator before a space is text */
 } CsvCursor;
+
+static bool ends_cell(const CsvCursor *cursor, const char *at)
+{
+	if (*at == cursor->separator)
+		return !cursor->allows_prose || at[1] != ' ';
+	return *at == '\n';
+}
 
 static char *read_cell(CsvCursor *cursor)
 {
 	g_autoptr(GString) cell = g_string_new(NULL);
 	const char *at = cursor->at + strspn(cursor->at, " ");
 	bool quoted = *at == '"';
-	for (at += quoted; *at && (quoted || (*at != cursor->separator && *at != '\n')); at++) {
+	for (at += quoted; *at && (quoted || !ends_cell(cursor, at)); at++) {
 		if (quoted && *at == '"' && at[1] != '"') {
 			quoted = false;
 			continue;
@@ -104,48 +131,48 @@ bool is_tracker_csv(const ListFile *file)
 	       find_column(header, NAMES("description", "status", "priority")) >= 0;
 }
 
-/* Gives the columns the names under which fields.h knows them. */
 static void rename_columns(GPtrArray *header)
 {
 	int title = find_column(header, TITLE_COLUMNS);
 	for (unsigned i = 0; i < header->len; i++) {
-		char **slot = (char **)&header->pdata[i];
-		g_autofree char *name = g_strstrip(g_strdup(*slot));
-		if ((int)i == title)
-			text_set(slot, "title");
-		else if (field_is(name, NAMES("inwardissuelinkblocks", "isblockedby")))
-			text_set(slot, "blocked by");
-		else if (field_is(name, NAMES("customfieldacceptancecriteria")))
-			text_set(slot, "acceptance criteria");
-		else if (field_is(name, NAMES("customfieldepiclink")))
-			text_set(slot, "epic link");
-		else
-			text_set(slot, *name ? name : "note");
+		char **name = (char **)&header->pdata[i];
+		if (!*g_strstrip(*name))
+			text_set(name, "note");
+		for (size_t j = 0; j < G_N_ELEMENTS(COLUMN_NAMES); j++)
+			if (field_is(*name, COLUMN_NAMES[j].columns))
+				text_set(name, COLUMN_NAMES[j].name);
 	}
+	text_set((char **)&header->pdata[title], "title");
 }
 
-/* A comma in an unquoted cell splits it. Only in the last column is it plain where the pieces belong. */
-static bool fit_row(TaskList *list, const GPtrArray *header, GPtrArray *cells, const CsvCursor *cursor, GError **error)
+/*
+ * A comma in an unquoted cell splits it. A row with too many cells is read again with each comma before a space as
+ * text, and is refused unless it then has exactly as many as the header.
+ */
+static GPtrArray *read_fitting_row(const TaskList *list, const GPtrArray *header, CsvCursor *cursor, LineSet *mended,
+                                   GError **error)
 {
-	if (cursor->is_unclosed)
-		return fail(
-		        error, EXIT_USAGE, "bad-csv",
-		        "%s:%zu: a quote in this row is never closed. Close it, and double each quote inside a cell.",
-		        list->name, cursor->row_line);
+	CsvCursor again = *cursor;
+	g_autoptr(GPtrArray) cells = read_row(cursor);
+	if (cursor->is_unclosed) {
+		error_set(error, EXIT_USAGE, "bad-csv",
+		          "%s:%zu: a quote in this row is never closed. Close it, and double each quote inside a cell.",
+		          list->name, cursor->row_line);
+		return NULL;
+	}
 	if (cells->len <= header->len)
-		return true;
-	if (!field_is(header->pdata[header->len - 1], NAMES("description", "title", "notes")))
-		return fail(error, EXIT_USAGE, "bad-csv",
-		            "%s:%zu: this row has %u cells, and the header has %u. Put quotes around each cell that "
-		            "holds a \"%c\".",
-		            list->name, cursor->row_line, cells->len, header->len, cursor->separator);
-	g_ptr_array_add(cells, NULL);
-	char *last = g_strjoinv((char[]){ cursor->separator, '\0' }, (GStrv)cells->pdata + header->len - 1);
-	g_ptr_array_set_size(cells, (int)header->len - 1);
-	g_ptr_array_add(cells, last);
-	list_remark(list, "warning: %s has rows with more cells than its header. They are read as part of \"%s\".",
-	            list->name, (const char *)header->pdata[header->len - 1]);
-	return true;
+		return g_steal_pointer(&cells);
+	again.allows_prose = true;
+	g_autoptr(GPtrArray) joined = read_row(&again);
+	if (joined->len == header->len && again.at == cursor->at) {
+		line_set_add(mended, cursor->row_line);
+		return g_steal_pointer(&joined);
+	}
+	error_set(error, EXIT_USAGE, "bad-csv",
+	          "%s:%zu: this row has %u cells, and the header has %u. Put quotes around each cell that holds a "
+	          "\"%c\".",
+	          list->name, cursor->row_line, cells->len, header->len, cursor->separator);
+	return NULL;
 }
 
 /* Jira repeats a column for each label, comment or link. */
@@ -165,18 +192,31 @@ static json_t *make_record(const GPtrArray *header, const GPtrArray *cells)
 	return record;
 }
 
-/* In an export, a project's own status has a standard category, and a closed issue says why it was closed. */
-static void settle_status(json_t *record)
+/* In an export, other columns say what a project's own status means, and why an issue was closed. Else NULL. */
+static char *find_standard_status(const json_t *record)
 {
 	g_autofree char *status = field_find_text(record, STATUS_KEYS);
 	g_autofree char *resolution = field_find_text(record, NAMES("resolution"));
-	g_autofree char *category = field_find_text(record, NAMES("statuscategory"));
-	const char *settled = category && status_meaning(status) == ENTRY_OPEN ? category : NULL;
 	if (status_meaning(resolution) == ENTRY_DROPPED)
-		settled = resolution;
-	json_t *value = (json_t *)field_find(record, STATUS_KEYS, field_has_text);
-	if (settled && value)
-		json_string_set(value, settled);
+		return g_steal_pointer(&resolution);
+	if (status_meaning(status) != ENTRY_OPEN)
+		return NULL;
+	g_autofree char *completed = field_find_text(record, NAMES("completed"));
+	g_autofree char *cancelled = field_find_text(record, NAMES("canceled"));
+	if (cancelled && g_regex_match_simple(YEAR, cancelled, 0, 0))
+		return g_strdup("cancelled");
+	if (completed && g_regex_match_simple(YEAR, completed, 0, 0))
+		return g_strdup("done");
+	return field_find_text(record, NAMES("statuscategory"));
+}
+
+/* Linear has no types of issue, so people use a label. */
+static bool is_epic(const json_t *record)
+{
+	g_autofree char *labels = field_find_text(record, NAMES("labels"));
+	if (labels && g_regex_match_simple("(?i)(?:^|[,;]) *(?:type: ?)?epic *(?:$|[,;])", labels, 0, 0))
+		return true;
+	return field_says(record, TYPE_COLUMNS, NAMES("epic", "épica", "épico"));
 }
 
 static bool read_record(TaskList *list, json_t *record, size_t line, GError **error)
@@ -184,7 +224,9 @@ static bool read_record(TaskList *list, json_t *record, size_t line, GError **er
 	if (!field_has_text(json_object_get(record, "title")))
 		return fail(error, EXIT_USAGE, "bad-csv", "%s:%zu: this row has no title. Give it one, or remove it.",
 		            list->name, line);
-	settle_status(record);
+	g_autofree char *standard = find_standard_status(record);
+	if (standard)
+		json_string_set((json_t *)field_find(record, STATUS_KEYS, field_has_text), standard);
 	FieldReader reader = { list, .ignored = NAMES("statuscategory", "statuscategorychanged", "resolution") };
 	ListEntry *entry = fields_read_entry(&reader, record, NULL, error);
 	if (!entry)
@@ -194,13 +236,24 @@ static bool read_record(TaskList *list, json_t *record, size_t line, GError **er
 		g_string_append_printf(entry->detail, "id: %s\n", entry->label);
 	if (field_says(record, NAMES("priority"), NAMES("0"))) /* Linear's "no priority" */
 		entry->priority = G_MAXDOUBLE;
-	if (field_says(record, TYPE_COLUMNS, NAMES("epic")))
+	if (is_epic(record))
 		entry_make_group(entry);
 	return true;
 }
 
+/* `blocked` is a name, or an array of them. */
+static void link_blocked(GHashTable *by_name, const ListEntry *entry, const json_t *blocked)
+{
+	EACH_JSON (each, blocked)
+		link_blocked(by_name, entry, each);
+	g_autofree char *name = field_text(blocked);
+	ListEntry *waiter = name ? g_hash_table_lookup(by_name, name) : NULL;
+	if (waiter)
+		g_ptr_array_add(waiter->after, g_strdup(entry->label ? entry->label : entry->title));
+}
+
 /* A sub-task that names no parent belongs to the row above it. */
-static void link_parents(const TaskList *list, const json_t *records)
+static void link_rows(const TaskList *list, const json_t *records)
 {
 	g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	for (unsigned i = 0; i < list->entries->len; i++) {
@@ -214,6 +267,7 @@ static void link_parents(const TaskList *list, const json_t *records)
 	for (unsigned i = 0; i < list->entries->len; i++) {
 		ListEntry *entry = list->entries->pdata[i];
 		const json_t *record = json_array_get(records, i);
+		link_blocked(by_name, entry, json_object_get(record, "blocks"));
 		g_autofree char *name = field_find_text(record, PARENT_COLUMNS);
 		if (!name && entry->state != ENTRY_GROUP)
 			name = field_find_text(record, NAMES("epicname"));
@@ -238,9 +292,10 @@ bool read_tracker_csv(TaskList *list, const ListFile *file, GError **error)
 		            list->name);
 	rename_columns(header);
 	json_auto_t *records = json_array();
+	LineSet mended = { 0 };
 	while (*cursor.at) {
-		g_autoptr(GPtrArray) cells = read_row(&cursor);
-		if (!fit_row(list, header, cells, &cursor, error))
+		g_autoptr(GPtrArray) cells = read_fitting_row(list, header, &cursor, &mended, error);
+		if (!cells)
 			return false;
 		if (cells->len == 0)
 			continue;
@@ -249,7 +304,9 @@ bool read_tracker_csv(TaskList *list, const ListFile *file, GError **error)
 		if (!read_record(list, record, cursor.row_line, error))
 			return false;
 	}
-	link_parents(list, records);
+	link_rows(list, records);
+	list_warn(list, &mended,
+	          "in rows with more cells than the header, a separator before a space is taken as text");
 	if (find_column(header, STATUS_KEYS) < 0 && find_column(header, DONE_KEYS) < 0)
 		list_remark(list, "It has no Status column, so every row is taken as open.");
 	list->unknown_dependency = UNKNOWN_IS_OUTSIDE;

@@ -6,6 +6,7 @@
 
 enum {
 	MAX_NESTING = 4,
+	SHOWN_TAGS = 8,
 };
 
 #define LIST_KEYS NAMES("userstories", "stories", "tasks", "features", "items", "backlog", "todos", "todo", "issues")
@@ -156,11 +157,31 @@ static bool read_container(const FieldReader *reader, const json_t *object, int 
 	return true;
 }
 
+/* The first status in the document that is a plain word for "done", or NULL. The list's own tools will know that one.
+ */
+static const char *find_done_word(const json_t *value)
+{
+	const char *word = json_string_value(field_find(value, STATUS_KEYS, field_has_text));
+	if (word && g_regex_match_simple("(?i)\\A(?:done|completed?|closed|passed)\\z", word, 0, 0))
+		return word;
+	EACH_JSON (element, value)
+		if ((word = find_done_word(element)))
+			return word;
+	const char *key = NULL;
+	json_t *member = NULL;
+	json_object_foreach ((json_t *)value, key, member)
+		if ((word = find_done_word(member)))
+			return word;
+	return NULL;
+}
+
 static bool read_value(TaskList *list, const Document *document, const json_t *value, GError **error)
 {
-	FieldReader reader = { list, document, "done", "pending" };
+	const char *done_word = find_done_word(value);
+	FieldReader reader = { list, document, done_word ? done_word : "done", "pending" };
 	bool read = json_is_array(value) ? read_elements(&reader, value, (Nesting){ 0 }, error)
 	                                 : read_container(&reader, value, 0, error);
+	list_add_documents(list, list->context->str);
 	LineSet unfinished = { 0 };
 	EACH (const ListEntry, entry, list->entries) {
 		bool has_open_step = false;
@@ -209,7 +230,8 @@ bool read_task_master(TaskList *list, const ListFile *file, GError **error)
 	const char *tag = json_get_string(state, "currentTag");
 	if (!strings_contain(tags, tag))
 		tag = strings_contain(tags, "master") ? "master" : tags[0];
-	list_remark(list, "Of its %zu tags, only \"%s\" is read; `task-master use-tag NAME` chooses another.",
-	            strings_count(tags), tag);
+	g_autofree char *named = strings_summary(tags, SHOWN_TAGS);
+	list_remark(list, "Of its tags (%s), only \"%s\" is read; `task-master use-tag NAME` chooses another.", named,
+	            tag);
 	return read_value(list, file->document, json_object_get(root, tag), error);
 }

@@ -1,17 +1,14 @@
 /* Markdown plans whose tasks are headings: numbered tasks, as Superpowers writes them, or numbered phases. */
 #include "base/text.h"
-#include "lists/fields.h"
 #include "lists/formats.h"
 #include "lists/phases.h"
 
-#define TASK_WORDS                                                                                                     \
-	"task|story|tarefa|tarea|tâche|aufgabe|attività|taak|zadanie|görev|задача|任务|任務|タスク|작업|태스크"
-
 static const char TASK_HEADING[] = "^[^\\p{L}\\d]*(?|(?i:" TASK_WORDS ")[ -]?#?(" NUMBER_PATTERN ")|"
-                                   "(US-\\d+|T\\d{3}[A-Za-z]?))(?![A-Za-z\\d])";
+                                   "(?i:" TASK_WORDS ") ([A-Z])(?=[:.)]| [-–—])|"
+                                   "(US-\\d+|T-?\\d{3,4}[A-Za-z]?))(?![A-Za-z\\d])";
 static const char WORK_HEADING[] = "(?i)^[^\\p{L}]*(?:(?:open|remaining|current|next) )?(?:tasks?|to-?\\s?dos?|"
                                    "backlog|tarefas|tareas|任务|待办)\\b";
-static const char PRELIMINARY_HEADING[] = CRITERIA_HEADING "|pr[eé]-?requi|before|goals?\\b|objetivos?";
+static const char PRELIMINARY_HEADING[] = VERIFYING_HEADING "|pr[eé]-?requi|before|goals?\\b|objetivos?";
 
 /* Reads the lines from `first` to before `end` into the entry, and counts their boxes by kind. */
 static void take_lines(Outline *outline, ListEntry *entry, PlanLine *first, const PlanLine *end, size_t *boxes)
@@ -28,12 +25,11 @@ static void take_lines(Outline *outline, ListEntry *entry, PlanLine *first, cons
 /* The state that a "Status:" line gives, before any subheading. */
 static EntryState read_status(const Outline *outline, ListEntry *entry, const PlanLine *heading, const PlanLine *end)
 {
-	for (const PlanLine *line = heading + 1; line < end && !line->source.heading_level; line++) {
-		g_autofree char *status = line_status(outline, line, entry);
-		if (status)
-			return status_meaning(status);
-	}
-	return ENTRY_OPEN;
+	EntryState state = ENTRY_OPEN;
+	for (const PlanLine *line = heading + 1; line < end && !line->source.heading_level; line++)
+		if (line_read_status(outline, line, &state, entry))
+			break;
+	return state;
 }
 
 /* It is done when all its boxes are ticked or, with no box, when it says so. */
@@ -64,6 +60,7 @@ static void finish(Outline *outline, const LineSet *contradictions)
 {
 	list_warn(outline->list, contradictions,
 	          "tasks that are marked done but have open checkboxes are taken as open");
+	phases_warn_of_untaken(outline);
 	outline_take_commands(outline);
 	outline_finish(outline);
 }
@@ -89,10 +86,9 @@ bool is_superpowers(const ListFile *file)
 	return strstr(file->text, "superpowers:") && has_task_headings(file);
 }
 
-bool read_task_headings(G_GNUC_UNUSED TaskList *list, const ListFile *file, G_GNUC_UNUSED GError **error)
+static Phases find_tasks(const Outline *outline)
 {
-	Outline *outline = file->outline;
-	LineSet contradictions = { 0 };
+	Phases tasks = phases_new();
 	for (PlanLine *line = outline->lines; line < outline->end; line++) {
 		if (!is_task_heading(outline, line))
 			continue;
@@ -107,8 +103,19 @@ bool read_task_headings(G_GNUC_UNUSED TaskList *list, const ListFile *file, G_GN
 		if (only_groups_others)
 			continue;
 		g_autofree char *label = outline_find(outline, TASK_HEADING, line->source.content);
-		read_task(outline, &(Phase){ line, end, label }, &contradictions);
+		phases_add(&tasks, line, end, label, label);
 	}
+	phases_add_progress_boxes(&tasks, outline, TASK_HEADING);
+	return tasks;
+}
+
+bool read_task_headings(G_GNUC_UNUSED TaskList *list, const ListFile *file, G_GNUC_UNUSED GError **error)
+{
+	Outline *outline = file->outline;
+	g_auto(Phases) tasks = find_tasks(outline);
+	LineSet contradictions = { 0 };
+	EACH (const Phase, task, tasks.phases)
+		read_task(outline, task, &contradictions);
 	finish(outline, &contradictions);
 	return true;
 }

@@ -6,7 +6,10 @@
 enum {
 	MAX_NESTING = 24,
 	MAX_REMARKS = 30,
+	MAX_DOCUMENTS = 20,
 };
+
+static const char DOCUMENT[] = "(?<![\\w./:-])@?+((?:\\.{0,2}/)*+[\\w.@-]{1,200}(?:/[\\w.@-]{1,200}){0,20}\\.md)\\b";
 
 static void tick_clear(void *data)
 {
@@ -63,6 +66,7 @@ TaskList *list_new(const char *path)
 		.path = g_strdup(path),
 		.name = g_utf8_make_valid(input_name(path), -1),
 		.context = g_string_new(NULL),
+		.record = g_string_new(NULL),
 		.entries = g_ptr_array_new_with_free_func(entry_free),
 		.checks = g_ptr_array_new_with_free_func(g_free),
 	};
@@ -79,6 +83,7 @@ void list_free(TaskList *list)
 	g_free(list->description);
 	g_free(list->branch);
 	g_string_free(list->context, true);
+	g_string_free(list->record, true);
 	g_strfreev(list->documents);
 	g_ptr_array_unref(list->entries);
 	g_ptr_array_unref(list->checks);
@@ -113,6 +118,8 @@ bool entry_has_unset_tick(const ListEntry *entry)
 
 void entry_make_group(ListEntry *entry)
 {
+	if (entry->state == ENTRY_DROPPED)
+		return;
 	entry->is_open_epic = entry->state == ENTRY_OPEN;
 	entry->state = ENTRY_GROUP;
 	EACH (const char, criterion, entry->criteria)
@@ -134,6 +141,20 @@ bool entry_is_within(const ListEntry *entry, const ListEntry *outer)
 	while (entry && entry != outer)
 		entry = entry->parent;
 	return entry != NULL;
+}
+
+void list_add_documents(TaskList *list, const char *text)
+{
+	if (!strstr(text, ".md") || strings_count(list->documents) >= MAX_DOCUMENTS)
+		return;
+	g_autoptr(GRegex) regex = g_regex_new(DOCUMENT, 0, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	g_regex_match(regex, text, 0, &match);
+	while (g_match_info_matches(match) && strings_count(list->documents) < MAX_DOCUMENTS) {
+		g_autofree char *path = g_match_info_fetch(match, 1);
+		strings_add(&list->documents, path);
+		g_match_info_next(match, NULL);
+	}
 }
 
 size_t list_count(const TaskList *list, EntryState state)

@@ -28,7 +28,7 @@ struct ListEntry {
 	GPtrArray *after;    /* the labels or titles of what it depends on */
 	GPtrArray *checks;   /* shell text */
 	GPtrArray *scope;    /* where it may write */
-	GPtrArray *paths;    /* the files that it names, if it may run beside others */
+	GPtrArray *paths;    /* the files that it names, in a format that asks for them */
 	GPtrArray *steps;    /* ListEntry: subtasks that are done with it, in one task */
 	GArray *ticks;       /* Tick */
 	ListEntry *parent;   /* the group that it is in, or the entry of which it is a part; or NULL */
@@ -40,6 +40,7 @@ struct ListEntry {
 	bool has_state;    /* it says itself whether it is done */
 	bool is_open_epic; /* a group that was open, and is worth a warning if nothing is in it */
 	bool is_optional;  /* or blocked: taken, with a warning */
+	bool is_parallel;  /* it may run beside others that name other files */
 	bool tests_first;  /* it is to write tests that fail until a later task is done */
 };
 
@@ -59,6 +60,7 @@ typedef struct {
 	char *description;
 	char *branch;       /* the branch that it asks for, or NULL */
 	GString *context;   /* its text outside the tasks: the goal, the constraints */
+	GString *record;    /* what agents write down in it as they work, which may change without changing the list */
 	GStrv documents;    /* the files that it points to, as written; they may not exist */
 	GPtrArray *entries; /* ListEntry, in the file's order */
 	GPtrArray *checks;  /* shell text, for every task */
@@ -77,7 +79,7 @@ ListEntry *entry_add_step(ListEntry *entry, const char *label, const char *title
 void entry_add_tick(ListEntry *entry, Tick tick);
 bool entry_has_unset_tick(const ListEntry *entry);
 
-/* Turns an epic into a group. Its criteria become text, which its entries share. */
+/* Turns an epic into a group. Its criteria become text, which its entries share. A dropped one stays dropped. */
 void entry_make_group(ListEntry *entry);
 
 /* Does nothing if `parent` is NULL, or if the link would close a circle or nest absurdly deep. */
@@ -85,6 +87,9 @@ void entry_set_parent(ListEntry *entry, ListEntry *parent);
 
 /* Whether `entry` is `outer`, or lies in it at any depth. */
 bool entry_is_within(const ListEntry *entry, const ListEntry *outer);
+
+/* Adds the Markdown files that the text names to the list's documents. */
+void list_add_documents(TaskList *list, const char *text);
 
 size_t list_count(const TaskList *list, EntryState state);
 void list_remark(TaskList *list, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -122,6 +122,9 @@ static bool read_member(YamlReader *reader, json_t *object, Notation notation, i
 	if (has_place) {
 		place.start = byte_offset(reader, reader->event.start_mark);
 		place.end = byte_offset(reader, reader->event.end_mark);
+		char first = reader->text[place.start];
+		if (place.end > place.start && (first == '"' || first == '\''))
+			place.quote = first;
 		document_set_place(reader->document, object, key, place);
 	}
 	return true;

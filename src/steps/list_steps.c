@@ -14,9 +14,11 @@
 
 static bool is_work_of(const State *state, const Task *task, const char *path)
 {
-	if (path_is_reserved(path) || list_holds_path(state->contract, path) ||
-	    path_within_any(path, state->adopted_lately))
+	if (path_is_reserved(path) || path_within_any(path, state->adopted_lately))
 		return false;
+	/* Ticks stay. An edit that the attempt left is a violation, and would block every later task too. */
+	if (list_holds_path(state->contract, path))
+		return state->list_is_disputed;
 	return state_count_tasks(state, TASK_ACTIVE) == 0 || path_within_any(path, task->scope);
 }
 
@@ -72,23 +74,55 @@ static void set_aside(Goal *goal, const Task *task)
 	list_task_set_aside(&goal->transition, task, shown, NULL);
 }
 
-static bool write_tick(const Goal *goal, const Task *task, GError **error)
+static TaskList *read_list(const Goal *goal, GError **error)
 {
-	g_autoptr(TaskList) list = list_file_read(goal->state->contract, goal->root, error);
+	TaskList *list = list_file_read(goal->state->contract, goal->root, error);
+	if (list)
+		list_identify(list, "", NULL);
+	return list;
+}
+
+/* The list is read anew for each entry, since a tick may move the text after it. */
+static bool write_tick(const Goal *goal, const char *digest, bool done, GError **error)
+{
+	g_autoptr(TaskList) list = read_list(goal, error);
 	if (!list)
 		return false;
-	list_identify(list, "", NULL);
-	bool is_verified = state_task(goal->state, task)->status == TASK_VERIFIED;
 	EACH (const ListEntry, entry, list->entries)
-		if (text_equal(entry->digest, task->entry))
-			return list_write_ticks(list, entry, is_verified, error);
+		if (text_equal(entry->digest, digest))
+			return list_write_ticks(list, entry, done, error);
 	return fail(error, EXIT_REFUSED, "no-tick", "its entry has been changed or removed");
+}
+
+/* Makes up for ticks that were undone, or that earlier goals of the same command did not write. */
+static void tick_all_verified(Goal *goal)
+{
+	const Contract *contract = goal->state->contract;
+	g_autoptr(GHashTable) verified = g_hash_table_new(g_str_hash, g_str_equal);
+	EACH_STRING (digest, contract->list.verified)
+		g_hash_table_add(verified, (char *)digest);
+	EACH (const Task, task, contract->tasks)
+		if (task->entry && state_task(goal->state, task)->status == TASK_VERIFIED)
+			g_hash_table_add(verified, task->entry);
+	g_autoptr(TaskList) list = read_list(goal, NULL);
+	const GPtrArray *entries = list ? list->entries : NULL;
+	EACH (const ListEntry, entry, entries) {
+		if (entry->state != ENTRY_OPEN || !g_hash_table_contains(verified, entry->digest))
+			continue;
+		g_autoptr(GError) fault = NULL;
+		if (!write_tick(goal, entry->digest, true, &fault)) {
+			goal_say(goal, "warning: %s is not updated: %s", contract->list.path, fault->message);
+			return;
+		}
+	}
 }
 
 static void mark_done(Goal *goal, const Task *task)
 {
 	g_autoptr(GError) fault = NULL;
-	if (!write_tick(goal, task, &fault))
+	if (write_tick(goal, task->entry, state_task(goal->state, task)->status == TASK_VERIFIED, &fault))
+		tick_all_verified(goal);
+	else
 		goal_say(goal, "warning: %s is not updated for task %s: %s", goal->state->contract->list.path, task->id,
 		         fault->message);
 	list_task_marked(&goal->transition, task, fault ? fault->message : NULL);
@@ -100,7 +134,11 @@ bool list_step_take(Goal *goal, const Step *step, GError **error)
 		set_aside(goal, step->task);
 	else
 		mark_done(goal, step->task);
-	return goal_look(goal, TREE_CACHED, error);
+	if (!goal_look(goal, TREE_CACHED, error))
+		return false;
+	if (goal->state->list_is_disputed)
+		list_note_attempt(&goal->transition);
+	return true;
 }
 
 bool list_steps_take_due(Goal *goal, GError **error)
@@ -130,6 +168,8 @@ bool list_steps_amend(Goal *goal, const Contract *contract, const char *reason, 
 bool list_steps_follow(Goal *goal, const Request *request, GError **error)
 {
 	const State *state = goal->state;
+	if (state_is_over_for_good(state) && request_marks_done(request) && !state->contract->list.mark_done)
+		goal_say(goal, "warning: nothing is ticked now. --mark-done ticks these tasks with the next new one.");
 	if (!request_list_differs(request, state->contract) || state_is_over_for_good(state))
 		return true;
 	if (!goal_begin(goal, error) || !goal_require_no_runner(goal, "run", error))

@@ -87,9 +87,81 @@ class Markdown(Lists):
             ("Vaihe 1", "Vaihe 2"),
             ("🚀 Phase A", "🚀 Phase B"),
             ("3.1 Stage I", "3.2 Stage II"),
+            ("Première étape", "Deuxième étape"),
+            ("День 1", "День 2"),
         ]:
             goal = self.design(f"# Pond\n## Context\nWet.\n## {one}: Dig\nDeep.\n## {two}: Fill\nSlowly.\n").json
             self.assertEqual(titles(goal), [f"{one}: Dig", f"{two}: Fill"])
+
+    def test_closing_checkboxes_do_not_replace_steps_however_those_are_numbered(self):
+        for text in [
+            "## 1. fázis: Dig\nDeep.\n## 2. fázis: Fill\nSlowly.\n## Ellenőrzés\n",
+            "## 一、Dig\nDeep.\n## 二、Fill\nSlowly.\n## 验收\n",
+            "## I. Dig\nDeep.\n## II. Fill\nSlowly.\n## Verification\n",
+            "## Steps\n1. Dig\n2. Fill\n## Testing checklist\n",
+            "## Phase 1: Dig\nDeep.\n### Tests\n- [ ] Dry\n## Phase 2: Fill\nSlowly.\n### Abnahmekriterien\n",
+            "## Looks\n### Screen 1\nBlue.\n### Screen 2\nGreen.\n## Steps\n1. Dig\n2. Fill\n## Done when\n",
+        ]:
+            self.assertRegex("|".join(titles(self.design(text + "- [ ] Wet\n").json)), r"^[^|]*Dig\|[^|]*Fill$", text)
+
+    def test_where_the_headings_may_be_the_work_the_other_reading_is_named(self):
+        for text, words in [
+            ("## Dig\nDeep.\n## Fill\nSlowly.\n## At last\n- [ ] Wet\n", "warning: tasks.md:5: "),
+            ("## Phase 1\n- [ ] Dig\n## Phase 2\n- [ ] Fill\n", "Each checkbox is a task"),
+        ]:
+            self.assertRegex(self.design(text).err, words + ".*--from-format phases")
+        self.assertNotIn("phases", self.design("## Why\nFrogs.\n## How\nClay.\n## Tasks\n- [ ] Dig\n").err)
+
+    def test_a_phase_that_holds_no_task_is_named(self):
+        for first in "- [ ] T001 Dig\n", "### Task 1: Dig\n":
+            text = f"## Phase 1\n{first}## Phase 2\nFill it.\n## Phase 3 (done)\nDrawn.\n"
+            self.assertRegex(self.design(text).err, r"tasks.md:3: numbered sections that hold no task.*\(1\)")
+
+    def test_spec_kit_ids_may_stand_on_headings_or_bullets(self):
+        self.write("spec.md", "For frogs.\n")
+        for mark in "###", "-":
+            tasks = ["T001 [P] Cover depth in tests/test_a.py", "T002 [P] Dig in src/b.py", "T003 Fill"]
+            text = "".join(f"{mark} {task}\n" for task in tasks) + "## Dependencies\n- T001 comes first\n"
+            goal = self.design(text).json
+            self.assertEqual((titles(goal), needs(goal)), (tasks, {"t003": ["t001", "t002"]}))
+            self.assertEqual([task.get("tests_first") for task in goal["tasks"]], [True, None, None])
+            self.assertIn("For frogs", goal["list"]["context"])
+
+    def test_a_box_with_no_id_in_a_row_of_spec_kit_tasks_is_one_too(self):
+        text = "- [ ] T001 Dig\n- [ ] Line\n- [ ] T002 Fill\n- [x] T003 Draw\n\nThen see that:\n- [ ] It is wet\n"
+        self.assertEqual(titles(self.design(text).json), ["T001 Dig", "Line", "T002 Fill"])
+
+    def test_task_headings_heed_a_list_of_progress_a_status_and_a_blocking_section(self):
+        text = (
+            "## Progress\n- [x] Task 1: Draw\n- [ ] Task 2: Dig\n## Ground (blocking)\n### Task 1: Draw\n"
+            "### Task 2: Dig\n## Life\n### Task B: Fish\n### Task 4: Heron\n**Status:** Cancelled - too greedy\n"
+        )
+        goal = self.design(text).json
+        self.assertEqual((ids(goal), needs(goal)), (["task-2", "b"], {"b": ["task-2"]}))
+
+    def test_a_file_that_was_saved_inside_a_fence_is_read(self):
+        self.assertEqual(titles(self.design("````markdown\n# Pond\n- [ ] Dig\n````\n").json), ["Dig"])
+
+    def test_the_documents_of_a_plan_come_however_its_tasks_are_written(self):
+        self.write("change/proposal.md", "The frogs need it.\n")
+        self.write("docs/pond.md", "Use clay.\n")
+        for name, text, words in [
+            ("change/tasks.md", "## Task 1: Dig\n", "frogs need it"),
+            ("plan.md", "Read @docs/pond.md first.\n## Task 1: Dig\n", "Use clay"),
+            ("prd.json", '{"spec": "docs/pond.md", "tasks": [{"title": "Dig"}]}', "Use clay"),
+        ]:
+            self.assertIn(words, self.design(text, name=name).json["list"]["context"])
+
+    def test_a_numbered_box_is_work_under_any_heading(self):
+        text = "## 1. Earth\n- [ ] 1.1 Dig\n## 2. Smoke tests\n- [ ] 2.1 Try the pump\n"
+        self.assertEqual(ids(self.design(text).json), ["task-1-1", "task-2-1"])
+
+    def test_a_title_that_only_speaks_of_cancelling_is_a_task(self):
+        kept = ["Add the state CANCELLED", "Show states (cancelled, shipped)", "Count (KEPT/DEFERRED)"]
+        dropped = ["Roof it - DEFERRED", "**CANCELLED**: Drain", "（暂缓）Lake", "Reeds (adiado)"]
+        result = self.design("".join(f"- [ ] {title}\n" for title in kept + dropped))
+        self.assertEqual(titles(result.json), kept)
+        self.assertRegex(result.err, r"tasks.md:4: entries whose titles .*\(4\)")
 
     def test_numbers_alone_are_phases_only_under_a_heading_of_steps_or_on_request(self):
         for text in "## Steps\n### 1. Dig\n### 2. Fill\n", "## Steps\n1. Dig\n   Deep.\n2. Fill\n## Risks\n1. Rain\n":
@@ -126,7 +198,8 @@ class Markdown(Lists):
 
     def test_a_bmad_story_has_its_outer_boxes_with_the_criteria_that_they_name(self):
         text = (
-            "# Story 1.2: Fountain\n\nStatus: @\n\n## Acceptance Criteria\n\n1. It spouts.\n2. It stops\n   at dusk.\n\n"
+            "# Story 1.2: Fountain\n\nStatus: @\n\n## Acceptance Criteria\n\n"
+            "1. It spouts.\n2. It stops\n   at dusk.\n\n"
             "## Tasks / Subtasks\n\n- [ ] Task 1: Pump (AC: #1)\n  - [ ] Do not move the liner\n"
             "- [ ] Task 2: Timer (AC: 1-2)\n\n## Dev Notes\n\nUse 12 volts.\n"
         )
@@ -253,9 +326,40 @@ class Trackers(Lists):
             lines = [f"sep={mark}", "Backlog", "", *(mark.join(row) + f"{mark}\r\n{mark * 5}" for row in rows)]
             self.assertEqual(self.design("\ufeff" + "\r\n".join(lines), name="a.csv").json["tasks"], clean)
 
+    def test_a_table_may_be_in_another_language(self):
+        text = "Resumen;Estado\nMedir;Finalizada\nCavar;En curso\nVaciar;Cancelado\nDibujar;完了\n"
+        result = self.design(text, name="a.csv")
+        self.assertEqual(titles(result.json), ["Cavar"])
+        self.assertIn("2 left out as done, 1 as cancelled", result.err)
+
+    def test_an_export_says_in_other_columns_what_is_closed_grouped_and_blocked(self):
+        linear = (
+            "ID,Title,Status,Labels,Completed,Canceled,Parent issue\nE-1,Survey,Live,,2026-01-02,,\n"
+            'E-2,Drain,Nope,,,2026-01-02,\nE-3,Pond,Todo,"garden, Epic",,,\nE-4,Dig,Todo,,,,E-3\n'
+        )
+        self.assertEqual(titles(self.design(linear, name="a.csv").json), ["Dig"])
+        jira = (
+            "Summary,Issue key,Inward issue link (Blocks),Outward issue link (Blocks),Outward issue link (Blocks)\n"
+            "Fill,P-1,P-3,,\nPlant,P-2,,,\nDig,P-3,,P-1,P-2\n"
+        )
+        self.assertEqual(needs(self.design(jira, name="a.csv").json), {"p-1": ["p-3"], "p-2": ["p-3"]})
+
+    def test_the_parts_of_a_cancelled_epic_are_left_out_with_it(self):
+        text = (
+            "Key,Summary,Type,Status,Parent\nP-1,Lake,Epic,Deferred,\nP-2,Flood,Task,To Do,P-1\nP-3,Dig,Task,To Do,\n"
+        )
+        result = self.design(text, name="a.csv")
+        self.assertEqual(titles(result.json), ["Dig"])
+        self.assertIn("left out with them (1)", result.err)
+
+    def test_an_unquoted_comma_before_a_space_is_text_and_its_line_is_named(self):
+        result = self.design("Title,Description,Status\nDig, then line,Deep, and round,Todo\n", name="a.csv")
+        self.assertEqual(result.json["tasks"][0]["deliverable"], "Dig, then line\n\nDeep, and round")
+        self.assertIn("warning: a.csv:2: ", result.err)
+
     def test_a_broken_table_is_refused_with_its_line_and_an_unknown_status_is_named(self):
         for text, cause in [
-            ("Title,Description,Status\nDig,Deep, and round,Todo\n", "a.csv:2: this row has 4 cells"),
+            ("Title,Description,Status\nDig,Deep,round,Todo\n", "a.csv:2: this row has 4 cells"),
             ('Title,Status\nDig,Todo\n"Fill,Todo\n', "a.csv:3: a quote"),
             ("Title,Status\n,Todo\n", "a.csv:2: this row has no title"),
             ("What,Status\nDig,Todo\n", "no column is named Summary or Title"),

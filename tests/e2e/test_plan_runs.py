@@ -104,6 +104,17 @@ class TestsFirst(Plans):
         self.assertIn("broke older ones", result.text)
         self.assertEqual(set(self.worker.tasks), {"t001"})
 
+    def test_nor_may_one_in_the_file_that_gets_the_new_tests(self):
+        more = "\nclass U(unittest.TestCase):\n    def test_red(self): self.fail()\n    def test_green(self): pass\n"
+        extend = f"printf %s {shlex.quote(more)} >> tests/test_calc.py"
+        first = f"{extend}; sed -i 's/a + b/a - b/' src/calc.py"
+        second = "sed -i 's/a - b/b + a/' src/calc.py"
+        self.attempt(
+            t001=f"if [ $N = 1 ]; then {first}; else {second}; fi", t003="sed -i 's/self.fail()/1/' tests/test_calc.py"
+        )
+        self.assertEqual(self.worker.tasks, ["t001", "t001", "t002", "t003"])
+        self.assertRegex(self.worker.prompt(2), "broke older ones: [^,\n]*test_sum")
+
     def test_a_later_task_may_add_no_failure(self):
         self.attempt(t002="sed -i 's/a + b/a - b/' src/calc.py", code=11)
         self.assertEqual(self.statuses(), {"t001": "verified", "t002": "blocked", "t003": "pending"})
@@ -132,6 +143,12 @@ class Blocked(Plans):
         self.git("apply", patch)
         self.assertEqual((self.read("src/new.txt"), (self.project / "src/one.txt").exists()), ("new\n", False))
         self.assert_sound()
+
+    def test_its_edit_of_the_list_goes_into_the_patch_too(self):
+        self.begin(TWO)
+        self.go(self.agent(by_task(one="echo Never mind. >> plan.md")), code=11)
+        self.assertEqual((self.statuses(), self.read("plan.md")), ({"one": "blocked", "two": "verified"}, TWO))
+        self.assertIn("Never mind", self.read(self.status("tasks")[0]["patch"]))
 
     def test_what_a_person_adopted_meanwhile_stays_and_the_next_worker_is_told_of_the_patch(self):
         self.begin(TWO)
@@ -174,6 +191,22 @@ class Ticks(Plans):
             self.assertEqual(self.status("violations"), ["plan.md"])
             self.assertIn("an agent may have edited it", self.go(agent, code=1).err)
 
+    def test_an_agent_may_fill_in_the_record_of_a_bmad_story(self):
+        self.begin(
+            "# Story 1.1: Pond\nStatus: ready-for-dev\n## Tasks\n- [ ] Dig\n## Dev Agent Record\n### File List\n"
+        )
+        self.go(self.agent(f"{WORK}; {TICK}; sed -i s/ready-for-dev/review/ plan.md; echo - src/dig.txt >> plan.md"))
+        self.assertEqual(self.status("violations"), [])
+
+    def test_mark_done_also_ticks_what_was_verified_without_it(self):
+        self.begin(TWO)
+        agent = self.agent(WORK)
+        self.go(agent)
+        self.assertIn("nothing is ticked now", self.go(agent, "--mark-done").text)
+        self.write("plan.md", TWO + "- [ ] Three\n")
+        self.go(agent, "--mark-done")
+        self.assertEqual((self.read("plan.md").count("[x]"), agent.calls), (3, 3))
+
     def test_workers_side_by_side_may_each_tick(self):
         self.begin("- [ ] T001 [P] Make src/t001.txt\n- [ ] T002 [P] Make src/t002.txt\n")
         meet = 'touch "$OUT/$RAPHAEL_TASK"; until [ -e "$OUT/t001" -a -e "$OUT/t002" ]; do sleep 0.05; done'
@@ -187,6 +220,13 @@ class Ticks(Plans):
             "b.md": ("## Task 1: A\n- [x] s\n- [@] t\n## Task 2: Two\n- [ ] u\n", " ", "x"),
             "c.md": ("## @Phase 1: A\nDig.\n## Phase 2: Two\nFill.\n", "", "[x] "),
             "d.md": ("## Stage 1: A\n**Status**: @\n## Stage 2: Two\n", "Not Started", "Done"),
+            "e.md": ("@**Phase 1: A**\nDig.\n\n**Phase 2: Two**\nFill.\n", "", "[x] "),
+            "f.md": ("## Steps\n### 1. @Phase: A\nDig.\n### 2. Phase: Two\nFill.\n", "", "[x] "),
+            "c.yaml": (
+                "- {title: Z, status: completed}\n- {title: A, status: '@'}\n- title: Two\n",
+                "new",
+                "completed",
+            ),
             "a.json": (
                 '[ {"title":"é😀\\"", "n":[{}],"passes" :@},\r\n\t{"title":"Two","passes":false}]',
                 "false",
@@ -239,6 +279,16 @@ class Living(Plans):
         self.assertEqual(agent.tasks[2:], ["task-1-2", "two", "four"])
         self.go(agent, "--fresh")
         self.assertEqual(agent.calls, 9)
+
+    def test_a_task_that_is_added_before_the_closing_words_changes_no_other(self):
+        text = "## Phase 1\n\n- [ ] T001 Dig\n- [ ] T002 Line\n@\n**Checkpoint**: It holds water.\n"
+        self.begin(text.replace("@", ""))
+        agent = self.agent(WORK)
+        self.go(agent)
+        self.write("plan.md", text.replace("@", "- [ ] T003 Fill\n"))
+        self.go(agent)
+        self.assertEqual(agent.tasks, ["t001", "t002", "t003"])
+        self.assertIn("It holds water", agent.prompt(3))
 
     def test_a_blocked_goal_follows_its_list_and_a_changed_task_drops_its_findings(self):
         self.begin(TWO + "- [ ] Three\n")
