@@ -68,12 +68,15 @@ GString *file_read_bytes(const char *path, size_t max_bytes, GError **error)
 	return g_steal_pointer(&content);
 }
 
+static GString *drop_bom(GString *text)
+{
+	return g_string_erase(text, 0, text_skip_bom(text->str, text->len) - text->str);
+}
+
 GString *file_read_input(const char *path, size_t max_bytes, GError **error)
 {
 	GString *text = file_read_bytes(path, max_bytes, error);
-	if (text)
-		g_string_erase(text, 0, text_skip_bom(text->str, text->len) - text->str);
-	return text;
+	return text ? drop_bom(text) : NULL;
 }
 
 char *file_read_text_at(int folder_fd, const char *name, int flags)
@@ -85,7 +88,7 @@ char *file_read_text_at(int folder_fd, const char *name, int flags)
 		if (fd < 0 || !fd_read_all(fd, text, MAX_TEXT_MIB * MIB))
 			g_string_truncate(text, 0);
 	}
-	return g_string_free(text, false);
+	return g_string_free(drop_bom(text), false);
 }
 
 bool file_write(const char *path, const void *data, size_t size, GError **error)

@@ -21,7 +21,7 @@ GString *file_read_bytes(const char *path, size_t max_bytes, GError **error);
 /* The same for a text file: without its BOM. */
 GString *file_read_input(const char *path, size_t max_bytes, GError **error);
 
-/* A small text file, empty if it is missing or not a regular file. `flags` are added to open()'s. */
+/* A small text file without its BOM; empty if it is missing or not a regular file. `flags` are added to open()'s. */
 char *file_read_text_at(int folder_fd, const char *name, int flags);
 
 /* Creates or overwrites, with no sync: for files whose loss in a crash does no harm. */

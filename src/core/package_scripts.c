@@ -151,7 +151,7 @@ static void append_side(GString *diff, char mark, json_t *package, GHashTable *r
 
 static json_t *read_package(const char *text)
 {
-	json_auto_t *package = json_loads(text_skip_bom(text, strlen(text)), 0, NULL);
+	json_auto_t *package = json_parse_foreign(text, strlen(text), 0, NULL);
 	return json_is_object(package) ? json_incref(package) : NULL;
 }
 

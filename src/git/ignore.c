@@ -50,7 +50,7 @@ IgnoreFile *ignore_file_new(const IgnoreFile *outer, const char *folder, char *t
 		.globs = g_array_new(false, false, sizeof(Glob)),
 		.key = key_mix_text(key_mix_text(ignore_file_key(outer), folder), text),
 	};
-	char *rest = (char *)text_skip_bom(text, strlen(text));
+	char *rest = text;
 	for (char *line = NULL; (line = strsep(&rest, "\n"));) {
 		trim(line);
 		if (!*line || *line == '#')
