@@ -182,7 +182,7 @@ class Prompts(Case):
         self.assertIn("# Earlier attempts", second)
 
     def test_a_prompt_stays_bounded_and_shows_the_failure_in_a_long_log(self):
-        noise = "yes 'all is well here' | head -c 300000"
+        noise = f"yes '{'all is well here ' * 10}' | head -c 300000"
         self.commit({"noisy.sh": f"{noise}; echo; echo 'FAIL the needle'; {noise}; {CHECK}\n"})
         notes = 'for i in $(seq 20); do raphael note "$i $(yes word | head -c 3000)"; done'
         agent = self.agent(f"if [ $N = 1 ]; then {notes}; {noise}; else {FIX}; fi")

@@ -23,7 +23,9 @@ JOB = {"start_new_session": False, "preexec_fn": as_a_shells_job}
 class Suspending(Case):
     def suspend(self, job, *pids):
         os.killpg(job.child.pid, signal.SIGTSTP)
-        self.until(lambda: {process_state(pid) for pid in (job.child.pid, *pids)} == {"T"}, job)
+        self.until(lambda: process_state(job.child.pid) == "T", job)
+        # A shell whose child was stopped between vfork and exec waits for it, in state D.
+        self.until(lambda: all(process_state(pid) in "TD" for pid in pids), job)
 
     def go_on(self, job):
         (self.out / "go").touch()
