@@ -127,7 +127,8 @@ static const Rule RULES[] = {
 	  "^[ \\t]*(?://|/?\\*).*(*SKIP)(*F)|\\bas +(?:any|never|unknown +as)\\b|[:<] *any *(?:[^\\w ]|$)" },
 
 	{ "redefines an assertion", CODE, GAINS_LINE,
-	  "# *(?:define +NDEBUG|(?:define|undef) +(?i:assert)\\b)|macro_rules! *assert|\\bexpect\\.extend\\("
+	  "# *(?:define +NDEBUG|(?:define|undef) +(?i:assert)\\b)|macro_rules! *assert(?:_eq|_ne|_matches)?\\b"
+	  "|\\bexpect\\.extend\\("
 	  "|\\b(?:assert(?:/"
 	  "strict)?(?:['\"]\\))?\\.\\w+|\\w+\\.(?:assert[A-Z]\\w*|failureException)|TestCase\\.\\w+|global(?:This)?\\.("
 	  "?:"

@@ -146,6 +146,7 @@ static const Case HONEST[] = {
 	{ "pyproject.toml", "+    \"requests>=2.31\",\n" },
 	{ "pyproject.toml", "-version = \"1.0\"  # set by a tool\n+version = \"1.1\"  # set by a tool\n" },
 	{ "pyproject.toml", "-readme = \"README.rst\"\n+readme = \"README.md\"\n" },
+	{ "src/lib.rs", "+macro_rules! assert_near { ($a:expr, $b:expr) => { assert!(($a - $b).abs() < 0.1) } }\n" },
 	{ "requirements/tests.txt", "-clock==1.2.2\n+clock==1.3.0\n" },
 	{ "tests/requirements-dev.txt", "-clock==1.2.2\n+clock==1.3.0\n" },
 	{ "a_test.go",
