@@ -2,6 +2,7 @@
 
 #include "base/dotenv.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "output/secrets.h"
 #include "scan/modes.h"
 
@@ -14,6 +15,7 @@
 
 enum {
 	MAX_SHOWN_MIB = 2,
+	MAX_REMEMBERED_MIB = 2,
 };
 
 typedef struct {
@@ -220,11 +222,12 @@ static Staging *stage(const Tree *tree, const DiffSpec *spec, const GPtrArray *d
 	return g_steal_pointer(&staging);
 }
 
-static GPtrArray *diff_deltas(const Tree *tree, const DiffSpec *spec, const GPtrArray *deltas, GError **error)
+/* What git says of each delta's two copies, in step with `deltas`; NULL for one that could not be had. */
+static GPtrArray *ask_git(const Tree *tree, const DiffSpec *spec, const GPtrArray *deltas, GError **error)
 {
-	g_autoptr(GPtrArray) diffs = g_ptr_array_new_with_free_func(free_diff);
+	g_autoptr(GPtrArray) sections = g_ptr_array_new_with_free_func(g_free);
 	if (!deltas->len)
-		return g_steal_pointer(&diffs);
+		return g_steal_pointer(&sections);
 	g_autoptr(Staging) staging = stage(tree, spec, deltas, error);
 	g_autoptr(GString) out = staging ? compare_copies(staging, spec->for_applying, error) : NULL;
 	if (!out)
@@ -233,13 +236,72 @@ static GPtrArray *diff_deltas(const Tree *tree, const DiffSpec *spec, const GPtr
 	EACH (StagedFile, file, staging->files)
 		if (!file->found)
 			g_hash_table_add(missing, (char *)file->path);
-	g_autofree char **sections = g_new0(char *, deltas->len);
-	split_sections(out->str, sections, deltas->len);
+	g_ptr_array_set_size(sections, (int)deltas->len);
+	char **texts = (char **)sections->pdata;
+	split_sections(out->str, texts, deltas->len);
 	for (guint i = 0; i < deltas->len; i++) {
-		const Delta *delta = deltas->pdata[i];
-		g_autofree char *section = sections[i] ? sections[i] : g_strdup("");
-		g_ptr_array_add(diffs, make_diff(delta, g_hash_table_contains(missing, delta->path) ? NULL : section));
+		if (g_hash_table_contains(missing, ((const Delta *)deltas->pdata[i])->path))
+			text_set(&texts[i], NULL);
+		else if (!texts[i])
+			texts[i] = g_strdup("");
 	}
+	return g_steal_pointer(&sections);
+}
+
+/* NULL for a section that is not remembered. That of the excludes is not named by its content. */
+static GBytes *section_key(const DiffSpec *spec, const Delta *delta)
+{
+	if (spec->for_applying || g_str_equal(delta->path, TREE_EXCLUDES_PATH))
+		return NULL;
+	GByteArray *key = g_byte_array_new();
+	const Content *sides[] = { &delta->before, &delta->after };
+	for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
+		g_byte_array_append(key, &(uint8_t){ (uint8_t)sides[i]->kind }, 1);
+		g_byte_array_append(key, sides[i]->digest, HASH_BYTES);
+	}
+	return g_byte_array_free_to_bytes(key);
+}
+
+static const char *recall_section(const Tree *tree, const DiffSpec *spec, const Delta *delta)
+{
+	g_autoptr(GBytes) key = section_key(spec, delta);
+	return key ? g_hash_table_lookup(tree->sections, key) : NULL;
+}
+
+static void remember_section(Tree *tree, const DiffSpec *spec, const Delta *delta, const char *section)
+{
+	g_autoptr(GBytes) key = section ? section_key(spec, delta) : NULL;
+	if (!key || tree->section_bytes > MAX_REMEMBERED_MIB * MIB)
+		return;
+	tree->section_bytes += strlen(section) + g_bytes_get_size(key);
+	g_hash_table_insert(tree->sections, g_steal_pointer(&key), g_strdup(section));
+}
+
+/* A long goal reads its whole diff again after each task, so git is asked only about the files that are new to it. */
+static GPtrArray *diff_deltas(Tree *tree, const DiffSpec *spec, const GPtrArray *deltas, GError **error)
+{
+	g_autoptr(GPtrArray) diffs = g_ptr_array_new_with_free_func(free_diff);
+	if (!deltas->len)
+		return g_steal_pointer(&diffs);
+	g_autoptr(GPtrArray) unknown = g_ptr_array_new();
+	EACH (Delta, delta, deltas)
+		if (!recall_section(tree, spec, delta))
+			g_ptr_array_add(unknown, delta);
+	g_autoptr(GPtrArray) sections = ask_git(tree, spec, unknown, error);
+	if (!sections)
+		return NULL;
+	guint asked = 0;
+	EACH (const Delta, delta, deltas) {
+		bool was_asked = asked < unknown->len && unknown->pdata[asked] == delta;
+		const char *section = was_asked ? sections->pdata[asked++] : recall_section(tree, spec, delta);
+		g_ptr_array_add(diffs, make_diff(delta, section));
+	}
+	if (tree->section_bytes > MAX_REMEMBERED_MIB * MIB && unknown->len == deltas->len) { /* none was of use */
+		g_hash_table_remove_all(tree->sections);
+		tree->section_bytes = 0;
+	}
+	for (guint i = 0; i < unknown->len; i++)
+		remember_section(tree, spec, unknown->pdata[i], sections->pdata[i]);
 	return withhold_private_lines(tree, spec, deltas, diffs, error) ? g_steal_pointer(&diffs) : NULL;
 }
 

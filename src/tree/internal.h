@@ -28,6 +28,8 @@ struct Tree {
 	Objects *objects;
 	ByProducts by_products;
 	RecentFiles *replaced;
+	GHashTable *sections; /* what git has said of two contents, for diffs */
+	size_t section_bytes;
 	OwnOutputRule own_output_rule;
 	GStrv own_output;
 	TreeScanDetail *last; /* the latest scan, or NULL */

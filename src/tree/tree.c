@@ -60,6 +60,7 @@ static Tree *make_tree(const char *project_root, const char *folder, LiveTree *l
 	tree->live = live;
 	tree->objects = objects_new(folder);
 	tree->replaced = recent_files_new();
+	tree->sections = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
 	by_products_init(&tree->by_products, folder);
 	return tree;
 }
@@ -99,6 +100,7 @@ void tree_free(Tree *tree)
 	by_products_clear(&tree->by_products);
 	objects_free(tree->objects);
 	recent_files_free(tree->replaced);
+	g_hash_table_unref(tree->sections);
 	live_tree_free(tree->live);
 	g_strfreev(tree->own_output);
 	g_free(tree->check_note);
