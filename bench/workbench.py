@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-PROGRAMS = ["bash", "false", "find", "git", "head", "node", "sh", "sleep", "true", "yes"]
+PROGRAMS = ["bash", "false", "find", "git", "head", "node", "sh", "sleep", "test", "true", "yes"]
 PATIENCE_SECONDS = 20
 
 

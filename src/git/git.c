@@ -87,6 +87,10 @@ GString *git_run(const GitCall *call, const char *const *args, GError **error)
 		strings_add(&argv, "-c");
 		strings_add(&argv, "core.hooksPath=/dev/null");
 	}
+	if (call->setting) {
+		strings_add(&argv, "-c");
+		strings_add(&argv, call->setting);
+	}
 	EACH_STRING (arg, args)
 		strings_add(&argv, arg);
 	g_auto(GStrv) env = environment(call);

@@ -14,6 +14,7 @@ typedef struct {
 	int64_t timeout_ms;                                       /* 0: none */
 	void (*sink)(const char *bytes, size_t size, void *data); /* gets the output in place of the result */
 	void *data;
+	const char *setting; /* KEY=VALUE, over git's configuration; or NULL */
 } GitCall;
 
 /*

@@ -52,8 +52,8 @@ Tree *checkout_make(const Tree *tree, const char *snapshot, const char *top, GEr
 {
 	const char *root = tree->project_root;
 	g_autofree char *commit = starting_commit(root, error);
-	bool added = commit &&
-	             git_do(&(GitCall){ root }, GIT_ARGS("worktree", "add", "--quiet", "--detach", top, commit), error);
+	GitCall call = { root, .setting = "checkout.workers=0" }; /* one for each core */
+	bool added = commit && git_do(&call, GIT_ARGS("worktree", "add", "--quiet", "--detach", top, commit), error);
 	Tree *copy = added ? mirror(tree, snapshot, top, error) : NULL;
 	if (!copy)
 		checkout_remove(root, top);

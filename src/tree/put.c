@@ -13,10 +13,13 @@
 /* One that a kill leaves is out of the fingerprint, as an editor's file, and the next attempt replaces it. */
 #define TEMPORARY_NAME ".raphael-new.swp"
 
+/* In the goal's folder, which is most often on the project's file system. */
+#define STAGING_FOLDER "staging"
+
 enum {
 	MAX_KEPT_MIB = 64, /* of a file that tree_keep() copies */
 	MAX_NAMED_FILES = 5,
-	MAX_SINGLE_SYNCS = 100, /* beyond this many files, syncing the whole file system is quicker */
+	BULK_FILES = 100, /* beyond this many, syncing the whole file system is quicker than syncing each */
 };
 
 /* Where files are put, and where their modes come from. */
@@ -27,7 +30,9 @@ typedef struct {
 	GHashTable *modes;       /* the snapshot's */
 	RecentFiles *replaced;
 	bool syncs_each;
-	char *sound_parent; /* the folder of the last file that was put: it exists, and no link leads to it */
+	bool is_bulk;         /* to create a file costs most, so old files are linked and new ones are moved */
+	char *sound_parent;   /* the folder of the last file that was put: it exists, and no link leads to it */
+	bool parent_is_plain; /* it hands no group down */
 } Placement;
 
 static void placement_clear(Placement *placement)
@@ -64,6 +69,9 @@ static bool keep(const Placement *placement, const char *path, const struct stat
 	}
 	if (!folder_make(parent, error))
 		return false;
+	bool may_link = placement->is_bulk && S_ISREG(info->st_mode) && info->st_nlink == 1;
+	if (may_link && link(source, target) == 0)
+		return true;
 	bool kept = S_ISDIR(info->st_mode)
 	                    ? rename(source, target) == 0
 	                    : copy_to_new(source, info, target, info->st_mode & 0700, placement->syncs_each);
@@ -184,6 +192,15 @@ static bool make_temporary(const Placement *placement, const StagedFile *file, c
 	return !(mode & file_creation_mask()) || chmod(temporary, mode) == 0;
 }
 
+/* False if it has to be copied: onto another file system, or to get the group that its folder hands down. */
+static bool move_staged(const Placement *placement, const StagedFile *file, const char *target, mode_t mode)
+{
+	mode_t usual = (file->content.kind == KIND_PROGRAM ? 0777 : 0666) & ~file_creation_mask();
+	return placement->is_bulk && placement->parent_is_plain && file->content.kind != KIND_LINK &&
+	       chmod(file->target, mode ? mode : usual) == 0 && utimensat(AT_FDCWD, file->target, NULL, 0) == 0 &&
+	       rename(file->target, target) == 0;
+}
+
 /* Clears the way to the folder of `path`, and makes what is missing of it. */
 static bool prepare_folder(Placement *placement, const char *path, const char *temporary, GError **error)
 {
@@ -203,6 +220,9 @@ static bool prepare_folder(Placement *placement, const char *path, const char *t
 			return fail_errno(error, "create", absolute);
 	}
 	unlink(temporary);
+	g_autofree char *folder = g_path_get_dirname(temporary);
+	struct stat info;
+	placement->parent_is_plain = stat(folder, &info) == 0 && !(info.st_mode & S_ISGID);
 	text_set(&placement->sound_parent, parent);
 	return true;
 }
@@ -221,8 +241,10 @@ static bool put_file(Placement *placement, const StagedFile *file, GError **erro
 	if (lstat(file->target, &staged) != 0)
 		return fail_errno(error, "read", file->target);
 	recent_files_wait(placement->replaced, target, staged.st_size);
-	if (make_temporary(placement, file, &staged, temporary, choose_mode(placement, file, &old)) &&
-	    rename(temporary, target) == 0)
+	mode_t mode = choose_mode(placement, file, &old);
+	if (move_staged(placement, file, target, mode))
+		return true;
+	if (make_temporary(placement, file, &staged, temporary, mode) && rename(temporary, target) == 0)
 		return !placement->syncs_each || folder_sync(parent, error);
 	error_set_errno(error, "write", target);
 	unlink(temporary);
@@ -275,7 +297,11 @@ bool tree_put(const Tree *tree, const Snapshot *snapshot, const GPtrArray *delta
 {
 	if (!deltas->len)
 		return true;
-	g_autoptr(Staging) staging = staging_new(error);
+	/* Any other work tree can be made again. Not every system can sync a whole file system. */
+	bool is_project = g_str_equal(root, tree->project_root);
+	bool is_bulk = is_project && deltas->len > BULK_FILES && sync_file_system(root);
+	g_autofree char *nearby = g_build_filename(tree->goal_folder, STAGING_FOLDER, NULL);
+	g_autoptr(Staging) staging = is_bulk ? staging_new_at(nearby, error) : staging_new(error);
 	if (!staging)
 		return false;
 	EACH (Delta, delta, deltas)
@@ -283,22 +309,25 @@ bool tree_put(const Tree *tree, const Snapshot *snapshot, const GPtrArray *delta
 			staging_add(staging, 'b', staging->files->len, delta->path, &delta->after);
 	if (!tree_fetch(tree, staging, snapshot, G_MAXINT64, error) || !check_found(staging, error))
 		return false;
-	/* Any other work tree can be made again. Not every system can sync a whole file system. */
-	bool is_project = g_str_equal(root, tree->project_root);
-	bool syncs_together = is_project && deltas->len > MAX_SINGLE_SYNCS && sync_file_system(root);
 	g_auto(Placement) placement = {
 		.root = root,
 		.keep_folder = keep_folder,
 		.source_root = g_str_equal(root, tree->live->root) ? NULL : tree->live->root,
 		.modes = modes_load(tree->objects, &snapshot->modes, error),
 		.replaced = tree->replaced,
-		.syncs_each = is_project && !syncs_together,
+		.syncs_each = is_project && !is_bulk,
+		.is_bulk = is_bulk,
 	};
-	if (!placement.modes || !keep_old_files(&placement, deltas, error))
+	if (!placement.modes)
 		return false;
-	if (syncs_together && keep_folder && !sync_file_system(tree->goal_folder))
+	/* A link has the mode of its file, which a private folder may have hidden. */
+	if (is_bulk && keep_folder && g_mkdir_with_parents(keep_folder, 0700) != 0)
+		return fail_errno(error, "create", keep_folder);
+	if (!keep_old_files(&placement, deltas, error))
+		return false;
+	if (is_bulk && !sync_file_system(tree->goal_folder))
 		return fail_errno(error, "sync", tree->goal_folder);
 	if (!put_all(&placement, deltas, staging, error))
 		return false;
-	return !syncs_together || sync_file_system(root) || fail_errno(error, "sync", root);
+	return !is_bulk || sync_file_system(root) || fail_errno(error, "sync", root);
 }

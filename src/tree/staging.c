@@ -9,15 +9,30 @@ static void free_file(void *file)
 	g_free(file);
 }
 
-Staging *staging_new(GError **error)
+/* Takes `folder`, which is NULL if it could not be made. */
+static Staging *furnish(char *folder, GError **error)
 {
 	g_autoptr(Staging) staging = g_new(Staging, 1);
-	*staging = (Staging){ g_dir_make_tmp("raphael-XXXXXX", error), g_ptr_array_new_with_free_func(free_file) };
+	*staging = (Staging){ folder, g_ptr_array_new_with_free_func(free_file) };
 	if (!staging->folder)
 		return NULL;
 	g_autofree char *before = g_build_filename(staging->folder, "a", NULL);
 	g_autofree char *after = g_build_filename(staging->folder, "b", NULL);
 	return folder_make(before, error) && folder_make(after, error) ? g_steal_pointer(&staging) : NULL;
+}
+
+Staging *staging_new(GError **error)
+{
+	return furnish(g_dir_make_tmp("raphael-XXXXXX", error), error);
+}
+
+Staging *staging_new_at(const char *folder, GError **error)
+{
+	folder_remove(folder);
+	if (mkdir(folder, 0700) == 0)
+		return furnish(g_strdup(folder), error);
+	error_set_errno(error, "create", folder);
+	return NULL;
 }
 
 void staging_free(Staging *staging)

@@ -9,6 +9,10 @@ typedef struct {
 } Staging;
 
 Staging *staging_new(GError **error);
+
+/* In a folder that no other process uses meanwhile. What a kill has left there is removed. */
+Staging *staging_new_at(const char *folder, GError **error);
+
 void staging_free(Staging *staging);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Staging, staging_free)
 

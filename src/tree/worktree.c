@@ -19,7 +19,7 @@ enum {
 bool worktree_note_start(const char *top, const char *snapshot, GError **error)
 {
 	g_autofree char *path = g_strconcat(top, START_SUFFIX, NULL);
-	return file_replace(path, snapshot, strlen(snapshot), 0666, error);
+	return file_write(path, snapshot, strlen(snapshot), error);
 }
 
 char *worktree_read_start(const char *top)
