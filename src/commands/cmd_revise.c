@@ -4,6 +4,7 @@
 #include "commands/change.h"
 #include "commands/open.h"
 #include "commands/params.h"
+#include "core/best.h"
 #include "core/holds.h"
 #include "goal/actions.h"
 #include "goal/advice.h"
@@ -70,19 +71,19 @@ static json_t *with_paths(json_t *answer, char *const *paths)
 static json_t *restore_best(Goal *goal, GError **error)
 {
 	g_auto(BestRestored) restored = { 0 };
-	if (!goal_require_no_runner(goal, "restore --best", error) || !goal_look(goal, TREE_CACHED, error) ||
-	    !kept_trees_restore_best(goal, &restored, error))
+	/* While a runner's worker has the tree, nothing else writes to it. */
+	bool is_worker = text_equal(g_getenv("RAPHAEL_ROLE"), ROLE_NAMES[ROLE_WORKER]);
+	if ((!is_worker && !goal_require_no_runner(goal, "restore --best", error)) ||
+	    !goal_look(goal, TREE_CACHED, error) || !kept_trees_restore_best(goal, &restored, error))
 		return NULL;
-	int64_t iteration = goal->state->best.iteration;
-	g_autofree char *which =
-	        iteration ? g_strdup_printf("iteration %" G_GINT64_FORMAT, iteration) : g_strdup("the start");
+	g_autofree char *which = best_name(goal->state);
 	g_autofree char *named = strings_summary(restored.restored, SHOWN_PATHS);
 	g_autofree char *left = strings_summary(restored.left, SHOWN_PATHS);
 	g_autoptr(GString) message = g_string_new(NULL);
 	if (*restored.restored)
-		g_string_printf(message, "Put back as the best tree, that of %s, has it: %s.", which, named);
+		g_string_printf(message, "The best tree is %s. Put back: %s.", which, named);
 	else
-		g_string_printf(message, "The best tree is that of %s, and nothing is to be put back.", which);
+		g_string_printf(message, "The best tree is %s, and nothing is to be put back.", which);
 	if (restored.kept_in)
 		g_string_append_printf(message, " What was there is kept in %s.", restored.kept_in);
 	if (*left)
@@ -98,6 +99,12 @@ static json_t *restore_change(Goal *goal, Invocation *invocation, GError **error
 	if (wants_best == (json_array_size(json_object_get(invocation->args, "path")) > 0)) {
 		error_set(error, EXIT_USAGE, wants_best ? "conflicting-options" : "missing-option",
 		          "say what to put back: either a PATH, as the baseline has it, or --best.");
+		return NULL;
+	}
+	if (!text_is_empty(g_getenv("RAPHAEL_WORKTREE"))) {
+		error_set(error, EXIT_REFUSED, "in-worktree",
+		          "you work in a worktree of your own, and `restore` would change the project, which other "
+		          "workers build on. Undo your changes by editing the files.");
 		return NULL;
 	}
 	if (wants_best)

@@ -17,6 +17,7 @@ static void recall_evidence(PredicateState *check, const CheckMemory *memory)
 		return;
 	record_copy(&EVIDENCE_RECORD, &check->evidence, &memory->evidence);
 	check->evidence_seq = memory->evidence_seq;
+	text_set(&check->setback, NULL);
 }
 
 static void note_last_tree(State *state, const Event *event, int64_t iteration, const char *fingerprint)

@@ -167,6 +167,12 @@ void best_discard(Transition *transition, const char *snapshot)
 	     .text = why, .start = state->last_tree.snapshot, .snapshot = snapshot, .predicate = failed);
 }
 
+char *best_name(const State *state)
+{
+	int64_t iteration = state->best.iteration;
+	return iteration ? g_strdup_printf("that of iteration %" PRId64, iteration) : g_strdup("that of the start");
+}
+
 char *best_describe_gain(const State *state)
 {
 	EACH (Predicate, predicate, state->contract->predicates) {

@@ -34,5 +34,8 @@ char *best_why_discarded(const State *state, const Facts *facts);
 /* Takes STEP_DISCARD. `snapshot` is the best tree's, with what a person has had adopted since. */
 void best_discard(Transition *transition, const char *snapshot);
 
+/* "that of iteration 3", or "that of the start". */
+char *best_name(const State *state);
+
 /* "the measure of lint went from 52 to 43 (-17.3%)", for the first check with a metric; NULL if that is not known. */
 char *best_describe_gain(const State *state);

@@ -9,7 +9,8 @@ enum {
 bool rounds_are_optimistic(const State *state)
 {
 	const RunOptions *options = &state->run_options;
-	return state->runner && options->optimistic.value && options->parallel.value > 1;
+	return state->runner && options->optimistic.value && options->parallel.value > 1 &&
+	       state->contract->tasks->len > 1;
 }
 
 bool rounds_are_used(const State *state)

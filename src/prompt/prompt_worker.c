@@ -2,6 +2,7 @@
 
 #include "base/assets.h"
 #include "base/text.h"
+#include "core/best.h"
 #include "core/budget.h"
 #include "core/holds.h"
 #include "core/list_rules.h"
@@ -187,6 +188,19 @@ static void add_setbacks(Parts *parts, const Goal *goal, const Task *task)
 	parts_add(parts, "setbacks", list->str, KIB);
 }
 
+/* `restore` acts on the project's own tree, so a worker in a copy is not told of it. */
+static void add_ways_back(Parts *parts, const Goal *goal)
+{
+	const State *state = goal->state;
+	if (state->runner && (state->run_options.parallel.value > 1 || state->run_options.best_of.value > 1))
+		return;
+	json_set_text(parts->values, "may_restore", "yes");
+	if (!state->best.snapshot || text_equal(state->best.fingerprint, goal->transition.facts.tree.fingerprint))
+		return;
+	g_autofree char *name = best_name(state);
+	json_set_text(parts->values, "best", name);
+}
+
 static char *render(Parts *parts, Goal *goal, const Task *task, int64_t *inbox_seq)
 {
 	const State *state = goal->state;
@@ -202,6 +216,7 @@ static char *render(Parts *parts, Goal *goal, const Task *task, int64_t *inbox_s
 	add_violations(parts, goal);
 	parts_add_task(parts, state->contract, task, MIN(10 * KIB, MAX(parts->room / 2, KIB)));
 	add_reopening(parts, task_state);
+	add_ways_back(parts, goal);
 	if (task_state->signature)
 		add_setbacks(parts, goal, task);
 	parts_add_plan(parts, state->contract, task_state->signature ? 8 * KIB : 3 * KIB);

@@ -117,16 +117,15 @@ static bool check_price(const char *text, GError **error)
 	            text);
 }
 
-static bool check_rounds(const RunnerSetup *setup, GError **error)
+static bool check_rounds(const RunOptions *options, GError **error)
 {
-	const RunOptions *options = &setup->options;
 	if (options->optimistic.value && options->optimistic.origin == ORIGIN_TYPED && !options->parallel.origin)
 		return fail(error, EXIT_USAGE, "missing-option",
 		            "--optimistic needs --parallel. Add it, as in --parallel 4.");
-	if (setup->best_of > MAX_BEST_OF)
+	if (options->best_of.value > MAX_BEST_OF)
 		return fail(error, EXIT_USAGE, "bad-value",
 		            "--best-of is %" PRId64 ", and each attempt is an agent and a worktree. Give %d or fewer.",
-		            setup->best_of, MAX_BEST_OF);
+		            options->best_of.value, MAX_BEST_OF);
 	return true;
 }
 
@@ -139,7 +138,7 @@ RunnerSetup *runner_setup_new(const RunOptions *options, const char *root, GErro
 	setup->idle_timeout_ms = duration_ms(options->idle_seconds.value, DEFAULT_IDLE_SECONDS);
 	setup->parallel = MAX(options->parallel.value, 1);
 	setup->best_of = MAX(options->best_of.value, 1);
-	if (!check_rounds(setup, error))
+	if (!check_rounds(options, error))
 		return NULL;
 	if (!check_price(options->price.value, error) || !find_agents(setup, root, error))
 		return NULL;

@@ -42,7 +42,9 @@ static bool merge(Goal *goal, const Task *task, GError **error)
 		goal_tick(goal);
 		return true;
 	}
-	if (candidate == &round->leader)
+	if (text_equal(before, after))
+		goal_say(goal, "iteration %" PRId64 " (task %s) has nothing to merge", candidate->iteration, task->id);
+	else if (candidate == &round->leader)
 		goal_say(goal, "iteration %" PRId64 " is the best of its round, and is merged", candidate->iteration);
 	else
 		goal_say(goal, "iteration %" PRId64 " (task %s) is merged%s", candidate->iteration, task->id,
@@ -54,8 +56,10 @@ static bool merge(Goal *goal, const Task *task, GError **error)
 static void take_out(Goal *goal)
 {
 	int64_t iteration = goal->state->merge.candidate.iteration;
+	bool is_empty = text_equal(goal->state->merge.before, goal->state->merge.after);
 	g_autofree char *why = rounds_take_out(&goal->transition);
-	goal_say(goal, "iteration %" PRId64 " is taken out: %s", iteration, why);
+	if (!is_empty)
+		goal_say(goal, "iteration %" PRId64 " is taken out: %s", iteration, why);
 }
 
 static bool accept_merge(Goal *goal, GError **error)
