@@ -34,7 +34,7 @@ FULL = contract(
     predicates=[
         predicate("alpha", "make", "test", kind="test", cwd="src", env={"CI": "1"}, timeout_seconds=1, runs=100)
         | {"required_passes": 1, "count_tests": True, "approval_gate": "pay"}
-        | {"metric": {"pattern": "(.)", "direction": "min", "target": 1}}
+        | {"metric": {"pattern": "(.)", "direction": "min", "target": 1, "open_ended": True}}
         | {"results": ["out/*.xml"], "known_failures": ["*_db"], "no_new_failures": True, "hidden": False}
     ],
     limits={f"max_{name}": 1 for name in AMOUNTS} | {"iteration_window": 1, "deadline": "2030-01-31T07:00Z"},

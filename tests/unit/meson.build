@@ -8,6 +8,7 @@ unit_tests = [
   'options',
   'pattern',
   'core_properties',
+  'search_properties',
   'core_rules',
   'capture',
   'spool',
