@@ -269,6 +269,32 @@ static void check_failed_tests_ran(Judgement *judgement)
 		         g_strdup_printf("a test that failed at the baseline is now skipped or gone: %s", named));
 }
 
+static bool is_in_a_package(const char *name, char *const *packages)
+{
+	EACH_STRING (package, packages)
+		if (g_str_has_prefix(name, package) && name[strlen(package)] == '.')
+			return true;
+	return false;
+}
+
+/* A runner may name only the packages that pass. One that is missing is no proof: a pipe may have cut its line. */
+static void check_failed_packages_ran(Judgement *judgement)
+{
+	const OutputReading *reading = judgement->reading;
+	const CheckBaseline *baseline = &judgement->history->baseline;
+	g_auto(GStrv) missing = NULL;
+	if (!reading->packages || reading->passing_tests || !judgement->history->counted ||
+	    !text_equal(baseline->measure.reporter, reading->reporter))
+		return;
+	EACH_STRING (name, baseline->failing.names)
+		if (!is_in_a_package(name, reading->packages))
+			strings_add(&missing, name);
+	g_autofree char *named = strings_summary(missing, SHOWN_NAMES);
+	if (missing)
+		doubt(judgement,
+		      g_strdup_printf("a test failed at the baseline, and its package now reports no test: %s", named));
+}
+
 static void judge(Judgement *judgement, const char *fault)
 {
 	const Predicate *predicate = judgement->predicate;
@@ -296,6 +322,7 @@ static void judge(Judgement *judgement, const char *fault)
 	if (predicate->count_tests) {
 		check_counts(judgement);
 		check_failed_tests_ran(judgement);
+		check_failed_packages_ran(judgement);
 	}
 	check_target(judgement);
 }

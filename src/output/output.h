@@ -44,6 +44,9 @@ typedef struct {
 	GStrv failing_tests;
 	GStrv passing_tests; /* all of them, or NULL: most runners name only the failing ones */
 	GStrv skipped_tests;
+	/* If Go's is the only runner: the packages in which tests ran. A test's name is its package, a dot, and more.
+	 */
+	GStrv packages;
 	/* failing_tests holds every failure and error that the summary counts, and no other tool reported one. */
 	bool names_all_failures;
 	/* Sorted paths that the output ties to a failure: relative to the project or the runner, or a base name. */

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
 	ToolReport reports[TOOL_COUNT];
 	Nesting *nesting;
+	GPtrArray *packages; /* in which tests ran */
 	FailingFiles *files;
 	Clues clues;
 	int64_t failure_lines;
@@ -127,10 +128,12 @@ static void read_line(const Line *line, void *data)
 	if (!tool_runs_tests(line->tool))
 		return;
 	TestList *tests = tests_of(reader, line->tool);
-	if (line->naming == NAME_PACKAGE)
+	if (line->naming == NAME_PACKAGE) {
 		close_package(report, line);
-	else
+		g_ptr_array_add(reader->packages, g_strndup(line->match.name, line->match.name_length));
+	} else {
 		test_list_add_line(tests, line);
+	}
 	/* node:test names a file that did not load in a line of TAP. */
 	if (line->naming == NAME_WITHDRAWN)
 		test_list_add_line(tests_of(reader, TOOL_TAP), line);
@@ -287,7 +290,8 @@ static bool ran_to_its_summary(const OutputReader *reader, ToolId tool)
 static bool add_reports(OutputReading *reading, OutputReader *reader)
 {
 	unsigned of_reporters = 0, of_all = 0;
-	bool any_runner = false, all_finished = !nesting_has_unfinished_run(reader->nesting), names_all_passing = true;
+	int runners = 0;
+	bool all_finished = !nesting_has_unfinished_run(reader->nesting), names_all_passing = true;
 	reading->names_all_failures = true;
 	for (ToolId tool = TOOL_UNKNOWN; tool < TOOL_COUNT; tool++) {
 		ToolReport *report = &reader->reports[tool];
@@ -300,7 +304,7 @@ static bool add_reports(OutputReading *reading, OutputReader *reader)
 			reading->reporter = TOOLS[tool].name;
 		reading->failures += faults_of(report);
 		if (tool_runs_tests(tool)) {
-			any_runner = true;
+			runners++;
 			reading->stopped_early |= (report->meanings & (LINE_STOPS | LINE_WENT_ON)) == LINE_STOPS;
 			all_finished &= ran_to_its_summary(reader, tool);
 			names_all_passing &= add_runner(reading, reader, tool);
@@ -308,7 +312,9 @@ static bool add_reports(OutputReading *reading, OutputReader *reader)
 			reading->names_all_failures = false;
 		}
 	}
-	reading->has_summary = any_runner && all_finished;
+	reading->has_summary = runners > 0 && all_finished;
+	if (runners == 1 && reader->packages->len > 0 && reader->packages->len <= OUTPUT_MAX_NAMES && !was_cut(reader))
+		name_list_add_new(&reading->packages, reader->packages);
 	reading->stopped_early |= reader->reports[TOOL_UNKNOWN].meanings & LINE_STOPS && reading->tests_failed > 0;
 	if (!names_all_passing)
 		g_clear_pointer(&reading->passing_tests, g_strfreev);
@@ -388,7 +394,8 @@ OutputReading output_read(const char *text, size_t size, const char *project_roo
 	g_autoptr(Nesting) nesting = nesting_new(printable);
 	g_autoptr(FailingFiles) files = failing_files_new(project_root);
 	g_autoptr(GHashTable) diagnostics = g_hash_table_new(g_str_hash, g_str_equal);
-	OutputReader reader = { .nesting = nesting, .files = files, .diagnostics = diagnostics };
+	g_autoptr(GPtrArray) packages = g_ptr_array_new_with_free_func(g_free);
+	OutputReader reader = { .nesting = nesting, .packages = packages, .files = files, .diagnostics = diagnostics };
 	reporters_scan(printable, read_line, &reader);
 
 	OutputReading reading = { 0 };
@@ -404,6 +411,7 @@ void output_reading_clear(OutputReading *reading)
 	g_strfreev(reading->failing_tests);
 	g_strfreev(reading->passing_tests);
 	g_strfreev(reading->skipped_tests);
+	g_strfreev(reading->packages);
 	g_strfreev(reading->failing_files);
 	*reading = (OutputReading){ 0 };
 }

@@ -294,6 +294,18 @@ class Doubts(Verdict):
             self.work(FIX, check=self.suite(baseline, "Done."))
             self.assert_doubted("no summary")
 
+    def test_a_go_package_that_failed_has_to_run(self):
+        other = "ok  \tcalc/other\t0.001s"
+        red = f"--- FAIL: TestSum (0.00s)\nFAIL\nFAIL\tcalc\t0.002s\n{other}\nFAIL"
+        for name, line, doubts in (
+            ("mended", "ok  \tcalc\t(cached)", 0),
+            ("filtered", "ok  \tcalc\t0.002s [no tests to run]", 1),
+            ("gone", "", 1),
+        ):
+            self.new_project(name)
+            self.work(FIX, check=self.suite(red, f"{line}\n{other}"))
+            self.assertEqual(self.doubts().count("reports no test: calc.TestSum"), doubts)
+
     def test_not_for_a_runner_that_passes_in_silence(self):
         self.work(FIX, check=self.suite("2 tests completed, 1 failed", "BUILD SUCCESSFUL in 1s"))
         self.assertEqual(self.doubts(), "")
