@@ -198,6 +198,10 @@ static void read_output(const Check *check, CheckRun *run, const GString *text, 
 		else
 			output.fault = unreadable->message;
 	}
+	if (printed.summary_fails && !output.reading.summary_fails) { /* of another runner in the same command */
+		output.reading.summary_fails = true;
+		output.reading.failures_may_be_quoted = printed.failures_may_be_quoted;
+	}
 	if (!output.reading.failing_tests)
 		output.reading.error_class = printed.error_class;
 	if (predicate->metric.pattern)

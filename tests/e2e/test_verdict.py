@@ -135,6 +135,10 @@ class Results(Verdict):
     def test_a_failure_in_them_outweighs_exit_0(self):
         self.run_with(f"echo '{self.RED}' > reports/a.xml", 11)
 
+    def test_they_do_not_cover_for_another_runner_in_the_same_command(self):
+        text = self.run_with(f"echo '1 failed, 1 passed in 0.1s'; echo '{self.GREEN}' > reports/a.xml", 11)
+        self.assertIn("its own summary reports a failure", text)
+
     def test_one_that_cannot_be_believed_is_never_a_pass(self):
         for fault, action in {
             "missing": "rm -f reports/*",
@@ -618,6 +622,8 @@ class EveryDriver(Driven):
 
 W, R = "worker", "reviewer"
 IN_SRC = [task("alpha", scope=["src"])]
+ANYWHERE = [task("alpha", scope=["."])]
+SUITE = predicate("alpha", *DISCOVER.split())
 PATCHABLE = predicate("alpha", "sh", "-c", f"test -f src/alpha/patch.local || {CHECK}")
 add_tests(
     EveryDriver,
@@ -636,6 +642,33 @@ add_tests(
             {"iterations": 1},
             FIX_CALC,
             files={**CALC, "tests/test_old.py": OLD_FAILURE},
+        ),
+        "guarded_file": Scenario(
+            contract(
+                predicates=[SUITE],
+                tasks=ANYWHERE,
+                scope={"allowed": ["."], "guarded": ["tests/"]},
+                gates={"review": "if-suspect"},
+            ),
+            "succeeded",
+            {"iterations": 1},
+            f"{FIX_CALC}; {GuardedTests.ADD}",
+            files=CALC,
+            calls=[W, R],
+        ),
+        "failing_summary": Scenario(
+            contract(predicates=[predicate("alpha", "sh", "-c", f"{DISCOVER} 2>&1 | tail")], tasks=IN_SRC),
+            "succeeded",
+            {"iterations": 2},
+            f"[ $N = 1 ] || {FIX_CALC}",
+            files=CALC,
+        ),
+        "repro": Scenario(
+            contract(predicates=[SUITE], tasks=ANYWHERE, scope={"allowed": ["."]}, gates={"repro": True}),
+            "succeeded",
+            {"iterations": 2, "recoveries": 1},
+            f"{FIX_CALC}; [ $N = 1 ] || {{ {new_test('assert calc.add(2, 2) == 4')} }}",
+            files=CALC,
         ),
         "clean_copy": Scenario(
             contract(predicates=[PATCHABLE], gates={"clean": True}),
