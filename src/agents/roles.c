@@ -28,3 +28,9 @@ bool role_is_read_only(const char *name)
 	g_autofree char *source = g_strconcat(SKILL_ASSETS "roles/", name + strlen("raphael-"), ".md", NULL);
 	return strstr(asset_text(source), "\nread_only: true\n") != NULL;
 }
+
+const char *role_toml(const char *role)
+{
+	g_autofree char *path = g_strconcat(SKILL_ASSETS "agents/codex/", role, ".toml", NULL);
+	return asset_text(path);
+}

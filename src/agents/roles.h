@@ -14,3 +14,6 @@ const char *role_find(const char *agent_type);
 
 /* Whether the source of this entry of HOST_ROLES forbids it to edit the project. */
 bool role_is_read_only(const char *name);
+
+/* The bundled definition of a role, which is Codex's form of it. */
+const char *role_toml(const char *role);

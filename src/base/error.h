@@ -44,6 +44,12 @@ typedef enum {
 	EXIT_SIGNALLED = 128, /* plus the signal */
 } ExitStatus;
 
+/* How a shell exits when it cannot start a command. */
+enum {
+	SHELL_NOT_EXECUTABLE = 126,
+	SHELL_NOT_FOUND = 127,
+};
+
 void error_set(GError **error, ExitStatus status, const char *code, const char *format, ...) G_GNUC_PRINTF(4, 5);
 
 /* Sets `error` and is false: `return fail(error, EXIT_USAGE, "bad-limit", "...")`. */

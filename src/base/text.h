@@ -45,6 +45,7 @@ GStrv strings_take_sorted(GPtrArray *strings);
 
 enum {
 	SHOWN_PATHS = 20, /* how many paths a message or a prompt names before it says "and 4 more" */
+	SHOWN_ITEMS = 5,  /* the same, where a few examples do */
 };
 
 /* "a, b, c and 4 more", naming at most `limit`. */

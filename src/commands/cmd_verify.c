@@ -51,7 +51,7 @@ static bool take_following_steps(Goal *goal, GPtrArray *results, const char **fa
 		g_auto(Step) step = goal_next(goal);
 		const Predicate *first = step.kind == STEP_VERIFY ? step.predicates->pdata[0] : NULL;
 		if (first && first->hidden) {
-			GPtrArray *more = verify_predicates(goal, step.predicates, ROUND_RENEWS_PASSES, error);
+			GPtrArray *more = verify_predicates(goal, step.predicates, VERIFY_RENEWS_PASSES, error);
 			if (!more)
 				return false;
 			g_ptr_array_extend_and_steal(results, more);
@@ -74,7 +74,7 @@ static json_t *verify_change(Goal *goal, Invocation *invocation, GError **error)
 	if (!chosen)
 		return NULL;
 	signals_catch();
-	g_autoptr(GPtrArray) results = verify_predicates(goal, chosen, id ? 0 : ROUND_RENEWS_PASSES, error);
+	g_autoptr(GPtrArray) results = verify_predicates(goal, chosen, id ? 0 : VERIFY_RENEWS_PASSES, error);
 	const char *failed_proof = NULL;
 	if (!results || (!id && !goal->runner_alive && !take_following_steps(goal, results, &failed_proof, error)))
 		return NULL;
@@ -172,7 +172,7 @@ static bool rerun(Goal *goal, json_t *findings, GError **error)
 			g_ptr_array_add(runnable, predicate);
 	}
 	signals_catch();
-	g_autoptr(GPtrArray) results = verify_round(goal, runnable, 0, error);
+	g_autoptr(GPtrArray) results = verify_run_checks(goal, runnable, 0, error);
 	EACH (Evidence, evidence, results)
 		if (evidence->status != EVIDENCE_PASSED && strings_contain(relied_on, evidence->predicate))
 			audit_add_finding(findings, "rerun-failed",

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "commands/command.h"
+#include "goal/goal.h"
 
 /* Each family's array. Within a section, the help lists commands in this order. */
 /* clang-format off */
@@ -57,7 +58,7 @@ static const Param *given_for_people(const Command *command, const json_t *args)
 json_t *command_run(const Command *command, Invocation *invocation, GError **error)
 {
 	const Param *option = given_for_people(command, invocation->args);
-	if (text_is_empty(g_getenv("RAPHAEL_ROLE")) || !(option || (command->flags & COMMAND_FOR_PEOPLE)))
+	if (!goal_caller_is_agent() || !(option || (command->flags & COMMAND_FOR_PEOPLE)))
 		return command->run(invocation, error);
 	error_set(error, EXIT_REFUSED, "for-people",
 	          "`raphael %s%s%s` is for people, and RAPHAEL_ROLE says that an agent is calling. "

@@ -30,10 +30,6 @@ const char *const STEP_NAMES[] = {
 /* The answer of a rule that has nothing to say; from wanted_step(), it means that nothing safe is left to do. */
 #define NO_STEP ((Step){ STEP_DONE })
 
-enum {
-	NAMED_TASKS = 5,
-};
-
 void step_clear(Step *step)
 {
 	g_clear_pointer(&step->predicates, g_ptr_array_unref);
@@ -250,13 +246,13 @@ static char *describe_blocked_tasks(const State *state)
 	GString *text = g_string_new(NULL);
 	size_t count = 0;
 	EACH (Task, task, state->contract->tasks) {
-		if (state_task(state, task)->status != TASK_BLOCKED || ++count > NAMED_TASKS)
+		if (state_task(state, task)->status != TASK_BLOCKED || ++count > SHOWN_ITEMS)
 			continue;
 		g_autofree char *reason = text_preview(state_task(state, task)->reason, LINE_MAX_BYTES);
 		g_string_append_printf(text, "%stask %s is blocked: %s", text->len ? "; " : "", task->id, reason);
 	}
-	if (count > NAMED_TASKS)
-		g_string_append_printf(text, "; and %zu more", count - NAMED_TASKS);
+	if (count > SHOWN_ITEMS)
+		g_string_append_printf(text, "; and %zu more", count - SHOWN_ITEMS);
 	return g_string_free(text, false);
 }
 

@@ -173,10 +173,10 @@ static void claim_afterwards(Transition *transition)
 	if (!task)
 		return;
 	g_auto(GStrv) scope = scope_worked_in(state, changes);
-	HeadStart head_start = { state_turn(state)->fingerprint, scope };
-	if (!head_start.fingerprint && !*changes)
-		head_start.fingerprint = facts->tree.fingerprint;
-	G_GNUC_UNUSED bool claimed = work_claim_begun(transition, task, SESSION_OWNER, LEASE_MS, &head_start, NULL);
+	EarlierWork earlier = { state_turn(state)->fingerprint, scope };
+	if (!earlier.fingerprint && !*changes)
+		earlier.fingerprint = facts->tree.fingerprint;
+	G_GNUC_UNUSED bool claimed = work_claim_begun(transition, task, SESSION_OWNER, LEASE_MS, &earlier, NULL);
 }
 
 /* By a `record` of the session's own. */

@@ -66,7 +66,7 @@ bool work_require_budget(char *reason, GError **error)
 
 bool work_claim(Transition *transition, const Task *task, const char *owner, int64_t lease_ms, GError **error)
 {
-	return work_claim_begun(transition, task, owner, lease_ms, &(HeadStart){ transition->facts.tree.fingerprint },
+	return work_claim_begun(transition, task, owner, lease_ms, &(EarlierWork){ transition->facts.tree.fingerprint },
 	                        error);
 }
 
@@ -78,7 +78,7 @@ static void add_unclaimed(GStrv *new_scope, const State *state, char *const *pat
 }
 
 bool work_claim_begun(Transition *transition, const Task *task, const char *owner, int64_t lease_ms,
-                      const HeadStart *head_start, GError **error)
+                      const EarlierWork *earlier, GError **error)
 {
 	const State *state = transition->state;
 	const Facts *facts = &transition->facts;
@@ -92,10 +92,10 @@ bool work_claim_begun(Transition *transition, const Task *task, const char *owne
 		EMIT(transition, EVENT_RUNNER_STOPPED, .text = "it had died");
 	g_auto(GStrv) new_scope = NULL;
 	add_unclaimed(&new_scope, state, task->scope);
-	add_unclaimed(&new_scope, state, head_start->scope);
+	add_unclaimed(&new_scope, state, earlier->scope);
 	const TaskState *task_state = state_task(state, task);
 	EMIT(transition, EVENT_CLAIMED, .task = task->id, .owner = owner, .duration_ms = lease_ms,
-	     .fingerprint = head_start->fingerprint, .paths = new_scope,
+	     .fingerprint = earlier->fingerprint, .paths = new_scope,
 	     .phase = task_state->signature || task_state->reason ? PHASE_FIXING : PHASE_EXECUTING);
 	EACH (SideEffect, effect, task->side_effects)
 		if (!strings_contain(state->intents, effect->idempotency_key))

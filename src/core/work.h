@@ -23,10 +23,10 @@ MUST_CHECK bool work_claim(Transition *transition, const Task *task, const char 
 typedef struct {
 	const char *fingerprint; /* the tree as it found it; NULL for any but the present one */
 	char *const *scope;      /* of the other tasks that it reached into */
-} HeadStart;
+} EarlierWork;
 
 MUST_CHECK bool work_claim_begun(Transition *transition, const Task *task, const char *owner, int64_t lease_ms,
-                                 const HeadStart *head_start, GError **error);
+                                 const EarlierWork *earlier, GError **error);
 MUST_CHECK bool work_heartbeat(Transition *transition, const Task *task, const char *owner, GError **error);
 
 /* Refuses unless the goal is open and `owner` holds the task's lease. */

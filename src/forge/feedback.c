@@ -12,10 +12,6 @@
 #define MARK_START "<!-- raphael"
 #define MARK_END " -->"
 
-enum {
-	NAMED_PEOPLE = 5,
-};
-
 typedef struct {
 	Forge *forge;
 	Feedback *feedback;
@@ -214,7 +210,7 @@ static bool gather(Forge *forge, Feedback *feedback, const json_t *pull, GError 
 	if (!add_reviews(&gathering, error) || !add_failed_statuses(&gathering, error) ||
 	    !add_failed_check_runs(&gathering, error))
 		return false;
-	g_autofree char *named = strings_summary(gathering.strangers, NAMED_PEOPLE);
+	g_autofree char *named = strings_summary(gathering.strangers, SHOWN_ITEMS);
 	if (gathering.strangers)
 		forge_say(forge, "Comments by people without write access are left out: %s.", named);
 	if (gathering.without_room)

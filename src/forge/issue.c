@@ -10,7 +10,6 @@
 
 enum {
 	SHOWN_BYTES = 100,
-	NAMED_PEOPLE = 5,
 };
 
 static bool read_reference(const Forge *forge, const char *reference, int64_t *number, GError **error)
@@ -98,7 +97,7 @@ static bool quote_comments(Forge *forge, const Issue *issue, GString *quoted, GE
 		else if (!strings_contain(strangers, author))
 			strings_add(&strangers, author);
 	}
-	g_autofree char *named = strings_summary(strangers, NAMED_PEOPLE);
+	g_autofree char *named = strings_summary(strangers, SHOWN_ITEMS);
 	if (strangers)
 		forge_say(forge, "Comments by people without write access are left out: %s.", named);
 	if (without_room)

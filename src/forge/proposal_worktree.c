@@ -9,10 +9,6 @@
 
 #include <unistd.h>
 
-enum {
-	NAMED_PATHS = 5,
-};
-
 void proposal_discard(Proposal *proposal)
 {
 	const ProposalRecord *record = &proposal->record;
@@ -81,7 +77,7 @@ static char *choose_base(const Forge *forge, const GitHead *head, char *const *r
 static void tell_what_goes_along(const Forge *forge, const char *base)
 {
 	g_auto(GStrv) uncommitted = git_uncommitted_paths(forge->root, NULL);
-	g_autofree char *named = strings_summary(uncommitted, NAMED_PATHS);
+	g_autofree char *named = strings_summary(uncommitted, SHOWN_ITEMS);
 	if (strings_count(uncommitted))
 		forge_say(forge, "The goal starts from HEAD, without what you have not committed: %s.", named);
 	g_autofree char *range = g_strdup_printf("refs/remotes/%s/%s..HEAD", forge->remote, base);

@@ -9,14 +9,8 @@
 #include "base/suspend.h"
 #include "base/text.h"
 #include "core/lifecycle.h"
-#include "goal/list_file.h"
-#include "goal/person_work.h"
-#include "goal/state_folder.h"
 #include "goal/suspensions.h"
-#include "goal/tree_doubts.h"
-#include "goal/uncommitted.h"
 #include "output/secrets.h"
-#include "store/logs.h"
 
 #include <unistd.h>
 
@@ -123,6 +117,15 @@ void goal_tick(Goal *goal)
 	lifecycle_upkeep(&goal->transition);
 }
 
+/* Puts back .raphael-loop/.gitignore, which `git clean -x` removes, unless the goal's folder has gone too. */
+static void keep_ignored(const Goal *goal)
+{
+	g_autofree char *path = g_build_filename(goal->root, STATE_FOLDER, ".gitignore", NULL);
+	if (access(path, F_OK) == 0 || access(goal->store->state_path, F_OK) != 0)
+		return;
+	G_GNUC_UNUSED bool written = file_write(path, "*\n", 2, NULL); /* the next call tries again */
+}
+
 static bool load(Goal *goal, LockKind kind, GError **error)
 {
 	json_array_clear(goal->transition.events);
@@ -134,7 +137,7 @@ static bool load(Goal *goal, LockKind kind, GError **error)
 	if (!goal->locked)
 		store_unlock(goal->store);
 	if (goal->locked)
-		state_folder_keep_ignored(goal);
+		keep_ignored(goal);
 	if (loaded)
 		goal_tick(goal);
 	return loaded;
@@ -174,7 +177,7 @@ bool goal_commit(Goal *goal, GError **error)
 /* A redirection must be no way to hide a change to one of the project's files, so only a person's run may name one. */
 static OwnOutputRule own_output_rule(const Goal *goal)
 {
-	if (!text_is_empty(g_getenv("RAPHAEL_ROLE")))
+	if (goal_caller_is_agent())
 		return OWN_OUTPUT_COUNTS;
 	return goal->runner_lock >= 0 ? OWN_OUTPUT_ANY_FILE : OWN_OUTPUT_NEW_FILES;
 }
@@ -217,67 +220,6 @@ Tree *goal_tree(Goal *goal)
 const TreeScan *goal_scan(const Goal *goal)
 {
 	return goal->workspace->scan;
-}
-
-static void weigh_evidence(Goal *goal)
-{
-	const State *state = goal->state;
-	goal->trusted = g_renew(bool, goal->trusted, state->contract->predicates->len);
-	EACH (Predicate, predicate, state->contract->predicates) {
-		const PredicateState *known = state_predicate(state, predicate);
-		goal->trusted[predicate->index] =
-		        text_equal(known->evidence.fingerprint, goal_scan(goal)->fingerprint) &&
-		        (!goal->own_evidence_only ||
-		         g_hash_table_contains(goal->own_evidence, GSIZE_TO_POINTER(known->evidence_seq))) &&
-		        logs_intact(goal->store->folder, &known->evidence);
-	}
-}
-
-/* Two scopes can overlap through a symlink. That matters only for a claim beside a lease, so only then is it asked. */
-static void resolve_scopes(Goal *goal)
-{
-	const State *state = goal->state;
-	g_hash_table_remove_all(goal->symlinked_scopes);
-	if (!state_count_tasks(state, TASK_ACTIVE))
-		return;
-	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-	EACH (Task, task, state->contract->tasks) {
-		if (state_task(state, task)->status == TASK_VERIFIED)
-			continue;
-		EACH_STRING (path, task->scope) {
-			if (text_equal(path, ".") || !g_hash_table_add(seen, (char *)path))
-				continue;
-			g_autofree char *resolved = path_resolve(path, goal->root);
-			g_autofree char *target = path_relative_to(resolved, goal->root);
-			if (target && !text_equal(target, path))
-				g_hash_table_insert(goal->symlinked_scopes, (char *)path, g_steal_pointer(&target));
-		}
-	}
-}
-
-bool goal_look(Goal *goal, TreeScanMode mode, GError **error)
-{
-	Workspace *workspace = goal_workspace(goal);
-	if (!workspace_scan(workspace, mode, error) || !person_work_follow(goal, error) ||
-	    !uncommitted_note_authors(goal, error))
-		return false;
-	weigh_evidence(goal);
-	resolve_scopes(goal);
-	Facts *facts = &goal->transition.facts;
-	facts->snapshot = NULL;
-	facts->symlinked_scopes = goal->symlinked_scopes;
-	facts->trusted = goal->trusted;
-	facts->list_is_only_ticked = list_file_is_only_ticked(goal->state, workspace);
-	if (!goal_weigh_doubts(goal, error))
-		return false;
-	goal_tick(goal);
-	return true;
-}
-
-bool goal_begin_looking(Goal *goal, GError **error)
-{
-	return goal_begin(goal, error) &&
-	       (goal->transition.facts.tree.fingerprint || goal_look(goal, TREE_CACHED, error));
 }
 
 Step goal_next(Goal *goal)
@@ -357,7 +299,7 @@ void goal_runner_beat(const Goal *goal)
 	if (goal->runner_lock < 0)
 		return;
 	futimens(goal->runner_lock, NULL);
-	state_folder_keep_ignored(goal);
+	keep_ignored(goal);
 }
 
 bool goal_require_no_runner(const Goal *goal, const char *command, GError **error)

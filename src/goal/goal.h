@@ -14,15 +14,9 @@
 #pragma once
 #include "core/next.h"
 #include "core/transition.h"
+#include "goal/observer.h"
 #include "goal/workspace.h"
 #include "store/store.h"
-
-/* Who is told of steps as they happen, and who may call a long one off. Any member may be NULL. */
-typedef struct {
-	void (*say)(const char *line, void *data);
-	bool (*keep_going)(void *data); /* asked about ten times a second while a check runs */
-	void *data;
-} Observer;
 
 typedef struct {
 	char *root;

@@ -95,15 +95,15 @@ static void report_several(const char *what, char *const *names, GError **error)
 typedef struct {
 	bool readable, open;
 	int64_t created_ms;
-} Glance;
+} GoalPreview;
 
-static Glance glance_at(const char *folder)
+static GoalPreview preview_of(const char *folder)
 {
 	g_autoptr(Goal) goal = goal_new(folder);
 	goal->store->may_have_moved = true;
 	if (!goal_read(goal, NULL))
-		return (Glance){ 0 };
-	return (Glance){ true, goal->state->outcome == OUTCOME_RUNNING, goal->state->created_ms };
+		return (GoalPreview){ 0 };
+	return (GoalPreview){ true, goal->state->outcome == OUTCOME_RUNNING, goal->state->created_ms };
 }
 
 char *lookup_default(const char *root, GError **error)
@@ -111,26 +111,26 @@ char *lookup_default(const char *root, GError **error)
 	g_autofree char *own = project_latest_folder(root);
 	if (!lookup_has_worktrees(root))
 		return g_steal_pointer(&own);
-	Glance own_glance = own ? glance_at(own) : (Glance){ 0 };
-	if (own && (own_glance.open || !own_glance.readable)) /* a damaged one may be open */
+	GoalPreview own_preview = own ? preview_of(own) : (GoalPreview){ 0 };
+	if (own && (own_preview.open || !own_preview.readable)) /* a damaged one may be open */
 		return g_steal_pointer(&own);
 
 	g_autoptr(GPtrArray) goals = lookup_goals(root);
 	g_auto(GStrv) open_names = NULL;
 	const FoundGoal *newest = NULL, *open = NULL;
-	int64_t newest_ms = own ? own_glance.created_ms : -1;
+	int64_t newest_ms = own ? own_preview.created_ms : -1;
 	EACH (FoundGoal, found, goals) {
 		g_autofree char *latest = found->worktree ? project_latest_folder(found->worktree) : NULL;
 		if (!text_equal(found->folder, latest))
 			continue;
-		Glance glance = glance_at(found->folder);
-		if (glance.open) {
+		GoalPreview preview = preview_of(found->folder);
+		if (preview.open) {
 			open = found;
 			strings_add(&open_names, found->name);
 		}
-		if (glance.created_ms > newest_ms) {
+		if (preview.created_ms > newest_ms) {
 			newest = found;
-			newest_ms = glance.created_ms;
+			newest_ms = preview.created_ms;
 		}
 	}
 	if (!newest)

@@ -28,14 +28,6 @@ bool state_folder_protect(const Goal *goal, GError **error)
 	return folder_make(objects, error) && folder_make(refs, error) && file_write(head, HEAD, strlen(HEAD), error);
 }
 
-void state_folder_keep_ignored(const Goal *goal)
-{
-	g_autofree char *path = g_build_filename(goal->root, STATE_FOLDER, ".gitignore", NULL);
-	if (access(path, F_OK) == 0 || access(goal->store->state_path, F_OK) != 0)
-		return;
-	G_GNUC_UNUSED bool written = file_write(path, "*\n", 2, NULL); /* the next call tries again */
-}
-
 static char *removal_note(const char *root, const char *request_key)
 {
 	g_autofree char *subject = g_strjoin("\n", root, request_key, NULL);

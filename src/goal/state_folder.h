@@ -9,9 +9,6 @@
  */
 MUST_CHECK bool state_folder_protect(const Goal *goal, GError **error);
 
-/* Puts back .raphael-loop/.gitignore, which those commands do remove, unless the goal's folder has gone too. */
-void state_folder_keep_ignored(const Goal *goal);
-
 /*
  * If the folder has gone under its runner, notes that outside the project, so that it brings no new budget. Not during
  * a quiet period: then it was a person's doing.

@@ -15,7 +15,6 @@
 
 enum {
 	PASSES_OVER_THE_LIST = 2,
-	SHOWN_TESTS = 5,
 };
 
 static void evidence_free(void *evidence)
@@ -84,12 +83,12 @@ static bool run_one(Goal *goal, const Predicate *predicate, Evidence *evidence, 
 	g_auto(GStrv) rewrote_before = g_steal_pointer(&evidence->rewrote);
 	record_clear(&EVIDENCE_RECORD, evidence);
 	if (!check_run(goal, goal->workspace, predicate, evidence, &log, error) ||
-	    ((flags & ROUND_KEEPS_LOGS) && !logs_store(goal->store->folder, evidence, log, error)))
+	    ((flags & VERIFY_KEEPS_LOGS) && !logs_store(goal->store->folder, evidence, log, error)))
 		return false;
 	EACH_STRING (write, rewrote_before)
 		strings_add(&evidence->rewrote, write);
 	g_autofree char *description = verify_describe(predicate, evidence);
-	g_autofree char *failing = verify_name_failing(evidence, SHOWN_TESTS);
+	g_autofree char *failing = verify_name_failing(evidence, SHOWN_ITEMS);
 	goal_say(goal, "check %s %s", predicate->id, description);
 	if (failing)
 		goal_say(goal, "  %s", failing);
@@ -103,7 +102,7 @@ static GPtrArray *queue_checks(const Goal *goal, const GPtrArray *asked, unsigne
 {
 	GPtrArray *queue = g_ptr_array_copy((GPtrArray *)asked, NULL, NULL);
 	g_ptr_array_set_free_func(queue, NULL);
-	if (flags & ROUND_RENEWS_PASSES)
+	if (flags & VERIFY_RENEWS_PASSES)
 		EACH (Predicate, predicate, goal->state->contract->predicates)
 			if (evidence_status(goal->state, &goal->transition.facts, predicate) == EVIDENCE_PASSED &&
 			    !g_ptr_array_find(queue, predicate, NULL))
@@ -121,7 +120,7 @@ static void mark_stale_as_unstable(const Goal *goal, const GPtrArray *results)
 	}
 }
 
-GPtrArray *verify_round(Goal *goal, const GPtrArray *predicates, unsigned flags, GError **error)
+GPtrArray *verify_run_checks(Goal *goal, const GPtrArray *predicates, unsigned flags, GError **error)
 {
 	g_autoptr(GPtrArray) queue = queue_checks(goal, predicates, flags);
 	g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(evidence_free);
@@ -180,7 +179,7 @@ GPtrArray *verify_predicates(Goal *goal, const GPtrArray *predicates, unsigned f
 	if (!may_run(goal, predicates, error) || !goal_note_writer(goal, WRITER_AGENT, error) ||
 	    !goal_commit(goal, error))
 		return NULL;
-	g_autoptr(GPtrArray) results = verify_round(goal, predicates, flags | ROUND_KEEPS_LOGS, error);
+	g_autoptr(GPtrArray) results = verify_run_checks(goal, predicates, flags | VERIFY_KEEPS_LOGS, error);
 	if (!results || !goal_begin(goal, error))
 		return NULL;
 	if (goal->state->contract != contract || goal->state->outcome != OUTCOME_RUNNING) {

@@ -1,22 +1,24 @@
-/* A round of checks: several predicates brought to evidence on one and the same tree. */
+/* Running several checks, so that all their evidence is for one and the same tree. */
 #pragma once
 #include "goal/goal.h"
 
 typedef enum {
-	ROUND_KEEPS_LOGS = 1 << 0,
-	ROUND_RENEWS_PASSES = 1 << 1, /* if the tree moves, also run what had passed before the round */
-} RoundFlags;
+	VERIFY_KEEPS_LOGS = 1 << 0,
+	VERIFY_RENEWS_PASSES = 1 << 1, /* if the tree moves, also run what had passed before */
+} VerifyFlags;
 
 /*
  * Runs the predicates from the last look, with the state unlocked, and records nothing. Where one moves
  * the tree, those before it run again; if that moves it too, they are unstable. Returns Evidence.
  */
-GPtrArray *verify_round(Goal *goal, const GPtrArray *predicates, unsigned flags, GError **error);
+GPtrArray *verify_run_checks(Goal *goal, const GPtrArray *predicates, unsigned flags, GError **error);
 
-/* Emits the results of a round within a change, as evidence that this process ran, and takes the last look anew. */
+/* Emits the results of verify_run_checks() within a change, as evidence that this process ran, and takes the last look
+ * anew.
+ */
 MUST_CHECK bool verify_accept(Goal *goal, const GPtrArray *results, GError **error);
 
-/* Within a change that has looked at the tree: commits it, runs a round, begins anew and accepts the results. */
+/* Within a change that has looked at the tree: commits it, runs the checks, begins anew and accepts the results. */
 GPtrArray *verify_predicates(Goal *goal, const GPtrArray *predicates, unsigned flags, GError **error);
 
 /* For people: "passed (12 tests, 1.2 s)", "failed: exit 1, 3 failures (0.4 s)". */

@@ -135,10 +135,10 @@ static bool compose_command(HostSession *session, Planning planning, GError **er
 	g_autofree char *host_program = child_find_program(host->name, NULL, NULL);
 	g_auto(GStrv) roles = json_to_strings(json_object_get(goal->state->staffing, "supplied"));
 	bool has_hooks = install_is_working(host, NULL, PART_HOOKS);
-	Opening opening = { goal->root, session->folder, session->program, instructions, roles, !has_hooks };
-	strings_add(&opening.argv, host_program ? host_program : host->name);
-	bool composed = folder_make(session->folder, error) && interactive_add_options(host, &opening, error);
-	session->argv = opening.argv;
+	HostCommand host_command = { goal->root, session->folder, session->program, instructions, roles, !has_hooks };
+	strings_add(&host_command.argv, host_program ? host_program : host->name);
+	bool composed = folder_make(session->folder, error) && interactive_add_options(host, &host_command, error);
+	session->argv = host_command.argv;
 	EACH_STRING (word, options->model ? ((const char *[]){ "--model", options->model, NULL }) : NULL)
 		strings_add(&session->argv, word);
 	EACH_STRING (word, options->arguments)

@@ -1,7 +1,5 @@
 #include "session/interactive.h"
 
-#include "agents/roles.h"
-#include "base/assets.h"
 #include "base/child.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -17,11 +15,11 @@ char *interactive_unread_notes(const AgentProgram *host, const char *root)
 	return host->settings == SETTINGS_CLAUDE ? claude_unread_notes(root) : codex_unread_notes(root);
 }
 
-bool interactive_add_options(const AgentProgram *host, Opening *opening, GError **error)
+bool interactive_add_options(const AgentProgram *host, HostCommand *host_command, GError **error)
 {
 	if (host->settings == SETTINGS_CLAUDE)
-		return claude_add_session_options(opening, error);
-	return codex_add_session_options(opening, error);
+		return claude_add_session_options(host_command, error);
+	return codex_add_session_options(host_command, error);
 }
 
 static bool check_arguments(const AgentProgram *host, char *const *arguments, GError **error)
@@ -57,10 +55,4 @@ char *interactive_read(const char *path)
 {
 	g_autoptr(GString) text = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read_input(path, MIB, NULL) : NULL;
 	return text ? text_printable(text->str, -1) : NULL;
-}
-
-const char *interactive_role_toml(const char *role)
-{
-	g_autofree char *path = g_strconcat(SKILL_ASSETS "agents/codex/", role, ".toml", NULL);
-	return asset_text(path);
 }

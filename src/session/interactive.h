@@ -13,19 +13,19 @@ typedef struct {
 	GStrv roles;              /* of HOST_ROLES: those that the host does not have */
 	bool needs_hooks;
 	GStrv argv; /* the options are added here */
-} Opening;
+} HostCommand;
 
 /* The user's own instructions that the host would not read in this session, each under a heading; or "". */
 char *interactive_unread_notes(const AgentProgram *host, const char *root);
 
-/* Adds the host's options to opening->argv, and writes the files that they name. */
-MUST_CHECK bool interactive_add_options(const AgentProgram *host, Opening *opening, GError **error);
+/* Adds the host's options to host_command->argv, and writes the files that they name. */
+MUST_CHECK bool interactive_add_options(const AgentProgram *host, HostCommand *host_command, GError **error);
 
 /* Those two, for each SettingsFormat. */
 char *claude_unread_notes(const char *root);
 char *codex_unread_notes(const char *root);
-MUST_CHECK bool claude_add_session_options(Opening *opening, GError **error);
-MUST_CHECK bool codex_add_session_options(Opening *opening, GError **error);
+MUST_CHECK bool claude_add_session_options(HostCommand *host_command, GError **error);
+MUST_CHECK bool codex_add_session_options(HostCommand *host_command, GError **error);
 
 /* NULL if no program of that name has a terminal interface. */
 const AgentProgram *interactive_host(const char *name);
@@ -35,6 +35,3 @@ const AgentProgram *interactive_choose(const char *name, char *const *arguments,
 
 /* The printable text of a file of the user's; NULL if it is no regular file, or is too large to be notes. */
 char *interactive_read(const char *path);
-
-/* The bundled definition of a role, which is Codex's form of it. */
-const char *interactive_role_toml(const char *role);

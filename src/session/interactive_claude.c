@@ -45,44 +45,44 @@ char *claude_unread_notes(const char *root)
 }
 
 /* Takes over `value`. */
-static void add_json(Opening *opening, const char *option, json_t *value)
+static void add_json(HostCommand *host_command, const char *option, json_t *value)
 {
 	g_autofree char *text = json_format(value, JSON_COMPACT);
 	json_decref(value);
-	strings_add(&opening->argv, option);
-	strings_add(&opening->argv, text);
+	strings_add(&host_command->argv, option);
+	strings_add(&host_command->argv, text);
 }
 
-static json_t *settings_for(const Opening *opening)
+static json_t *settings_for(const HostCommand *host_command)
 {
-	g_autofree char *command = registration_command(opening->program);
+	g_autofree char *command = registration_command(host_command->program);
 	json_t *hooks = json_object();
-	for (const Registration *each = REGISTRATIONS; opening->needs_hooks && each->event; each++)
+	for (const Registration *each = REGISTRATIONS; host_command->needs_hooks && each->event; each++)
 		json_object_set_new(hooks, each->event, json_pack("[o]", registration_group(each, command)));
 	return json_pack("{so s{s[s]}}", "hooks", hooks, "permissions", "allow", "mcp__" MCP_SERVER_NAME);
 }
 
 static json_t *agent_for(const char *role)
 {
-	g_autoptr(GString) text = g_string_new(interactive_role_toml(role));
+	g_autoptr(GString) text = g_string_new(role_toml(role));
 	g_autoptr(Toml) toml = toml_parse(text, role, NULL);
 	return json_pack("{sO sO so*}", "description", json_object_get(toml->root, "description"), "prompt",
 	                 json_object_get(toml->root, "developer_instructions"), "disallowedTools",
 	                 role_is_read_only(role) ? json_pack("[sss]", "Write", "Edit", "NotebookEdit") : NULL);
 }
 
-bool claude_add_session_options(Opening *opening, GError **error)
+bool claude_add_session_options(HostCommand *host_command, GError **error)
 {
 	json_t *agents = json_object();
-	EACH_STRING (role, opening->roles)
+	EACH_STRING (role, host_command->roles)
 		json_object_set_new(agents, role, agent_for(role));
-	add_json(opening, "--mcp-config",
-	         json_pack("{s{s{ss s[s]}}}", "mcpServers", MCP_SERVER_NAME, "command", opening->program, "args",
+	add_json(host_command, "--mcp-config",
+	         json_pack("{s{s{ss s[s]}}}", "mcpServers", MCP_SERVER_NAME, "command", host_command->program, "args",
 	                   "mcp"));
-	add_json(opening, "--settings", settings_for(opening));
-	add_json(opening, "--agents", agents);
-	g_autofree char *path = g_build_filename(opening->folder, "instructions.md", NULL);
-	strings_add(&opening->argv, "--append-system-prompt-file");
-	strings_add(&opening->argv, path);
-	return file_write(path, opening->instructions, strlen(opening->instructions), error);
+	add_json(host_command, "--settings", settings_for(host_command));
+	add_json(host_command, "--agents", agents);
+	g_autofree char *path = g_build_filename(host_command->folder, "instructions.md", NULL);
+	strings_add(&host_command->argv, "--append-system-prompt-file");
+	strings_add(&host_command->argv, path);
+	return file_write(path, host_command->instructions, strlen(host_command->instructions), error);
 }

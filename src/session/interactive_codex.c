@@ -1,6 +1,7 @@
 /* Codex's terminal program. */
 #include "agents/codex_trust.h"
 #include "agents/registration.h"
+#include "agents/roles.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "install/toml.h"
@@ -31,19 +32,19 @@ char *codex_unread_notes(const char *root)
 }
 
 /* Takes over `value`. */
-static void configure(Opening *opening, const char *table, const char *key, json_t *value)
+static void configure(HostCommand *host_command, const char *table, const char *key, json_t *value)
 {
 	g_autofree char *text = toml_format(value);
 	g_autofree char *setting = g_strconcat(table, *table ? "." : "", key, "=", text, NULL);
 	json_decref(value);
-	strings_add(&opening->argv, "-c");
-	strings_add(&opening->argv, setting);
+	strings_add(&host_command->argv, "-c");
+	strings_add(&host_command->argv, setting);
 }
 
 /* Adds our hooks, and makes Codex trust them and no others. */
-static void add_hooks(Opening *opening)
+static void add_hooks(HostCommand *host_command)
 {
-	g_autofree char *command = registration_command(opening->program);
+	g_autofree char *command = registration_command(host_command->program);
 	json_t *trust = json_object();
 	for (const Registration *each = REGISTRATIONS; each->event; each++) {
 		json_t *group = registration_group(each, command);
@@ -51,36 +52,37 @@ static void add_hooks(Opening *opening)
 		g_autofree char *hash = codex_trust_hash(each->event, each->matcher,
 		                                         json_array_get(json_object_get(group, "hooks"), 0));
 		json_object_set_new(trust, key, json_pack("{ss}", "trusted_hash", hash));
-		configure(opening, "hooks", each->event, json_pack("[o]", group));
+		configure(host_command, "hooks", each->event, json_pack("[o]", group));
 	}
-	configure(opening, "hooks", "state", trust);
+	configure(host_command, "hooks", "state", trust);
 }
 
-static bool add_role(Opening *opening, const char *role, GError **error)
+static bool add_role(HostCommand *host_command, const char *role, GError **error)
 {
-	const char *source = interactive_role_toml(role);
-	g_autofree char *path = g_strdup_printf("%s/%s.toml", opening->folder, role);
+	const char *source = role_toml(role);
+	g_autofree char *path = g_strdup_printf("%s/%s.toml", host_command->folder, role);
 	g_autofree char *description = toml_string(source, "description");
-	configure(opening, "agents", role,
+	configure(host_command, "agents", role,
 	          json_pack("{ss so}", "description", description, "config_file", json_text(path)));
 	return file_write(path, source, strlen(source), error);
 }
 
-bool codex_add_session_options(Opening *opening, GError **error)
+bool codex_add_session_options(HostCommand *host_command, GError **error)
 {
 	/* The shared server would not have this run's environment; a login shell may lose `raphael` from PATH. */
-	strings_add(&opening->argv, "--no-daemon");
-	configure(opening, "", "allow_login_shell", json_false());
-	configure(opening, "", INSTRUCTIONS_KEY, json_text(opening->instructions));
+	strings_add(&host_command->argv, "--no-daemon");
+	configure(host_command, "", "allow_login_shell", json_false());
+	configure(host_command, "", INSTRUCTIONS_KEY, json_text(host_command->instructions));
 	json_t *variables = codex_server_variables();
 	json_array_append_new(variables, json_string(ATTACH_VARIABLE));
-	configure(opening, "mcp_servers", MCP_SERVER_NAME,
-	          json_pack("{ss s[s] so ss si}", "command", opening->program, "args", "mcp", "env_vars", variables,
-	                    "default_tools_approval_mode", "approve", "tool_timeout_sec", MCP_TIMEOUT_SECONDS));
-	if (opening->needs_hooks)
-		add_hooks(opening);
-	EACH_STRING (role, opening->roles)
-		if (!add_role(opening, role, error))
+	configure(host_command, "mcp_servers", MCP_SERVER_NAME,
+	          json_pack("{ss s[s] so ss si}", "command", host_command->program, "args", "mcp", "env_vars",
+	                    variables, "default_tools_approval_mode", "approve", "tool_timeout_sec",
+	                    MCP_TIMEOUT_SECONDS));
+	if (host_command->needs_hooks)
+		add_hooks(host_command);
+	EACH_STRING (role, host_command->roles)
+		if (!add_role(host_command, role, error))
 			return false;
 	return true;
 }

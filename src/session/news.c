@@ -14,12 +14,11 @@ void news_clear(News *news)
 	news->worker_finished = false;
 }
 
-static void take(News *news, const json_t *event)
+static void take(News *news, const Event *event)
 {
-	const char *task = json_get_string(event, "task");
-	switch (record_enum_value(EVENT_NAMES, json_get_string(event, "type"))) {
+	switch (event->type) {
 	case EVENT_NUDGED:
-		news->nudged_seq = json_get_integer(event, "seq");
+		news->nudged_seq = event->seq;
 		news_clear(news);
 		break;
 	case EVENT_ATTACHED:
@@ -31,11 +30,11 @@ static void take(News *news, const json_t *event)
 		news->worker_finished = true;
 		break;
 	case EVENT_RECORDED:
-		news->worker_finished |= !text_equal(json_get_string(event, "owner"), SESSION_OWNER);
+		news->worker_finished |= !text_equal(event->owner, SESSION_OWNER);
 		break;
 	case EVENT_RELEASED:
-		if (json_get_bool(event, "late") && !strings_contain(news->lapsed, task))
-			strings_add(&news->lapsed, task);
+		if (event->late && !strings_contain(news->lapsed, event->task))
+			strings_add(&news->lapsed, event->task);
 		break;
 	default:
 		break;
@@ -45,8 +44,11 @@ static void take(News *news, const json_t *event)
 bool news_follow(News *news, const Goal *goal, GError **error)
 {
 	json_auto_t *events = goal_events(goal, &news->seen, error);
-	for (size_t i = 0; i < json_array_size(events); i++)
-		take(news, json_array_get(events, i));
+	for (size_t i = 0; i < json_array_size(events); i++) {
+		g_auto(Event) event = { 0 };
+		if (event_from_json(&event, json_array_get(events, i)))
+			take(news, &event);
+	}
 	return events != NULL;
 }
 

@@ -5,11 +5,11 @@
 #include <sys/types.h>
 
 typedef struct {
-	char *id;       /* "%3" */
-	pid_t pid;      /* of its first process */
-	bool deaf;      /* it is dead, takes no input, or is in copy mode or another */
-	bool broadcast; /* a key would reach its window's other panes too */
-	char *command;  /* the leader of what runs in its foreground */
+	char *id;          /* "%3" */
+	pid_t pid;         /* of its first process */
+	bool ignores_keys; /* it is dead, takes no input, or is in copy mode or another */
+	bool broadcast;    /* a key would reach its window's other panes too */
+	char *command;     /* the leader of what runs in its foreground */
 	char *title;
 	char *screen; /* what is visible, with its colours */
 } Pane;

@@ -118,7 +118,7 @@ static const char *pane_objection(Watcher *watcher, const char *own_text, Screen
 	watcher->pane_is_gone = pane ? pane->pid != watcher->pane_pid : text_equal(error_code(fault), "no-pane");
 	if (!pane || watcher->pane_is_gone)
 		return "the pane cannot be read";
-	if (pane->deaf)
+	if (pane->ignores_keys)
 		return "the pane is in copy mode, or takes no input";
 	if (pane->broadcast)
 		return "the pane is synchronized with others";

@@ -11,11 +11,6 @@
 #include "steps/proofs.h"
 #include "store/logs.h"
 
-enum {
-	EXIT_NOT_EXECUTABLE = 126,
-	EXIT_NOT_FOUND = 127,
-};
-
 /* A shell or a wrapper starts, and then reports with these codes that the real command could not. */
 static char *why_unstarted(const Goal *draft, const Evidence *evidence)
 {
@@ -25,7 +20,7 @@ static char *why_unstarted(const Goal *draft, const Evidence *evidence)
 		return g_strdup(evidence->note);
 	bool indirect = contract_shell_script(contract_predicate(contract, evidence->predicate)->command) ||
 	                strings_count(contract->check_wrapper);
-	if (!indirect || (run->exit_code != EXIT_NOT_FOUND && run->exit_code != EXIT_NOT_EXECUTABLE))
+	if (!indirect || (run->exit_code != SHELL_NOT_FOUND && run->exit_code != SHELL_NOT_EXECUTABLE))
 		return NULL;
 	g_autoptr(GString) log = logs_read(draft->store->folder, evidence);
 	g_autofree char *part = log ? output_failing_part(log->str, log->len, LINE_MAX_BYTES) : g_strdup("");
@@ -104,7 +99,7 @@ static GPtrArray *run_checks(Goal *draft, GError **error)
 			g_ptr_array_add(predicates, predicate);
 	}
 	goal_say(draft, "baseline: running the %s", predicates->len == 1 ? "check" : "checks");
-	g_autoptr(GPtrArray) results = verify_round(draft, predicates, ROUND_KEEPS_LOGS, error);
+	g_autoptr(GPtrArray) results = verify_run_checks(draft, predicates, VERIFY_KEEPS_LOGS, error);
 	return results && require_sound(draft, results, error) ? g_steal_pointer(&results) : NULL;
 }
 
@@ -167,7 +162,7 @@ void baseline_warn_of_known_failures(const Goal *goal)
 			         pattern);
 }
 
-static bool furnish(Goal *draft, const Request *request, GError **error)
+static bool add_notes_and_prd(Goal *draft, const Request *request, GError **error)
 {
 	const Contract *contract = draft->state->contract;
 	g_auto(GStrv) messages = request_messages(request, contract);
@@ -191,16 +186,29 @@ Goal *baseline_draft(const Request *request, const char *root, const char *goal_
                      const Observer *observer, GError **error)
 {
 	g_autoptr(Contract) assumed = request_contract(request, goal_id, NULL, error);
-	g_autoptr(Goal) trial = assumed ? project_draft(root, assumed, observer, error) : NULL;
-	g_autoptr(GPtrArray) results = trial && runs_checks ? run_checks(trial, error) : NULL;
-	if (!trial || (runs_checks && !results))
+	if (!assumed)
 		return NULL;
+	g_autoptr(Goal) first = project_draft(root, assumed, observer, error);
+	if (!first)
+		return NULL;
+	g_autoptr(GPtrArray) results = runs_checks ? run_checks(first, error) : NULL;
+	if (runs_checks && !results)
+		return NULL;
+
 	g_autoptr(Contract) contract =
-	        results ? final_contract(request, trial, results, error) : g_steal_pointer(&assumed);
-	g_autofree char *baseline = contract ? adopt_what_checks_changed(trial, error) : NULL;
-	g_autoptr(Goal) draft =
-	        baseline ? project_redraft(trial, contract, request_key(request), baseline, error) : NULL;
-	if (!draft || (results && !verify_accept(draft, results, error)) || !furnish(draft, request, error))
+	        results ? final_contract(request, first, results, error) : g_steal_pointer(&assumed);
+	if (!contract)
+		return NULL;
+	g_autofree char *baseline = adopt_what_checks_changed(first, error);
+	if (!baseline)
+		return NULL;
+	g_autoptr(Goal) draft = project_redraft(first, contract, request_key(request), baseline, error);
+	if (!draft)
+		return NULL;
+
+	if (results && !verify_accept(draft, results, error))
+		return NULL;
+	if (!add_notes_and_prd(draft, request, error))
 		return NULL;
 	if (results && !proofs_try_copies(draft, error))
 		return NULL;

@@ -36,7 +36,7 @@ static void plan_announce(const Contract *planned, const Observer *observer)
 			g_string_append_printf(text, "\n  check   %s: %s (only after `raphael approve --gate %s`)",
 			                       predicate->id, command, predicate->approval_gate);
 	}
-	observer->say(text->str, observer->data);
+	observer_say(observer, "%s", text->str);
 }
 
 bool plan_end(Goal *goal, Driver driver, int64_t attempt, const char *answer, GError **error)

@@ -83,7 +83,7 @@ static bool verify(Advance *advance, const Step *step)
 	if (!spend_try(advance))
 		return true;
 	g_autoptr(GPtrArray) results =
-	        verify_predicates(advance->goal, step->predicates, ROUND_RENEWS_PASSES, &advance->fault);
+	        verify_predicates(advance->goal, step->predicates, VERIFY_RENEWS_PASSES, &advance->fault);
 	return results != NULL;
 }
 

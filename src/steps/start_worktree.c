@@ -19,12 +19,6 @@ typedef struct {
 	const WorktreeOptions *worktree;
 } WorktreeStart;
 
-static void say(const WorktreeStart *start, char *line)
-{
-	start->options->observer.say(line, start->options->observer.data);
-	g_free(line);
-}
-
 static bool announce(const WorktreeStart *start, const char *top, const char *root, GError **error)
 {
 	g_autofree char *branch = goal_worktree_branch(top, error);
@@ -35,7 +29,7 @@ static bool announce(const WorktreeStart *start, const char *top, const char *ro
 		            "the worktree of this goal, %s, is on the branch %s. Leave --branch out, or start another "
 		            "goal with --goal ID.",
 		            top, branch);
-	say(start, g_strdup_printf("working in %s, on the branch %s", root, branch));
+	observer_say(&start->options->observer, "working in %s, on the branch %s", root, branch);
 	workspace_warn_of_checkout(start->checkout, &start->options->observer);
 	return true;
 }
@@ -128,13 +122,13 @@ static Goal *find_or_make(const WorktreeStart *start, bool *resumed, GError **er
 		return find_or_make(start, resumed, error);
 	}
 	if (!goal_worktree_is_attached(top)) {
-		say(start, g_strdup_printf("%s belongs to an earlier clone, and is left as it is", top));
+		observer_say(&start->options->observer, "%s belongs to an earlier clone, and is left as it is", top);
 		return start_in_new_worktree(start, NULL, error);
 	}
 	bool is_damaged = earlier && !readable && !start->options->fresh;
 	if (is_damaged || (readable && concerns_earlier_goal(start, top, earlier)))
 		return announce(start, top, root, error) ? start_at(start, root, resumed, error) : NULL;
-	say(start, g_strdup_printf("the earlier worktree %s is left as it is", top));
+	observer_say(&start->options->observer, "the earlier worktree %s is left as it is", top);
 	return start_in_new_worktree(start, readable ? earlier : NULL, error);
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/child.h"
 #include "base/clock.h"
-#include "base/signals.h"
 #include "base/text.h"
 #include "output/capture.h"
 #include "output/output.h"
@@ -48,7 +47,7 @@ static bool run_line(const char *option, const char *line, ChildSpec spec, const
 		return false;
 	while (!child_result(child)) {
 		child_poll(&child, 1, POLL_MS);
-		if (signals_caught() || (observer->keep_going && !observer->keep_going(observer->data)))
+		if (observer_interrupts(observer))
 			child_stop(child);
 	}
 	return report(option, child_result(child), output, error);
@@ -77,8 +76,6 @@ void shell_notify(const char *line, const json_t *status, const Observer *observ
 		           .input = input,
 		           .input_size = strlen(input),
 		           .timeout_ms = NOTIFY_TIMEOUT_MS };
-	if (run_line("--notify", line, spec, observer, &fault) || !observer->say)
-		return;
-	g_autofree char *warning = g_strconcat("warning: ", fault->message, NULL);
-	observer->say(warning, observer->data);
+	if (!run_line("--notify", line, spec, observer, &fault))
+		observer_say(observer, "warning: %s", fault->message);
 }

@@ -2,7 +2,6 @@
 
 #include "base/child.h"
 #include "base/platform.h"
-#include "base/signals.h"
 #include "base/text.h"
 #include "git/local_files.h"
 #include "steps/relocate.h"
@@ -13,7 +12,6 @@
 
 enum {
 	POLL_MS = 100,
-	NAMED_PATHS = 5,
 };
 
 /* From the top of the checkout to the top of the worktree. */
@@ -60,7 +58,7 @@ static bool run_copy(const WorkspaceSetup *setup, const char *source, const char
 	const Observer *observer = setup->observer;
 	while (!child_result(child)) {
 		child_poll(&child, 1, POLL_MS);
-		if (signals_caught() || (observer->keep_going && !observer->keep_going(observer->data)))
+		if (observer_interrupts(observer))
 			return fail(error, EXIT_REFUSED, "interrupted", "the copying of %s was interrupted.", source);
 	}
 	if (child_result(child)->exit_code == 0)
@@ -92,13 +90,6 @@ static bool copy_missing(const Copying *copying, char *const *paths, GStrv *copi
 	return true;
 }
 
-static void say(const Observer *observer, const char *label, const char *text)
-{
-	g_autofree char *line = g_strconcat(label, ": ", text, NULL);
-	if (observer->say)
-		observer->say(line, observer->data);
-}
-
 bool workspace_set_up(const WorkspaceSetup *setup, GError **error)
 {
 	g_autofree char *from = tree_find_root(setup->checkout);
@@ -114,9 +105,9 @@ bool workspace_set_up(const WorkspaceSetup *setup, GError **error)
 	g_auto(GStrv) dependencies = local_files_dependencies(from, error);
 	if (!dependencies || !copy_missing(&copying, dependencies, &copied, error))
 		return false;
-	g_autofree char *named = strings_summary(copied, NAMED_PATHS);
+	g_autofree char *named = strings_summary(copied, SHOWN_ITEMS);
 	if (copied)
-		say(setup->observer, "copied into the worktree", named);
+		observer_say(setup->observer, "copied into the worktree: %s", named);
 	return true;
 }
 
@@ -125,5 +116,5 @@ void workspace_warn_of_checkout(const char *checkout, const Observer *observer)
 	g_autofree char *top = tree_find_root(checkout);
 	g_auto(GStrv) warnings = relocate_python_warnings(top, checkout);
 	EACH_STRING (warning, warnings)
-		say(observer, "warning", warning);
+		observer_say(observer, "warning: %s", warning);
 }

@@ -15,11 +15,6 @@ void tree_set_own_output_rule(Tree *tree, OwnOutputRule rule)
 	tree->own_output_rule = rule;
 }
 
-char *const *tree_own_output(const Tree *tree)
-{
-	return tree->own_output;
-}
-
 /* What is known stays known, also where the goal's folder cannot be written. */
 bool output_files_refresh(Tree *tree)
 {

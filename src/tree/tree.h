@@ -60,9 +60,6 @@ typedef enum {
  */
 void tree_set_own_output_rule(Tree *tree, OwnOutputRule rule);
 
-/* The files that have been noted, as of the last scan; or NULL. Borrowed until the next. */
-char *const *tree_own_output(const Tree *tree);
-
 /* Keeps the present tree as a baseline, and returns its id. `*warning` is set if some content could not be kept. */
 char *tree_take_baseline(Tree *tree, char **warning, GError **error);
 

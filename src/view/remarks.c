@@ -2,10 +2,6 @@
 
 #include "base/text.h"
 
-enum {
-	NAMED_TASKS = 5,
-};
-
 #include <inttypes.h>
 
 static void remark_free(void *data)
@@ -117,7 +113,7 @@ static char *share_of(const Status *status, const StatusAgent *agent)
 	EACH (StatusTask, task, status->tasks)
 		if (task->status == ITEM_VERIFIED && text_equal(task->agent, agent->label))
 			strings_add(&finished, task->id);
-	g_autofree char *named = strings_summary(finished, NAMED_TASKS);
+	g_autofree char *named = strings_summary(finished, SHOWN_ITEMS);
 	if (finished)
 		g_string_append_printf(line, "; finished %s", named);
 	if (agent->unavailable)
