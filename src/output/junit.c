@@ -31,6 +31,7 @@ typedef struct {
 	GPtrArray *passed, *failed, *skipped, *unloaded;
 	FailingFiles *files;
 	int64_t declared_failures; /* by the outermost suites */
+	int64_t declared_in_all;   /* by the root */
 	int64_t listed_failures;
 	int64_t suite_errors; /* outside any test case */
 } JunitFile;
@@ -65,6 +66,11 @@ static int64_t count_attribute(XmlAttributes attributes, const char *name)
 {
 	const char *digits = attribute(attributes, name);
 	return shape_read_number(&digits);
+}
+
+static int64_t failures_declared_by(XmlAttributes attributes)
+{
+	return count_attribute(attributes, "failures") + count_attribute(attributes, "errors");
 }
 
 static char *case_name(const JunitFile *file, XmlAttributes attributes)
@@ -157,11 +163,11 @@ static void start_element(GMarkupParseContext *context, const char *element, con
 			            "it begins with <%.40s>, not <testsuites> or <testsuite>", element);
 			return;
 		}
+		file->declared_in_all = failures_declared_by(attributes);
 	}
 	if (is_suite) {
 		if (file->suites->len == 0)
-			file->declared_failures +=
-			        count_attribute(attributes, "failures") + count_attribute(attributes, "errors");
+			file->declared_failures += failures_declared_by(attributes);
 		g_ptr_array_add(file->suites, text_preview(attribute(attributes, "name"), NAME_MAX_BYTES));
 	} else if (text_equal(element, "testcase") && !file->open_case.name) {
 		open_case(file, attributes);
@@ -193,10 +199,21 @@ static void read_text(GMarkupParseContext *context, const char *text, gsize size
 		failing_files_add_line(file->files, &(Line){ .text = strsep(&rest, "\n"), .meaning = LINE_NAMES });
 }
 
+/* To NUL, or to half of a surrogate pair: D800 to DFFF, or 55296 to 57343. Some runners write them. */
+static const char FORBIDDEN_REFERENCE[] =
+        "&#(?:x?0+|xD[89A-F][\\dA-F]{2}|5529[6-9]|55[3-9]\\d\\d|56\\d{3}|57[0-2]\\d\\d|573[0-3]\\d|5734[0-3]);";
+
+/* What the tests printed is in the file too, in any encoding. */
+static char *without_stray_characters(const char *text, size_t size)
+{
+	g_autofree char *valid = g_utf8_make_valid(size ? text : "", (gssize)size);
+	g_autoptr(GRegex) forbidden = g_regex_new(FORBIDDEN_REFERENCE, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+	return g_regex_replace_literal(forbidden, valid, -1, 0, "\uFFFD", 0, NULL);
+}
+
 static bool parse(JunitFile *file, const char *text, size_t size, const char *name, GError **error)
 {
-	/* What the tests printed is in the file too, in any encoding. */
-	g_autofree char *xml = g_utf8_make_valid(size ? text : "", (gssize)size);
+	g_autofree char *xml = without_stray_characters(text, size);
 	if (!xml[strspn(xml, " \t\r\n")])
 		return fail(error, EXIT_USAGE, "results-empty", "the results file %s is empty", name);
 
@@ -228,7 +245,8 @@ static void set_error_class(OutputReading *reading)
 
 static void add_file(OutputReading *reading, const JunitFile *file)
 {
-	int64_t unnamed = MAX(file->declared_failures - file->listed_failures, 0) + file->suite_errors;
+	int64_t declared = MAX(file->declared_failures, file->declared_in_all);
+	int64_t unnamed = MAX(declared - file->listed_failures, 0) + file->suite_errors;
 	bool names_all =
 	        unnamed == 0 && file->unloaded->len == 0 && (!reading->reporter || reading->names_all_failures);
 	names_all &= name_list_add(&reading->failing_tests, file->failed);

@@ -76,6 +76,7 @@ static void test_a_failure_outside_any_test_is_one(void)
 {
 	static const char *const TEXTS[] = {
 		"<testsuite errors='1'><testcase name='a'/></testsuite>",
+		"<testsuites failures='1'><testsuite><testcase name='a'/></testsuite></testsuites>",
 		"<testsuite><testcase name='a'/><error>setup</error></testsuite>",
 		NULL,
 	};
@@ -90,7 +91,7 @@ static void test_stray_bytes_do_no_harm(void)
 {
 	g_auto(OutputReading) reading = { 0 };
 	add(&reading, "<?xml version='1.0'?>\r\n<testsuite><testcase name='a&#10;&#27;[31mb'>"
-	              "<failure>caf\xe9</failure></testcase></testsuite>\r\n");
+	              "<failure>caf\xe9 &#0;&#55357;&#56832;&#xd83d;</failure></testcase></testsuite>\r\n");
 	g_assert_cmpstr(reading.failing_tests[0], ==, "a b");
 }
 
