@@ -29,6 +29,15 @@ void doubts_raise(Transition *transition, char *const *paths, const char *reason
 		EMIT(transition, EVENT_DOUBTED, .paths = new_paths, .text = reason);
 }
 
+GStrv doubts_raised_paths(const State *state)
+{
+	GStrv paths = NULL;
+	EACH (Doubt, doubt, state->doubts)
+		if (doubt->path)
+			strings_add(&paths, doubt->path);
+	return paths;
+}
+
 static void add_about_check(GPtrArray **doubts, const Predicate *predicate, const char *reason)
 {
 	record_list_add(&DOUBT_RECORD, doubts, &(Doubt){ .check = predicate->id, .reason = (char *)reason });

@@ -10,6 +10,9 @@
 /* Journals a doubt about each of `paths` that does not have this one yet. */
 void doubts_raise(Transition *transition, char *const *paths, const char *reason);
 
+/* The paths of those: what an agent has changed among the ignored files. May be NULL. */
+GStrv doubts_raised_paths(const State *state);
+
 /* Appends (as Doubt records) those that were journaled, and those of the evidence for the present tree. */
 void doubts_of_state(const State *state, const Facts *facts, GPtrArray **doubts);
 

@@ -150,6 +150,26 @@ typedef struct {
 	const char *refusal; /* the error's code */
 } GitHook;
 
+/* As git gives it: its own programs are on PATH, and the author is named. */
+static GStrv hook_environment(const char *top)
+{
+	GStrv env = g_environ_setenv(git_user_environment(), "GIT_EDITOR", ":", true);
+	env = g_environ_setenv(env, "PWD", top, true);
+	g_autofree char *programs = git_line(&(GitCall){ top }, GIT_ARGS("--exec-path"), NULL);
+	if (programs) {
+		g_autofree char *search = g_strjoin(":", programs, g_environ_getenv(env, "PATH"), NULL);
+		env = g_environ_setenv(env, "PATH", search, true);
+		env = g_environ_setenv(env, "GIT_EXEC_PATH", programs, true);
+	}
+	g_autofree char *identity = git_line(&(GitCall){ top }, GIT_ARGS("var", "GIT_AUTHOR_IDENT"), NULL);
+	g_auto(GStrv) parts = g_strsplit_set(identity ? identity : "", "<>", 3); /* NAME <EMAIL> DATE */
+	if (strings_count(parts) == 3) {
+		env = g_environ_setenv(env, "GIT_AUTHOR_NAME", g_strstrip(parts[0]), true);
+		env = g_environ_setenv(env, "GIT_AUTHOR_EMAIL", parts[1], true);
+	}
+	return env;
+}
+
 /* Through sh, which like git also runs a hook that has no #! line. */
 static bool run_hook(const GitCommit *commit, const GitHook *hook, GString *output, GError **error)
 {
@@ -159,8 +179,7 @@ static bool run_hook(const GitCommit *commit, const GitHook *hook, GString *outp
 	g_auto(GStrv) argv = g_strdupv((GStrv)GIT_ARGS("/bin/sh", "-c", "exec \"$0\" \"$@\"", path));
 	EACH_STRING (arg, hook->args)
 		strings_add(&argv, arg);
-	g_auto(GStrv) env = g_environ_setenv(git_user_environment(), "GIT_EDITOR", ":", true);
-	env = g_environ_setenv(env, "PWD", commit->repository->top, true);
+	g_auto(GStrv) env = hook_environment(commit->repository->top);
 	if (hook->index)
 		env = g_environ_setenv(env, "GIT_INDEX_FILE", hook->index, true);
 	ChildSpec spec = {
@@ -188,13 +207,24 @@ static bool run_hook(const GitCommit *commit, const GitHook *hook, GString *outp
 	return true;
 }
 
-/* An index from read-tree has no stat data, so to a hook's `git diff-files` every file would look changed. */
+/*
+ * An index from read-tree has no stat data, and does not know what a sparse checkout leaves out. To a hook's
+ * `git diff`, every file would look changed or removed.
+ */
 static bool refresh_index(const GitCommit *commit, GError **error)
 {
-	GitCall call = { commit->spec.root, .env = GIT_ARGS("GIT_INDEX_FILE", commit->index),
-		         .difference_is_fine = true };
 	g_autofree char *hook = hook_path(commit, "pre-commit");
-	return !hook || git_do(&call, GIT_ARGS("update-index", "-q", "--refresh"), error);
+	if (!hook)
+		return true;
+	GitCall call = { commit->repository->top, .env = GIT_ARGS("GIT_INDEX_FILE", commit->index),
+		         .difference_is_fine = true };
+	g_auto(GStrv) unwatched = git_unwatched_paths(call.cwd, error);
+	if (!unwatched)
+		return false;
+	/* It fails for a file that only the user's index has, and the hook then merely sees too much. */
+	G_GNUC_UNUSED bool marked =
+	        feed_paths(call, unwatched, GIT_ARGS("update-index", "--skip-worktree", "-z", "--stdin"), NULL);
+	return git_do(&call, GIT_ARGS("update-index", "-q", "--refresh"), error);
 }
 
 bool git_commit_run_hooks(GitCommit *commit, char **output, GError **error)
@@ -214,6 +244,16 @@ bool git_commit_run_hooks(GitCommit *commit, char **output, GError **error)
 		return false;
 	}
 	return true;
+}
+
+GStrv git_commit_added_by_hooks(const GitCommit *commit)
+{
+	GitCall call = { commit->spec.root, .env = GIT_ARGS("GIT_INDEX_FILE", commit->index) };
+	g_autoptr(GString) added = git_run(
+	        &call,
+	        GIT_ARGS("diff-index", "--cached", "--diff-filter=A", "--name-only", "--relative", "-z", commit->tree),
+	        NULL);
+	return added ? fields_split(added) : NULL;
 }
 
 void git_commit_announce(GitCommit *commit)

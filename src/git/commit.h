@@ -7,7 +7,7 @@
  *	git_commit_finish()      signs it, updates the user's index for those paths, and moves the branch
  *	git_commit_announce()    post-commit
  *
- * What the user has staged stays staged, and out of the commit. What a hook stages is not committed. Until
+ * What the user has staged stays staged, and out of the commit. What a hook stages is not part of it. Until
  * git_commit_finish(), nothing but loose objects is written under .git. Nothing is pushed.
  */
 #pragma once
@@ -42,6 +42,9 @@ bool git_commit_is_empty(const GitCommit *commit);
  * end of what it printed. A hook that keep_going() or a signal stopped is "interrupted".
  */
 MUST_CHECK bool git_commit_run_hooks(GitCommit *commit, char **output, GError **error);
+
+/* The new files that the hooks have staged; may be NULL. */
+GStrv git_commit_added_by_hooks(const GitCommit *commit);
 
 /* Returns the commit's id. It fails, and commits nothing, if HEAD is no longer `head`. */
 char *git_commit_finish(GitCommit *commit, GError **error);

@@ -132,6 +132,22 @@ GStrv git_uncommitted_paths(const char *root, GError **error)
 	return g_strv_builder_end(paths);
 }
 
+bool git_has_changes_outside(const char *root)
+{
+	g_autoptr(Repository) repository = repository_around(root);
+	if (!repository || g_str_equal(repository->top, root))
+		return false;
+	g_autoptr(GString) status =
+	        git_run(&(GitCall){ root },
+	                GIT_ARGS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"), NULL);
+	if (!status)
+		return true;
+	EACH_FIELD (line, status)
+		if (!path_within(line + strlen("XY "), path_below(root, repository->top)))
+			return true;
+	return false;
+}
+
 GStrv git_unwatched_paths(const char *root, GError **error)
 {
 	g_autoptr(GString) index = git_run(&(GitCall){ root }, GIT_ARGS("ls-files", "-v", "-z"), error);

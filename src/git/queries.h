@@ -31,6 +31,9 @@ GStrv git_changed_paths(const char *root, const char *from, const char *to, GErr
 /* The files that differ from HEAD in the index or the work tree, and those that are untracked and not ignored. */
 GStrv git_uncommitted_paths(const char *root, GError **error);
 
+/* Whether a tracked file of the repository that lies outside `root` differs from HEAD; true if git cannot tell. */
+bool git_has_changes_outside(const char *root);
+
 /* The tracked files that git is told not to look at (assume-unchanged, skip-worktree). */
 GStrv git_unwatched_paths(const char *root, GError **error);
 

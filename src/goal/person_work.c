@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "core/doubts.h"
 #include "core/lifecycle.h"
 #include "core/list_rules.h"
 #include "core/ownership.h"
@@ -254,6 +255,7 @@ bool person_work_continue(Goal *goal)
 
 bool person_work_after_death(Goal *goal, int64_t died_ms, GError **error)
 {
-	g_auto(GStrv) late = tree_changes_after(goal_tree(goal), goal_scan(goal), died_ms + DEATH_MARGIN_MS);
+	g_auto(GStrv) ignored = doubts_raised_paths(goal->state);
+	g_auto(GStrv) late = tree_changes_after(goal_tree(goal), goal_scan(goal), ignored, died_ms + DEATH_MARGIN_MS);
 	return leave_to_person(goal, late, "changed after the last runner died", error);
 }

@@ -53,17 +53,20 @@ GStrv project_goal_folders(const char *root)
 	return strings_take_sorted(folders);
 }
 
-/* Where the pointer is lost: an open goal, else a damaged one (it may be open), else the newest. */
+/*
+ * Where the pointer is lost, as after `git clean -x`: an open goal, else a damaged one (it may be open), else the
+ * newest. It takes no lock, since the caller may hold one; a state is replaced atomically.
+ */
 static char *search_for_latest(const char *root)
 {
 	g_auto(GStrv) folders = project_goal_folders(root);
 	const char *best = NULL;
 	int64_t best_rank = -1;
 	EACH_STRING (folder, folders) {
-		g_autoptr(Goal) goal = goal_new(folder);
+		g_autoptr(Store) store = store_new(folder);
 		int64_t rank = INT64_MAX - 1;
-		if (goal_read(goal, NULL))
-			rank = goal->state->outcome == OUTCOME_RUNNING ? INT64_MAX : goal->state->created_ms;
+		if (store_load(store, NULL))
+			rank = store->state->outcome == OUTCOME_RUNNING ? INT64_MAX : store->state->created_ms;
 		if (rank > best_rank) {
 			best = folder;
 			best_rank = rank;

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "core/committing.h"
+#include "core/doubts.h"
 #include "tree/authors.h"
 
 static const char *const REASONS[] = {
@@ -73,10 +74,7 @@ static CommitPlan *make_plan(Goal *goal, IsVerified *takes, void *data, GError *
 	EACH (Task, task, contract->tasks)
 		g_strv_builder_addv(builder, (const char **)task->scope);
 	g_auto(GStrv) named = g_strv_builder_end(builder);
-	g_auto(GStrv) ignored = NULL;
-	EACH (Doubt, doubt, goal->state->doubts)
-		if (doubt->path)
-			strings_add(&ignored, doubt->path);
+	g_auto(GStrv) ignored = doubts_raised_paths(goal->state);
 	return commit_plan_new(goal_tree(goal), goal_scan(goal), &(CommitRules){ takes, data, named, ignored }, error);
 }
 

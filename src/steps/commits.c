@@ -1,6 +1,7 @@
 #include "steps/commits.h"
 
 #include "base/dotenv.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "core/committing.h"
 #include "core/evidence.h"
@@ -9,6 +10,7 @@
 #include "goal/tree_doubts.h"
 #include "goal/uncommitted.h"
 #include "output/capture.h"
+#include "tree/authors.h"
 
 enum {
 	LINE_COLUMNS = 72,
@@ -166,11 +168,25 @@ static bool prepare(CommitStep *step, GError **error)
 	return *error == NULL;
 }
 
-/* As after a check: what a hook leaves behind is a by-product, and no agent's doing. */
-static bool begin_after_hooks(Goal *goal, GError **error)
+/* A new file that a hook has made and staged belongs in the commit, if the scope has room for it. */
+static bool claim_generated_files(const CommitStep *step, char *const *written, GError **error)
 {
+	char *const *scope = step->task ? step->task->scope : step->goal->state->contract->scope.allowed;
+	g_auto(GStrv) staged = *written ? git_commit_added_by_hooks(step->commit) : NULL;
+	g_auto(GStrv) generated = NULL;
+	EACH_STRING (path, staged)
+		if (strings_contain(written, path) && path_within_any(path, scope))
+			strings_add(&generated, path);
+	return !generated || authors_claim_by_products(goal_tree(step->goal), generated, error);
+}
+
+/* As after a check: whatever else a hook leaves behind is a by-product, and no agent's doing. */
+static bool begin_after_hooks(const CommitStep *step, GError **error)
+{
+	Goal *goal = step->goal;
 	g_auto(GStrv) moved = NULL;
-	if (!goal_refresh(goal, error) || !workspace_scan_after_check(goal_workspace(goal), &moved, error))
+	if (!goal_refresh(goal, error) || !workspace_scan_after_check(goal_workspace(goal), &moved, error) ||
+	    !claim_generated_files(step, moved, error))
 		return false;
 	return goal_begin(goal, error) && goal_look(goal, TREE_CACHED, error) &&
 	       goal_note_writer(goal, WRITER_CHECK, error);
@@ -184,7 +200,7 @@ static bool run_hooks(CommitStep *step, GError **error)
 	if (!goal_note_writer(goal, WRITER_AGENT, error) || !goal_commit(goal, error))
 		return false;
 	G_GNUC_UNUSED bool accepted = git_commit_run_hooks(step->commit, &step->hook_output, &step->fault);
-	if (!begin_after_hooks(goal, error))
+	if (!begin_after_hooks(step, error))
 		return false;
 	if (goal->state->outcome != OUTCOME_RUNNING || goal->state->contract != contract)
 		return fail(error, EXIT_REFUSED, "interrupted",
@@ -246,7 +262,7 @@ static bool announce(CommitStep *step, const char *id, GError **error)
 	if (!goal_commit(step->goal, error))
 		return false;
 	git_commit_announce(step->commit);
-	return begin_after_hooks(step->goal, error);
+	return begin_after_hooks(step, error);
 }
 
 bool commits_make(Goal *goal, const Task *task, GError **error)

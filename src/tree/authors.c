@@ -77,6 +77,11 @@ bool authors_note_user_work(Tree *tree, char *const *paths, GError **error)
 	return authors_update_user_work(tree, (char **)added->pdata, NULL, error);
 }
 
+bool authors_claim_by_products(Tree *tree, char *const *paths, GError **error)
+{
+	return by_products_forget(&tree->by_products, paths, error);
+}
+
 static void task_work_free(void *data)
 {
 	TaskWork *work = data;

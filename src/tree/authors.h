@@ -17,6 +17,9 @@ MUST_CHECK bool authors_update_user_work(Tree *tree, char *const *added, char *c
 /* The set of those files. */
 GHashTable *authors_user_work(const Tree *tree, GError **error);
 
+/* Makes by-products the goal's own changes: files that a hook has generated for the commit. */
+MUST_CHECK bool authors_claim_by_products(Tree *tree, char *const *paths, GError **error);
+
 /* The id of the task that is at work on `path`, or NULL. */
 typedef const char *TaskAtPath(const char *path, void *data);
 

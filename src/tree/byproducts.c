@@ -186,17 +186,33 @@ static bool note_all(ByProducts *products, const CheckEffect *effect, const GPtr
 	return (!products->key && !g_hash_table_size(products->left)) || save(products, error);
 }
 
+static Fd lock_register(const ByProducts *products, GError **error)
+{
+	g_autofree char *path = g_strconcat(products->path, ".lock", NULL);
+	return file_lock(path, LOCK_EXCLUSIVE, -1, error);
+}
+
 bool by_products_note(ByProducts *products, const CheckEffect *effect, GPtrArray *created, GError **error)
 {
 	g_autoptr(GPtrArray) written = deltas_across(effect->before, effect->after);
 	if (!written->len)
 		return true;
-	g_autofree char *lock_path = g_strconcat(products->path, ".lock", NULL);
-	g_auto(Fd) lock = file_lock(lock_path, LOCK_EXCLUSIVE, -1, error);
+	g_auto(Fd) lock = lock_register(products, error);
 	bool noted = lock >= 0 && by_products_refresh(products, true, error) &&
 	             note_all(products, effect, written, created, error);
 	products->stamp = 0; /* only what reached the file counts */
 	return noted;
+}
+
+bool by_products_forget(ByProducts *products, char *const *paths, GError **error)
+{
+	g_auto(Fd) lock = lock_register(products, error);
+	if (lock < 0 || !by_products_refresh(products, true, error))
+		return false;
+	EACH_STRING (path, paths)
+		g_hash_table_remove(products->left, path);
+	products->stamp = 0;
+	return save(products, error);
 }
 
 bool by_products_inherit(ByProducts *products, const ByProducts *earlier, const GPtrArray *deltas, Objects *objects,

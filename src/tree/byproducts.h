@@ -35,6 +35,9 @@ typedef struct {
 /* Durably notes its by-products. `created` gets the deltas of those that are new, outside a by-product folder. */
 MUST_CHECK bool by_products_note(ByProducts *products, const CheckEffect *effect, GPtrArray *created, GError **error);
 
+/* Durably makes these files ordinary changes again. */
+MUST_CHECK bool by_products_forget(ByProducts *products, char *const *paths, GError **error);
+
 /*
  * Durably takes over the entries of `earlier` for the files that `deltas` remove from a baseline, and for
  * the folders that are then gone from its `root`.

@@ -1,11 +1,19 @@
 #include "tree/commit_plan.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "git/queries.h"
 #include "scan/tool_output.h"
 #include "tree/authors.h"
 #include "tree/internal.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+	KEY_HEADER_BYTES = 48,
+};
 
 typedef struct {
 	Tree *tree;
@@ -84,9 +92,21 @@ static bool differs_from_head(const CommitFacts *facts, const char *path, const 
 	return content->kind && !is_tracked(facts, path); /* git ignores it */
 }
 
+/* By its first line, since ssh-keygen and openssl write a key under any name. */
+static bool is_private_key(const CommitFacts *facts, const char *path)
+{
+	g_autofree char *absolute = g_build_filename(facts->tree->project_root, path, NULL);
+	g_auto(Fd) fd = open(absolute, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	char start[KEY_HEADER_BYTES + 1] = { 0 };
+	return fd >= 0 && read(fd, start, KEY_HEADER_BYTES) > 0 && g_str_has_prefix(start, "-----BEGIN ") &&
+	       strstr(start, " PRIVATE KEY");
+}
+
 static bool is_new_secret(const CommitFacts *facts, const char *path, const Content *content)
 {
-	if (!content->kind || !path_holds_secrets(path) || strings_contain(facts->rules->named, path))
+	if (!content->kind || strings_contain(facts->rules->named, path))
+		return false;
+	if (!path_holds_secrets(path) && !is_private_key(facts, path))
 		return false;
 	g_autofree char *name = g_strconcat("HEAD:./", path, NULL);
 	return !git_do(&(GitCall){ facts->tree->project_root }, GIT_ARGS("cat-file", "-e", name), NULL);
@@ -195,7 +215,7 @@ CommitPlan *commit_plan_new(Tree *tree, const TreeScan *scan, const CommitRules 
 		return NULL;
 	g_autoptr(CommitPlan) plan = g_new0(CommitPlan, 1);
 	plan->omitted = g_ptr_array_new_with_free_func(g_free);
-	plan->is_whole_tree = !has_unwatched_edit(&facts);
+	plan->is_whole_tree = !has_unwatched_edit(&facts) && !git_has_changes_outside(tree->project_root);
 	g_autoptr(GPtrArray) changes = list_goals_changes(&facts, plan, error);
 	if (!changes)
 		return NULL;

@@ -317,17 +317,29 @@ bool tree_take_person_edits(Tree *tree, const TreeScan *scan, const QuietFacts *
 	return make_baseline(&separation, edits, error);
 }
 
-GStrv tree_changes_after(const Tree *tree, const TreeScan *scan, int64_t time_ms)
+/* For a file that has gone, the nearest folder tells the latest time at which it can have. */
+static int64_t last_change_ms(const char *root, const char *path)
 {
-	g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
-	EACH (Delta, delta, scan->detail->own) {
-		/* For a file that has gone, the nearest folder tells the latest time at which it can have. */
-		g_autofree char *path = g_build_filename(tree->live->root, delta->path, NULL);
-		struct stat info = { 0 };
-		while (lstat(path, &info) != 0 && strlen(path) > strlen(tree->live->root))
-			*strrchr(path, '/') = '\0';
-		if (info.st_ctim.tv_sec * SECOND_MS + info.st_ctim.tv_nsec / 1000000 > time_ms)
-			g_strv_builder_add(paths, delta->path);
+	g_autofree char *absolute = g_build_filename(root, path, NULL);
+	struct stat info = { 0 };
+	while (lstat(absolute, &info) != 0 && strlen(absolute) > strlen(root))
+		*strrchr(absolute, '/') = '\0';
+	return info.st_ctim.tv_sec * SECOND_MS + info.st_ctim.tv_nsec / 1000000;
+}
+
+GStrv tree_changes_after(const Tree *tree, const TreeScan *scan, char *const *ignored, int64_t time_ms)
+{
+	const char *root = tree->live->root;
+	GPtrArray *paths = g_ptr_array_new();
+	EACH (Delta, delta, scan->detail->shown)
+		if (last_change_ms(root, delta->path) > time_ms)
+			g_ptr_array_add(paths, g_strdup(delta->path));
+	EACH_STRING (path, ignored) {
+		g_autofree char *absolute = g_build_filename(root, path, NULL);
+		bool is_hidden_file =
+		        g_file_test(absolute, G_FILE_TEST_IS_REGULAR) && !deltas_find(scan->detail->shown, path);
+		if (is_hidden_file && last_change_ms(root, path) > time_ms)
+			g_ptr_array_add(paths, g_strdup(path));
 	}
-	return g_strv_builder_end(paths);
+	return strings_take_sorted(paths);
 }

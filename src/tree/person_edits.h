@@ -37,5 +37,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PersonEdits, person_edits_clear)
 MUST_CHECK bool tree_take_person_edits(Tree *tree, const TreeScan *scan, const QuietFacts *quiet, PersonEdits *edits,
                                        GError **error);
 
-/* The scan's changes that were made after this time, by the file system's word; sorted. */
-GStrv tree_changes_after(const Tree *tree, const TreeScan *scan, int64_t time_ms);
+/* Of the scan's changes and the `ignored` files, those made after this time, by the file system's word; sorted. */
+GStrv tree_changes_after(const Tree *tree, const TreeScan *scan, char *const *ignored, int64_t time_ms);

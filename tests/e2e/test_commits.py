@@ -67,6 +67,18 @@ class Hooks(Commits):
         self.assertEqual((self.git("show", "HEAD~:src/alpha/value.txt"), agent.calls), ("fixed;\n", 2))
         self.assertIn(f"Raphael-Fingerprint: {self.fingerprint()}", self.message())
 
+    def test_a_file_that_one_makes_and_stages_is_checked_and_committed_but_not_the_users(self):
+        self.write("notes.txt", "Mine\n")
+        self.git_hook("pre-commit", "mkdir -p gen; cat src/*/value.txt > gen/all; git add --all; touch hook.log")
+        self.drive(self.agent(FIX), "--commit")
+        self.assertEqual(self.committed(), ["gen/all", "src/alpha/value.txt"])
+
+    def test_they_find_what_git_would_give_them(self):
+        self.git("sparse-checkout", "set", "src", "tests")
+        self.git_hook("pre-commit", '. git-sh-setup; git diff --quiet && [ "$GIT_AUTHOR_NAME" = Tester ]')
+        self.drive(self.agent(FIX), "--commit")
+        self.assertEqual(self.committed(), ["src/alpha/value.txt"])
+
     def test_a_rewrite_that_breaks_the_check_is_not_committed(self):
         self.git_hook("pre-commit", "echo mangled > src/alpha/value.txt; git add src")
         self.drive(self.agent(FIX), "--commit --max-iterations 2", code=(10, 11))
@@ -142,6 +154,12 @@ class Content(Commits):
         self.assertEqual(self.committed(), ["src/alpha/value.txt"])
         self.assertNotRegex(self.message(), "Evidence|Fingerprint")
 
+    def test_nor_one_of_a_project_that_was_checked_beside_uncommitted_changes(self):
+        agent = self.agent("echo fixed > alpha/value.txt; echo Needed > ../docs/guide.md")
+        self.drive(agent, "--project src --commit", check="grep -q Needed ../docs/guide.md")
+        self.assertEqual(self.committed(), ["src/alpha/value.txt"])
+        self.assertNotRegex(self.message(), "Evidence|Fingerprint")
+
     def test_nor_one_that_lacks_a_by_product_which_the_agent_wrote_over(self):
         check = "[ -e src/table ] || echo empty > src/table; grep full src/table"
         self.drive(self.agent(f"{FIX}; echo full > src/table"), "--commit", check=check)
@@ -149,10 +167,11 @@ class Content(Commits):
         self.assertNotRegex(self.message(), "Evidence|Fingerprint")
 
     def test_a_new_secret_is_committed_only_if_the_scope_names_it(self):
-        agent = self.agent(f"{FIX}; touch src/.env src/.env.example src/test.pem")
+        key = "echo -----BEGIN OPENSSH PRIVATE KEY-----"
+        agent = self.agent(f"{FIX}; touch src/.env src/.env.example src/test.pem; {key} > src/deploy")
         self.drive(agent, "--commit --allow src --allow src/test.pem")
         self.assertEqual(self.committed(), ["src/.env.example", "src/alpha/value.txt", "src/test.pem"])
-        self.assertEqual(list(self.left()), ["src/.env"])
+        self.assertEqual(list(self.left()), ["src/.env", "src/deploy"])
 
     def test_nothing_of_a_rejected_task_goes_with_the_next(self):
         tasks = [task(name, scope=["src"], predicate_ids=["check-alpha"]) for name in ("one", "two")]

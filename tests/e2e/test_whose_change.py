@@ -184,6 +184,14 @@ class BetweenRuns(Repository):
         self.go_on()
         self.assertEqual((self.committed(), self.read("docs/guide.md")), (["src/alpha/value.txt"], "Mine\n"))
 
+    def test_an_ignored_file_that_changed_then_is_kept_too(self):
+        self.commit({".gitignore": "local.conf\n"})
+        self.drive(self.agent("kill -KILL $PPID"), code=-9)
+        os.utime(self.folder / "runner.lock", (time.time() - 60,) * 2)
+        self.write("local.conf", "Mine\n")
+        self.cli("resume --agent-cmd", self.agent("git clean -fdxq; raphael ask Well?"), code=13)
+        self.assertEqual([copy.read_text() for copy in self.folder.glob("kept/*/local.conf")], ["Mine\n"])
+
     def test_nor_is_a_persons_commit_undone_if_they_pause_and_adopt_nothing(self):
         agent = self.agent(f'[ "$N" = 1 ] && kill -KILL $PPID; {SECOND_CALL}')
         self.drive(agent, "--commit --allow src --on-violation restore", code=-9)
@@ -319,6 +327,7 @@ class NothingIsLost(Repository):
         self.assertEqual(agent.calls, 1)
         self.cli("restore notes.txt")
         self.assertEqual(self.git("status", "--porcelain"), "?? notes.txt\n")
+        self.cli("amend --max-iterations 2 --reason More")
         self.assert_sound()
 
     def test_small_ignored_files_can_be_restored_as_the_person_last_left_them(self):
