@@ -127,6 +127,24 @@ void committing_note_uncommitted(Transition *transition, char *const *paths, cha
 		EMIT(transition, EVENT_UNCOMMITTED, .paths = listed, .items = why, .count = count);
 }
 
+void committing_drop_uncommitted(Transition *transition, char *const *paths)
+{
+	const CommitState *known = &transition->state->commits;
+	g_auto(GStrv) listed = NULL;
+	g_auto(GStrv) why = NULL;
+	int64_t count = known->uncommitted_count;
+	for (size_t i = 0; i < MIN(strings_count(known->uncommitted), strings_count(known->reasons)); i++) {
+		if (strings_contain(paths, known->uncommitted[i])) {
+			count--;
+			continue;
+		}
+		strings_add(&listed, known->uncommitted[i]);
+		strings_add(&why, known->reasons[i]);
+	}
+	if (count != known->uncommitted_count)
+		EMIT(transition, EVENT_UNCOMMITTED, .paths = listed, .items = why, .count = count);
+}
+
 bool committing_is_complete(const State *state)
 {
 	return state->committed && !state->commits.fault && !state->commits.uncommitted_count;

@@ -42,5 +42,8 @@ bool committing_may_reword(const State *state, const char *why);
 /* Journals, if it is news, each of the goal's changes that is not committed, with its reason. */
 void committing_note_uncommitted(Transition *transition, char *const *paths, char *const *reasons);
 
+/* Takes off that list what is no longer a change of the goal's, since it was restored or adopted. */
+void committing_drop_uncommitted(Transition *transition, char *const *paths);
+
 /* Whether the goal has made its closing commit, and all its work is on its branch. */
 bool committing_is_complete(const State *state);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "core/committing.h"
 #include "core/holds.h"
 #include "core/lifecycle.h"
 #include "core/list_rules.h"
@@ -112,17 +113,21 @@ bool goal_restore(Goal *goal, char *const *paths, char **kept_in, GError **error
 	if (!tree_restore(goal_tree(goal), goal_scan(goal), paths, folder, error))
 		return false;
 	lifecycle_restored(&goal->transition, paths, name);
+	committing_drop_uncommitted(&goal->transition, paths);
 	*kept_in = path_relative_to(folder, goal->root);
 	return goal_look(goal, TREE_CACHED, error);
 }
 
 bool goal_adopt(Goal *goal, char *const *paths, const char *use, GError **error)
 {
+	if (ownership_is_quiet(goal->state) && !person_work_keep_replaced(goal, paths, error))
+		return false;
 	g_autofree char *baseline = tree_adopt(goal_tree(goal), goal_scan(goal), paths, error);
 	bool commits = goal->state->run_options.commit.value;
 	if (!baseline || (commits && !authors_note_user_work(goal_tree(goal), paths, error)))
 		return false;
 	lifecycle_adopt(&goal->transition, paths, baseline, use);
+	committing_drop_uncommitted(&goal->transition, paths);
 	person_work_note_list(goal, paths);
 	goal->defers_adoption = false;
 	return goal_look(goal, TREE_CACHED, error);

@@ -12,6 +12,7 @@
 #include "tree/authors.h"
 #include "tree/person_edits.h"
 #include "tree/pulled_edits.h"
+#include "tree/sole_copy.h"
 
 #include <inttypes.h>
 
@@ -70,21 +71,41 @@ static bool adopt(Goal *goal, char *const *paths, const char *baseline, const ch
 	return scan_again(goal, error);
 }
 
+/* A new one for each event that tells of copies. */
+static char *next_keep_folder(const Goal *goal)
+{
+	g_autofree char *name = g_strdup_printf("kept/%" PRId64, goal->state->seq + 1);
+	return goal_path(goal, name);
+}
+
+static void tell_of_copies(Goal *goal, char *const *paths, const char *folder, const char *what)
+{
+	g_autofree char *shown = path_relative_to(folder, goal->root);
+	g_autofree char *named = strings_summary(paths, SHOWN_PATHS);
+	g_autofree char *text = g_strdup_printf("%s: %s; a copy is kept in %s", what, named, shown);
+	goal_say(goal, "%s", text);
+	lifecycle_kept(&goal->transition, paths, text);
+}
+
 /* For files that an agent may overwrite, though the baseline does not hold the person's part of them. */
 static bool keep_copies(Goal *goal, char *const *paths, const char *what, GError **error)
 {
 	if (!*paths)
 		return true;
-	g_autofree char *name = g_strdup_printf("kept/%" PRId64, goal->state->seq + 1);
-	g_autofree char *folder = goal_path(goal, name);
-	g_autofree char *shown = path_relative_to(folder, goal->root);
-	g_autofree char *named = strings_summary(paths, SHOWN_PATHS);
-	g_autofree char *text = g_strdup_printf("%s: %s; a copy is kept in %s", what, named, shown);
+	g_autofree char *folder = next_keep_folder(goal);
 	if (!tree_keep(goal_tree(goal), paths, folder, error))
 		return false;
-	goal_say(goal, "%s", text);
-	lifecycle_kept(&goal->transition, paths, text);
+	tell_of_copies(goal, paths, folder, what);
 	return true;
+}
+
+bool person_work_keep_replaced(Goal *goal, char *const *paths, GError **error)
+{
+	g_autofree char *folder = next_keep_folder(goal);
+	g_auto(GStrv) kept = sole_copies_keep(goal_tree(goal), goal_scan(goal), paths, folder, error);
+	if (kept && *kept)
+		tell_of_copies(goal, kept, folder, "your earlier, uncommitted version leaves the baseline");
+	return kept != NULL;
 }
 
 /* During a quiet period */
@@ -123,6 +144,8 @@ static bool take_edits(Goal *goal, const HeadFacts *head, char **stop, GError **
 		return true;
 	}
 	if (!keep_copies(goal, edits.shared, "you changed lines that the goal had changed too", error))
+		return false;
+	if (!person_work_keep_replaced(goal, edits.replaced, error))
 		return false;
 	if (*edits.adopted)
 		return adopt(goal, edits.adopted, edits.baseline, "adopted as your own", error);

@@ -26,5 +26,11 @@ MUST_CHECK bool person_work_continue(Goal *goal);
  */
 MUST_CHECK bool person_work_after_death(Goal *goal, int64_t died_ms, GError **error);
 
+/*
+ * Before files that the goal had changed are adopted whole. The baseline may hold uncommitted work of the person's that
+ * an agent has wiped out, so it is copied to kept/.
+ */
+MUST_CHECK bool person_work_keep_replaced(Goal *goal, char *const *paths, GError **error);
+
 /* If the goal's task list is among the adopted paths, notes its digest, and says that the tasks stay as they are. */
 void person_work_note_list(Goal *goal, char *const *adopted);

@@ -6,6 +6,7 @@
 #include "git/queries.h"
 #include "scan/tool_output.h"
 #include "tree/authors.h"
+#include "tree/ignored_copies.h"
 #include "tree/internal.h"
 
 #include <fcntl.h>
@@ -20,6 +21,7 @@ typedef struct {
 	const TreeScanDetail *scan;
 	const CommitRules *rules;
 	Repository *repository;
+	Snapshot *ignored_copies; /* or NULL */
 	GStrv uncommitted, unwatched;
 	GHashTable *uncommitted_set, *user_work, *task_work;
 } CommitFacts;
@@ -30,6 +32,7 @@ static void commit_facts_clear(CommitFacts *facts)
 	g_clear_pointer(&facts->uncommitted_set, g_hash_table_unref);
 	g_clear_pointer(&facts->user_work, g_hash_table_unref);
 	g_clear_pointer(&facts->task_work, g_hash_table_unref);
+	g_clear_pointer(&facts->ignored_copies, snapshot_release);
 	g_strfreev(facts->uncommitted);
 	g_strfreev(facts->unwatched);
 }
@@ -51,6 +54,7 @@ static bool gather(CommitFacts *facts, GError **error)
 	facts->user_work = authors_user_work(facts->tree, error);
 	if (!facts->user_work)
 		return false;
+	facts->ignored_copies = ignored_copies_load(facts->tree);
 	facts->task_work = authors_task_work(facts->tree, error);
 	/* The first question reads the index. Later ones cannot fail. */
 	return facts->task_work && repository_tracks(facts->repository, root, &(Tracked){ 0 }, error);
@@ -92,6 +96,12 @@ static bool differs_from_head(const CommitFacts *facts, const char *path, const 
 	return content->kind && !is_tracked(facts, path); /* git ignores it */
 }
 
+static bool is_new(const CommitFacts *facts, const char *path)
+{
+	g_autofree char *name = g_strconcat("HEAD:./", path, NULL);
+	return !git_do(&(GitCall){ facts->tree->project_root }, GIT_ARGS("cat-file", "-e", name), NULL);
+}
+
 /* By its first line, since ssh-keygen and openssl write a key under any name. */
 static bool is_private_key(const CommitFacts *facts, const char *path)
 {
@@ -108,14 +118,22 @@ static bool is_new_secret(const CommitFacts *facts, const char *path, const Cont
 		return false;
 	if (!path_holds_secrets(path) && !is_private_key(facts, path))
 		return false;
-	g_autofree char *name = g_strconcat("HEAD:./", path, NULL);
-	return !git_do(&(GitCall){ facts->tree->project_root }, GIT_ARGS("cat-file", "-e", name), NULL);
+	return is_new(facts, path);
+}
+
+/* The user wrote to it while git ignored it, and then the rule went. */
+static bool was_users_ignored_file(const CommitFacts *facts, const char *path)
+{
+	Content copy = { 0 };
+	return facts->ignored_copies &&
+	       objects_find(facts->tree->objects, &facts->ignored_copies->root, path, &copy, NULL) &&
+	       content_has_bytes(&copy) && is_new(facts, path);
 }
 
 static Omission why_omitted(const CommitFacts *facts, const char *path, const Content *content)
 {
 	const TaskWork *work = g_hash_table_lookup(facts->task_work, path);
-	if (g_hash_table_contains(facts->user_work, path))
+	if (g_hash_table_contains(facts->user_work, path) || was_users_ignored_file(facts, path))
 		return OMITTED_USER_WORK;
 	if (!g_hash_table_contains(facts->uncommitted_set, path))
 		return OMITTED_IGNORED;

@@ -25,7 +25,7 @@ typedef struct {
 	GPtrArray *edits;      /* deltas from that snapshot to the present */
 	GPtrArray *adoption;   /* deltas from the baseline to the new one */
 	GHashTable *from_head; /* the merged paths where the person's part is what HEAD holds */
-	GStrv shared, conflicted;
+	GStrv replaced, shared, conflicted;
 } Separation;
 
 static void separation_clear(Separation *separation)
@@ -37,6 +37,7 @@ static void separation_clear(Separation *separation)
 	g_ptr_array_unref(separation->adoption);
 	g_hash_table_unref(separation->from_head);
 	g_strfreev(separation->moved);
+	g_strfreev(separation->replaced);
 	g_strfreev(separation->shared);
 	g_strfreev(separation->conflicted);
 }
@@ -46,6 +47,7 @@ void person_edits_clear(PersonEdits *edits)
 {
 	g_free(edits->baseline);
 	g_strfreev(edits->adopted);
+	g_strfreev(edits->replaced);
 	g_strfreev(edits->shared);
 	g_strfreev(edits->conflicted);
 }
@@ -186,12 +188,14 @@ static bool separate_file(Separation *separation, const Delta *by_goal, const De
 	/* A violation would be asked back, and the person's lines with it. */
 	bool is_violation = strings_contain(separation->facts->violations, edit->path);
 	bool by_commit = strings_contain(separation->moved, edit->path);
-	if (!is_violation && !by_commit)
+	if (!is_violation && !by_commit) {
 		strings_add(&separation->shared, edit->path);
-	else if (!is_violation && was_committed(separation, versions.quiet))
+	} else if (!is_violation && was_committed(separation, versions.quiet)) {
 		deltas_add(separation->adoption, edit->path, &by_goal->before, &edit->after);
-	else
+		strings_add(&separation->replaced, edit->path);
+	} else {
 		strings_add(&separation->conflicted, edit->path);
+	}
 	return true;
 }
 
@@ -240,6 +244,16 @@ static bool keep_edited_by_products(const Separation *separation, GError **error
 
 /* Whose uncommitted work */
 
+/* Git does not list it as uncommitted, but will once an agent drops the rule that hides it. */
+static bool is_untracked(const Separation *separation, const Delta *edit)
+{
+	const LiveTree *live = separation->tree->live;
+	g_autofree char *absolute = g_build_filename(live->root, edit->path, NULL);
+	Tracked tracked = TRACKED_NOT;
+	return edit->after.kind && live->repository && repository_tracks(live->repository, absolute, &tracked, NULL) &&
+	       tracked == TRACKED_NOT;
+}
+
 static bool note_user_work(const Separation *separation, GError **error)
 {
 	const char *root = separation->tree->project_root;
@@ -250,7 +264,7 @@ static bool note_user_work(const Separation *separation, GError **error)
 	g_autoptr(GStrvBuilder) added = g_strv_builder_new();
 	g_autoptr(GStrvBuilder) dropped = g_strv_builder_new();
 	EACH (Delta, edit, separation->edits) {
-		bool is_theirs = g_hash_table_contains(uncommitted, edit->path) &&
+		bool is_theirs = (g_hash_table_contains(uncommitted, edit->path) || is_untracked(separation, edit)) &&
 		                 !g_hash_table_contains(separation->from_head, edit->path);
 		g_strv_builder_add(is_theirs ? added : dropped, edit->path);
 	}
@@ -303,6 +317,7 @@ bool tree_take_person_edits(Tree *tree, const TreeScan *scan, const QuietFacts *
 	separation.moved = git_changed_paths(tree->project_root, quiet->old_commit, quiet->new_commit, error);
 	if (!separation.moved || !release_ignored(&separation, error) || !separate(&separation, error))
 		return false;
+	edits->replaced = copy_or_empty(separation.replaced);
 	edits->shared = copy_or_empty(separation.shared);
 	edits->conflicted = copy_or_empty(separation.conflicted);
 	if (separation.conflicted) {

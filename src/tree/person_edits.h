@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
 	char *baseline; /* the new one; it may differ though no path was adopted */
 	GStrv adopted;
+	GStrv replaced;   /* those of them that were adopted whole, over a committed change of the goal's */
 	GStrv shared;     /* both changed the same lines, so the file stays the goal's change */
 	GStrv conflicted; /* likewise, but in a commit or in a violation. With any, nothing else is done. */
 } PersonEdits;

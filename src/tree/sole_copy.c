@@ -1,5 +1,6 @@
 #include "tree/sole_copy.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "tree/internal.h"
@@ -45,6 +46,16 @@ static bool history_has(const char *root, const char *path, const char *file)
 	return !text_is_empty(commit);
 }
 
+static bool replaces_sole_copy(const Tree *tree, const Delta *delta, const char *checkout)
+{
+	if (!content_has_bytes(&delta->before))
+		return false;
+	/* Of what git held when the snapshot was taken, there is no copy to lose. */
+	g_autofree char *copy = objects_path(tree->objects, &delta->before);
+	return g_file_test(copy, G_FILE_TEST_EXISTS) && !checkout_has(checkout, delta->path, &delta->before) &&
+	       !history_has(checkout, delta->path, copy);
+}
+
 bool sole_copy_in_snapshot(Tree *tree, const char *snapshot, const char *checkout, char **path, GError **error)
 {
 	*path = NULL;
@@ -52,18 +63,25 @@ bool sole_copy_in_snapshot(Tree *tree, const char *snapshot, const char *checkou
 	if (!scan)
 		return false;
 	EACH (Delta, delta, scan->detail->own) {
-		if (!content_has_bytes(&delta->before))
-			continue;
-		/* Of what git held when the snapshot was taken, there is no copy to lose. */
-		g_autofree char *copy = objects_path(tree->objects, &delta->before);
-		if (!g_file_test(copy, G_FILE_TEST_EXISTS))
-			continue;
-		if (!checkout_has(checkout, delta->path, &delta->before) && !history_has(checkout, delta->path, copy)) {
+		if (replaces_sole_copy(tree, delta, checkout)) {
 			*path = g_strdup(delta->path);
 			break;
 		}
 	}
 	return true;
+}
+
+GStrv sole_copies_keep(Tree *tree, const TreeScan *scan, char *const *paths, const char *keep_folder, GError **error)
+{
+	g_autoptr(GPtrArray) adopted = deltas_within(scan->detail->own, paths);
+	g_autoptr(GPtrArray) copies = deltas_new();
+	EACH (Delta, delta, adopted)
+		if (replaces_sole_copy(tree, delta, tree->project_root))
+			deltas_add(copies, delta->path, &(Content){ 0 }, &delta->before);
+	if (copies->len && (!folder_make(keep_folder, error) ||
+	                    !tree_put(tree, scan->detail->baseline, copies, keep_folder, NULL, error)))
+		return NULL;
+	return deltas_paths(copies);
 }
 
 bool sole_copy_of_lost_file(Tree *tree, const char *baseline, const char *checkout, char **path, GError **error)

@@ -12,6 +12,12 @@
 MUST_CHECK bool sole_copy_in_snapshot(Tree *tree, const char *snapshot, const char *checkout, char **path,
                                       GError **error);
 
+/*
+ * Before the scan's changes at or below `paths` are adopted: writes under `keep_folder` each version of the
+ * baseline's that they replace, and that is not safe. Returns their paths.
+ */
+GStrv sole_copies_keep(Tree *tree, const TreeScan *scan, char *const *paths, const char *keep_folder, GError **error);
+
 /* Among the copies of ignored files and of by-products, for those that have gone from the tree. */
 MUST_CHECK bool sole_copy_of_lost_file(Tree *tree, const char *baseline, const char *checkout, char **path,
                                        GError **error);

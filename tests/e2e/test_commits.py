@@ -211,6 +211,12 @@ class WhatIsLeft(Commits):
             self.assertIn("index.lock", text)
         self.assertEqual(self.left(), {"src/alpha/value.txt": "the commit failed"})
 
+    def test_not_once_it_is_restored(self):
+        self.drive(self.agent("touch src/one src/two"), "--commit --max-iterations 1", code=10)
+        self.cli("restore src/one")
+        self.assertEqual((list(self.left()), self.status("commits")["uncommitted_count"]), (["src/two"], 1))
+        self.assert_sound()
+
     def test_merging_is_advised_only_when_the_work_is_on_the_branch(self):
         self.assertIn("merge its branch", self.drive(self.agent(FIX), "--worktree --commit").out)
         library = self.project

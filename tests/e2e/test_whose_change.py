@@ -151,6 +151,19 @@ class BetweenRuns(Repository):
         self.go_on()
         self.assertEqual(self.changes(), ["src/alpha/value.txt"])
 
+    def test_uncommitted_work_that_an_agent_wiped_outlives_a_commit_to_its_lines(self):
+        for name, work in ("reset", "git reset -q --hard"), ("overwritten", "echo agent > docs/guide.md"):
+            with self.subTest(name):
+                self.new_project(name)
+                self.write("docs/guide.md", "My draft\n")
+                self.stop_after_one_call(work)
+                self.commit({"docs/guide.md": "Something else\n"})
+                if name == "overwritten":
+                    self.go_on(code=13)
+                    self.cli("approve --change docs/guide.md")
+                self.go_on()
+                self.assertEqual([copy.read_text() for copy in self.folder.glob("kept/*/docs/*")], ["My draft\n"])
+
     def test_it_stops_on_another_branch_until_the_person_is_back(self):
         self.stop_after_one_call()
         self.git("switch", "--create", "other")
@@ -310,6 +323,14 @@ class IgnoreRules(Repository):
         self.cli("amend --max-iterations 4 --reason More")
         self.cli("resume --agent-cmd", self.agent(f"> .gitignore; {FIX}"), "--review-agent-cmd", self.agent(APPROVE))
         self.assertIn("src/lib/words.py", self.changes())
+
+    def test_one_that_a_person_wrote_to_meanwhile_is_then_not_committed(self):
+        self.commit({".gitignore": "lib/\n"})
+        self.stop_after_one_call("mkdir src/lib; touch src/lib/words.py", "--commit")
+        self.write("src/lib/words.py", "# Mine\n")
+        self.cli("amend --max-iterations 4 --reason More")
+        self.cli("resume --agent-cmd", self.agent(f"> .gitignore; {FIX}"), "--review-agent-cmd", self.agent(APPROVE))
+        self.assertEqual(self.committed(), [".gitignore", "src/alpha/value.txt"])
 
     def test_a_line_in_the_local_excludes_that_hides_nothing_is_nothing(self):
         reviewer = self.agent(REJECT)
