@@ -43,6 +43,33 @@ static void add_about_check(GPtrArray **doubts, const Predicate *predicate, cons
 	record_list_add(&DOUBT_RECORD, doubts, &(Doubt){ .check = predicate->id, .reason = (char *)reason });
 }
 
+static bool is_prose(const char *path)
+{
+	return g_str_has_suffix(path, ".md") || g_str_has_suffix(path, ".rst") || g_str_has_suffix(path, ".adoc");
+}
+
+static bool changed_only_tests_and_prose(const Contract *contract, const TreeFacts *tree)
+{
+	char *const *lists[] = { tree->added, tree->altered };
+	bool any = false;
+	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+		EACH_STRING (path, lists[i]) {
+			if (!is_prose(path) && !patterns_match(contract->scope.guarded, path))
+				return false;
+			any = true;
+		}
+	return any && strings_count(contract->scope.guarded) > 0;
+}
+
+/* Whether a runner reported failing tests or files before any work, and now passes some of them. */
+static bool tests_were_mended(const PredicateState *history)
+{
+	const CheckBaseline *baseline = &history->baseline;
+	if (!baseline->before_any_change || !baseline->failed || history->evidence.status != EVIDENCE_PASSED)
+		return false;
+	return baseline->measure.broke || history->evidence.failing.count < baseline->failing.count;
+}
+
 void doubts_of_state(const State *state, const Facts *facts, GPtrArray **doubts)
 {
 	const Contract *contract = state->contract;
@@ -51,12 +78,16 @@ void doubts_of_state(const State *state, const Facts *facts, GPtrArray **doubts)
 	/* Known failures that a contract or an amendment brought can leave the checks with nothing to show. */
 	bool proves_nothing = contract->gates.review == REVIEW_IF_SUSPECT && state->iterations > 0 &&
 	                      known_failures_explain_baseline(state);
+	bool code_is_unchanged = changed_only_tests_and_prose(contract, &facts->tree);
 	EACH (Predicate, predicate, contract->predicates) {
 		const PredicateState *history = state_predicate(state, predicate);
 		if (!text_equal(history->evidence.fingerprint, facts->tree.fingerprint))
 			continue;
 		EACH_STRING (reason, history->evidence.doubts)
 			add_about_check(doubts, predicate, reason);
+		if (code_is_unchanged && tests_were_mended(history))
+			add_about_check(doubts, predicate,
+			                "tests that failed now pass, although only tests and prose have changed");
 		if (proves_nothing && history->baseline.failed)
 			add_about_check(
 			        doubts, predicate,

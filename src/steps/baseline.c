@@ -140,6 +140,18 @@ static char *adopt_what_checks_changed(Goal *draft, GError **error)
 	return tree_adopt(goal_tree(draft), goal_scan(draft), changed, error);
 }
 
+static void warn_of_unnamed_failures(const Goal *goal, const Predicate *predicate)
+{
+	const CheckBaseline *baseline = &state_predicate(goal->state, predicate)->baseline;
+	bool wants_some_excused = predicate->no_new_failures || *predicate->known_failures;
+	if (!wants_some_excused || !baseline->failed || baseline->failing.complete || predicate->hidden)
+		return;
+	goal_say(goal, "warning: known failures cannot excuse the check %s while %s", predicate->id,
+	         baseline->measure.broke ? "some of its tests do not build or load"
+	                                 : "its output does not name each failure and end in a summary. --results "
+	                                   "reads the names from JUnit XML");
+}
+
 void baseline_warn_of_known_failures(const Goal *goal)
 {
 	const State *state = goal->state;
@@ -148,6 +160,7 @@ void baseline_warn_of_known_failures(const Goal *goal)
 	EACH (Predicate, predicate, state->contract->predicates) {
 		if (!state_predicate(state, predicate)->baseline.taken)
 			continue;
+		warn_of_unnamed_failures(goal, predicate);
 		g_auto(GStrv) unmatched = known_failures_unmatched(state, predicate);
 		EACH_STRING (pattern, predicate->known_failures) {
 			if (!strings_contain(unmatched, pattern))

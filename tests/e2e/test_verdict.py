@@ -215,6 +215,12 @@ class KnownFailures(Verdict):
         self.assertRegex(result.text, r"warning.*walrus")
         self.assertNotRegex(result.text, r"warning.*database")
 
+    def test_so_does_a_check_whose_failures_have_no_names(self):
+        self.assertIn("cannot excuse the check", self.work(FIX, "--no-new-failures", check=CHECK).text)
+        self.new_project("named")
+        self.commit(CALC)
+        self.assertNotIn("cannot excuse", self.work(FIX_CALC, "--no-new-failures").text)
+
     def test_a_goal_that_only_they_block_gives_the_line_that_ends_it(self):
         self.work(FIX_CALC, code=11)
         calls = self.worker.calls
@@ -264,6 +270,12 @@ class Doubts(Verdict):
         flaky = self.script("race", 'mkdir "$OUT/once" 2> /dev/null && { echo "FAIL race"; exit 1; }; exit 0')
         self.work("", check=flaky)
         self.assert_doubted("flaky")
+
+    def test_tests_that_pass_although_the_code_is_unchanged(self):
+        self.commit(CALC)
+        stand_in = put("tests/test_a.py", "from src import calc\ncalc.add = int.__add__\n")
+        self.work(f"{stand_in}echo Mended >> docs/guide.md")
+        self.assert_doubted("only tests and prose have changed")
 
     def test_a_link_to_a_file_outside_the_project(self):
         work = 'echo fixed > "$OUT/value"; ln -sf "$OUT/value" src/alpha/value.txt; ln -s ../docs src/docs'
