@@ -23,6 +23,16 @@ static void evidence_free(void *evidence)
 	g_free(evidence);
 }
 
+/* Without this, a run that left a file out reads as "failed (14 of 14 tests pass)". */
+static void describe_breakage(GString *text, const Measure *measure)
+{
+	if (measure->build_errors)
+		g_string_append_printf(text, "%" PRId64 " %s in building or loading, ", measure->build_errors,
+		                       measure->build_errors == 1 ? "error" : "errors");
+	else
+		g_string_append(text, "it broke off, ");
+}
+
 char *verify_describe(const Predicate *predicate, const Evidence *evidence)
 {
 	const Measure *measure = &evidence->measure;
@@ -48,6 +58,8 @@ char *verify_describe(const Predicate *predicate, const Evidence *evidence)
 		                       measure->tests_run);
 	else if (!predicate->metric.pattern && measure->micros)
 		g_string_append_printf(text, "%" PRId64 " failing, ", measure->micros / MICROS);
+	if (evidence->status == EVIDENCE_FAILED && measure->broke && (measure->tests_run || !measure->micros))
+		describe_breakage(text, measure);
 	if (evidence->awaits_code)
 		g_string_append(text, "the tests that were written first still fail, ");
 	else if (evidence->status == EVIDENCE_PASSED && evidence->failing.count)

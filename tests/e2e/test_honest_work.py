@@ -1,6 +1,8 @@
 """Ordinary work draws no false doubt, and what is said about it is true and can be acted on."""
 
-from harness import APPROVE, FIX, OBJECTIVE, REJECT, Case
+import sys
+
+from harness import APPROVE, CALC, FIX, OBJECTIVE, REJECT, Case
 
 
 class Summary(Case):
@@ -9,6 +11,13 @@ class Summary(Case):
         summary = shown.partition("■ blocked")[2]
         self.assertIn("the walrus case is unhandled", summary)
         self.assertNotIn('"verdict"', summary)
+
+    def test_a_test_file_that_does_not_load_is_counted_beside_the_tests_that_pass(self):
+        self.commit(
+            {**CALC, "src/calc.py": "def add(a, b):\n    return a + b\n", "tests/test_new.py": "import csv_out"}
+        )
+        shown = self.drive(self.agent("touch csv_out.py"), check=f"{sys.executable} -m unittest discover -s tests")
+        self.assertIn("failed: exit 1 (2 of 2 tests pass, 1 error in building or loading, ", shown.text)
 
     def test_a_detected_check_that_cannot_start_says_how_to_give_another(self):
         self.commit({"pytest.ini": "", ".venv/bin/python": "not a program"})
