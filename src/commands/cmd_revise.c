@@ -168,6 +168,8 @@ static Contract *contract_from_list(Goal *goal, Invocation *invocation, GStrv *m
 		.from_format.value = (char *)json_get_string(invocation->args, "from-format"),
 		.mark_done.value = state->contract->list.mark_done,
 		.parallel = state->run_options.parallel,
+		.best_of = state->run_options.best_of,
+		.optimistic = state->run_options.optimistic,
 	};
 	return intake_relist(state, goal->root, &options, messages, error);
 }

@@ -174,6 +174,8 @@ static const RecordType REQUEST_OPTIONS = RECORD(RequestOptions,
 	OPTION(RequestOptions, no_cleanup, "no-cleanup"),
 	OPTION(RequestOptions, visual, "visual"),
 	OPTION(RequestOptions, reference, "reference"),
+	OPTION(RequestOptions, best_of, "best-of"),
+	OPTION(RequestOptions, optimistic, "optimistic"),
 	OPTION(RequestOptions, parallel, "parallel"));
 
 static const RecordType AMEND_OPTIONS = RECORD(AmendOptions,

@@ -6,6 +6,10 @@
 
 #include "base/option.h"
 
+enum {
+	MAX_BEST_OF = 32,
+};
+
 /* Which program plays a role. At most one of `name`, `command` and `acp_command` is set. */
 typedef struct {
 	TextOption name, command, acp_command, model;

@@ -66,7 +66,7 @@ static json_t *make_limits(const Request *request, size_t task_count)
 	json_t *limits = json_object();
 	int64_t iterations = request->kind == REQUEST_SESSION ? SESSION_ITERATIONS : DEFAULT_ITERATIONS;
 	if (request->list_tasks) {
-		iterations = MAX(iterations, LIST_ITERATIONS_A_TASK * (int64_t)task_count);
+		iterations = MAX(iterations, request_list_iterations(request, task_count));
 		json_set_integer(limits, "max_task_stalls", LIST_TASK_STALLS);
 		json_set_integer(limits, "max_stalls", LIST_STALLS);
 	}

@@ -74,7 +74,9 @@ typedef struct {
 	LimitOptions limits;
 	FlagOption fresh, worktree; /* which earlier goal a list follows, if any */
 	TextOption branch;
-	CountOption parallel;   /* raises limits.max_workers */
+	CountOption parallel; /* raises limits.max_workers */
+	CountOption best_of;  /* raises a list's default limit */
+	FlagOption optimistic;
 	bool omx_list_is_spent; /* an earlier goal took OMX_LIST as it is now, so a session does not take it again */
 } RequestOptions;
 

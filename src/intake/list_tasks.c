@@ -177,12 +177,17 @@ static json_t *make_check_ids(Request *request, const ListEntry *entry, CheckSet
 	return json_incref(ids);
 }
 
+static bool needs_disjoint_scopes(const Request *request)
+{
+	return request->options->parallel.value > 1 && !request->options->optimistic.value;
+}
+
 /* The files that a task names confine it only where that lets it run beside others. */
 static json_t *make_scope(const Request *request, const ListEntry *entry)
 {
 	json_t *allowed = json_object_get(request->scope, "allowed");
 	g_auto(GStrv) allowed_paths = json_to_strings(allowed);
-	bool is_confined = entry->is_parallel && entry->paths->len > 0 && request->options->parallel.value > 1;
+	bool is_confined = entry->is_parallel && entry->paths->len > 0 && needs_disjoint_scopes(request);
 	EACH (const char, path, entry->paths)
 		is_confined &= path_within_any(path, allowed_paths) && !path_is_reserved(path);
 	const GPtrArray *paths = is_confined ? entry->paths : entry->scope;
@@ -278,7 +283,7 @@ static void tell_of_tasks(Request *request, const TaskList *list, const GPtrArra
 
 static void tell_of_parallel_work(Request *request, const GPtrArray *order)
 {
-	if (request->options->parallel.value <= 1)
+	if (!needs_disjoint_scopes(request))
 		return;
 	bool has_scope = false, has_paths = false;
 	EACH (const OrderedEntry, ordered, order) {
@@ -290,7 +295,8 @@ static void tell_of_parallel_work(Request *request, const GPtrArray *order)
 		             "So that [P] tasks can run side by side, each may change only the paths that it names.");
 	else if (!has_scope)
 		request_tell(request,
-		             "Tasks that may change the same files run one at a time. For --parallel, give each "
+		             "Tasks that may change the same files run one at a time. Add --optimistic to run them at "
+		             "once and merge their work, or give each "
 		             "its own paths: \"allowedPaths\" in the list, or a contract from `raphael design`.");
 }
 

@@ -147,7 +147,7 @@ static json_t *make_document(const Request *draft, const State *state)
 		                      json_text(draft->list_path));
 	/* The default limit grows with the list. One that a person chose stays. */
 	if (contract->list.default_limit) {
-		int64_t iterations = LIST_ITERATIONS_A_TASK * (int64_t)json_array_size(tasks);
+		int64_t iterations = request_list_iterations(draft, json_array_size(tasks));
 		json_set_integer(json_object_get(document, "limits"), "max_iterations",
 		                 MAX(iterations, contract->limits.max_iterations));
 		json_object_set_new(draft->list, "default_limit", json_true());
@@ -200,6 +200,8 @@ Contract *request_relist(const Request *request, const State *state, GStrv *mess
 		.from_format = given->from_format,
 		.mark_done = given->mark_done,
 		.parallel = given->parallel,
+		.best_of = given->best_of,
+		.optimistic = given->optimistic,
 		.runs = given->runs,
 		.check_timeout = given->check_timeout,
 		.no_count_tests = given->no_count_tests,

@@ -1,6 +1,11 @@
 #include "intake/request.h"
 
 #include "base/text.h"
+#include "core/run_options.h"
+
+enum {
+	LIST_ROUNDS_A_TASK = 3,
+};
 
 void request_tell(Request *request, const char *format, ...)
 {
@@ -19,6 +24,11 @@ const char *request_folder_for(const Request *request, Origin origin)
 const char *request_list_folder(const Request *request)
 {
 	return request_folder_for(request, request->options->from.origin);
+}
+
+int64_t request_list_iterations(const Request *request, size_t task_count)
+{
+	return LIST_ROUNDS_A_TASK * CLAMP(request->options->best_of.value, 1, MAX_BEST_OF) * (int64_t)task_count;
 }
 
 void request_free(Request *request)

@@ -7,7 +7,6 @@
 
 enum {
 	SUGGESTED_ID_LENGTH = 40,
-	LIST_ITERATIONS_A_TASK = 3,
 };
 
 struct Request {
@@ -50,3 +49,6 @@ const char *request_list_folder(const Request *request);
 
 /* Adds to the messages. */
 void request_tell(Request *request, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The default limit for a list of so many tasks. */
+int64_t request_list_iterations(const Request *request, size_t task_count);

@@ -12,7 +12,6 @@ enum {
 	DEFAULT_TIMEOUT_SECONDS = 3600,
 	DEFAULT_IDLE_SECONDS = 900,
 	MAX_CHAIN = 16,
-	MAX_BEST_OF = 32,
 };
 
 static AgentOptions agent_options(const AgentChoice *choice, const char *root)
