@@ -68,9 +68,11 @@ class Best(Scores):
         self.assertEqual((self.read("docs/guide.md"), self.read("src/mine")), ("Mine.\n", "Mine.\n"))
 
     def test_a_worker_that_made_things_worse_is_told_how_to_undo_it(self):
-        undo = """[ $N = 3 ] && $(grep -o 'raphael restore --[a-z]*' "$OUT/agent0.3") && cp src/score "$OUT/undone" """
-        agent = self.agent(f"""case $N in 1) echo 43 problems;; 2) echo 54 problems;; *) cat src/score;; esac > "$OUT/new"
-            cp "$OUT/new" src/score; {undo}""")
+        agent = self.agent("""case $N in
+            1) echo 43 problems > src/score;;
+            2) echo 54 problems > src/score;;
+            3) $(grep -o 'raphael restore --[a-z]*' "$OUT/agent0.3") && cp src/score "$OUT/undone";;
+            esac""")
         self.improve(agent, 3)
         self.assertEqual(self.noted("undone"), "43 problems")
         self.assertNotIn("restore --best", agent.prompt(2))
@@ -178,7 +180,8 @@ class Ratchet(Scores):
         del self.env["PYTHONDONTWRITEBYTECODE"]
         show = f"{sys.executable} -c 'import src.score'"
         # Each attempt begins in a fresh second, so that its check and its undoing fall into the same one.
-        agent = self.agent(f"""{show} >> "$OUT/found"; {sys.executable} -c 'import time; time.sleep(1.03 - time.time() % 1)'
+        agent = self.agent(f"""{show} >> "$OUT/found"
+            {sys.executable} -c 'import time; time.sleep(1.03 - time.time() % 1)'
             sed -i s/52/6$N/ src/score.py""")
         self.improve(agent, 3, "--at-most 30 --keep-best", check=show, code=(10, 11))
         self.assertEqual(self.noted("found").splitlines(), ["52 problems"] * 3)
@@ -198,7 +201,8 @@ class Noise(Scores):
         return self.script(
             "noisy",
             f"""echo >> "$OUT/runs"; run=$(( ($(wc -l < "$OUT/runs") - 1) % {len(offsets)} + 1 ))
-            echo $(( $(cut -d' ' -f1 src/score) + $(echo {" ".join(map(str, offsets))} | cut -d' ' -f$run) )) problems""",
+            offset=$(echo {" ".join(map(str, offsets))} | cut -d' ' -f$run)
+            echo $(( $(cut -d' ' -f1 src/score) + offset )) problems""",
         )
 
     def test_the_median_ranks_and_a_gain_within_the_spread_is_none(self):

@@ -32,19 +32,21 @@ class Examples(Case):
             rest = rest[found.end() :]
         self.assert_sound()
 
-    def assert_both_forms_succeed(self, name, **counters):
+    def assert_both_forms_succeed(self, name, options="", **counters):
         self.open(name)
         self.follow_readme()
         self.assert_counters(**counters)
         self.open(name, "from-contract")
-        self.cli("run --contract contract.json --agent-cmd ./scripted-agent")
+        self.cli(f"run --contract contract.json --agent-cmd ./scripted-agent {options}")
         self.assert_counters(**counters)
 
     def test_fix_tests(self):
         self.assert_both_forms_succeed("fix-tests", iterations=2, recoveries=0)
 
     def test_measured_figure(self):
-        self.assert_both_forms_succeed("measured-figure", iterations=2, recoveries=0)
+        self.assert_both_forms_succeed("measured-figure", "--keep-best", iterations=3)
+        self.assertIn("[order.id]", self.cli("diff --iteration 2").out)
+        self.assertNotIn("[order.id]", self.read("src/orders.js"))
 
     def test_task_list(self):
         self.assert_both_forms_succeed("task-list", iterations=4)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from faults import Sweep
-from harness import APPROVE, CHECK, FIX, FIX_TASK, OBJECTIVE, PROJECT, contract, files, usage
+from harness import APPROVE, CHECK, FIX, FIX_TASK, OBJECTIVE, PROJECT, contract, files, task, usage
 
 pytestmark = pytest.mark.unsanitized
 
@@ -273,6 +273,29 @@ class Run(Sweep):
 
     def test_in_parallel(self):
         self.runs(self.spender(FIX_TASK), "--parallel", 2, "--contract", self.save(contract("alpha", "beta")))
+
+    def end_with(self, *changes):
+        def after_run():
+            Run.after_run(self)
+            self.assertEqual(self.git("status", "--porcelain").splitlines(), list(changes))
+
+        self.after_run = after_run
+
+    def test_with_the_ratchet(self):
+        agent = self.spender(f"if [ $N = 1 ]; then touch src/alpha/x; rm src/alpha/value.txt; else {FIX}; fi")
+        self.end_with(" M src/alpha/value.txt")
+        self.runs(agent, "--keep-best", "--contract", self.save(contract()))
+
+    def test_in_a_race(self):
+        agent = self.spender(f"{FIX}; echo new > src/alpha/new")
+        self.end_with(" M src/alpha/value.txt", "?? src/alpha/new")
+        self.runs(agent, "--best-of", 2, "--contract", self.save(contract()))
+
+    def test_with_merges(self):
+        agent = self.spender(f"{FIX_TASK}; echo $RAPHAEL_TASK >> src/shared")
+        goal = contract("alpha", "beta", tasks=[task(name, scope=["src"]) for name in ("alpha", "beta")])
+        self.end_with(" M src/alpha/value.txt", " M src/beta/value.txt", "?? src/shared")
+        self.runs(agent, "--parallel", 2, "--optimistic", "--contract", self.save(goal))
 
     def test_in_a_worktree(self):
         self.commit({".gitignore": "node_modules\n.env\n", ".worktreeinclude": ".env\n"})

@@ -203,7 +203,8 @@ class Optimistic(Rounds):
         for kind, (one, two) in kinds.items():
             self.new_project(kind)
             agent = self.agent(f"""case $RAPHAEL_ITERATION in
-                1) {one};; 2) {after_event("verified")}; {two};; *) git status -s > "$OUT/{kind}"; touch src/two;; esac""")
+                1) {one};; 2) {after_event("verified")}; {two};;
+                *) git status -s > "$OUT/{kind}"; touch src/two;; esac""")
             self.launch_list("One Two", agent).expect(0)
             self.assertEqual(len(self.events("conflicted")), 1, kind)
             self.assertEqual(self.noted(kind).count("\n"), 0, kind)
