@@ -57,6 +57,7 @@ void goal_free(Goal *goal)
 	g_ptr_array_unref(goal->secrets);
 	fd_close(&goal->runner_lock);
 	g_free(goal->diff_read_for);
+	g_clear_pointer(&goal->judged_patches, g_hash_table_unref);
 	g_free(goal->needs_person);
 	g_free(goal->trusted);
 	g_free(goal->snapshot);

@@ -39,9 +39,10 @@ typedef struct {
 	bool *trusted;
 	char *snapshot; /* the facts' */
 	GHashTable *own_evidence;
-	GPtrArray *diff_doubts; /* these three are goal/tree_doubts.c's */
+	GPtrArray *diff_doubts; /* these four are goal/tree_doubts.c's */
 	GStrv tolerated;
 	char *diff_read_for;
+	GHashTable *judged_patches;
 	GPtrArray *secrets;
 	GArray *suspensions;
 	char *needs_person;

@@ -58,25 +58,40 @@ static bool links_out_of_project(const Goal *goal, const char *path)
 	return !path_within(target, top);
 }
 
+/* suspect_reason(), kept for each diff: a long goal's diff is read after each task, and most of it is as it was. */
+static char *judge_patch(const Goal *goal, const TreeDiff *diff, GHashTable *earlier)
+{
+	const Contract *contract = goal->state->contract;
+	g_autofree char *hash = hash_bytes(diff->patch, strlen(diff->patch));
+	char *key = g_strconcat(contract->hash, hash, NULL);
+	void *known = NULL;
+	char *reason = earlier && g_hash_table_lookup_extended(earlier, key, NULL, &known)
+	                       ? g_strdup(known)
+	                       : suspect_reason(contract, diff->path, diff->patch, NULL);
+	g_hash_table_insert(goal->judged_patches, key, g_strdup(reason));
+	return reason;
+}
+
 /* A reason quotes its line, so a line that is not shown gets a plain one. */
-static char *why_suspect(const Goal *goal, const TreeDiff *diff)
+static char *why_suspect(const Goal *goal, const TreeDiff *diff, GHashTable *earlier)
 {
 	const Contract *contract = goal->state->contract;
 	if (links_out_of_project(goal, diff->path))
 		return g_strdup("links to something outside the project, which is on this machine only");
 	g_autoptr(GString) file = suspect_reads_content(diff->path) ? read_file(goal, diff->path) : NULL;
 	const char *content = file ? file->str : NULL;
-	char *reason = suspect_reason(contract, diff->path, diff->patch, content);
+	char *reason =
+	        content ? suspect_reason(contract, diff->path, diff->patch, content) : judge_patch(goal, diff, earlier);
 	if (reason || !diff->whole_patch)
 		return reason;
 	g_autofree char *unshown = suspect_reason(contract, diff->path, diff->whole_patch, content);
 	return unshown ? g_strdup("a line that is not shown could have weakened a check") : NULL;
 }
 
-static void read_diff(Goal *goal, const TreeDiff *diff)
+static void read_diff(Goal *goal, const TreeDiff *diff, GHashTable *earlier)
 {
 	const char *excuse = excuse_for_guarded(goal, diff);
-	g_autofree char *suspicion = why_suspect(goal, diff);
+	g_autofree char *suspicion = why_suspect(goal, diff, earlier);
 	g_autofree char *both = excuse && suspicion ? g_strjoin("; ", excuse, suspicion, NULL) : NULL;
 	Doubt doubt = { diff->path, .reason = both };
 	if (!both)
@@ -104,8 +119,10 @@ static bool read_diffs(Goal *goal, GError **error)
 		return false;
 	record_list_clear(&DOUBT_RECORD, &goal->diff_doubts);
 	g_clear_pointer(&goal->tolerated, g_strfreev);
+	g_autoptr(GHashTable) earlier = goal->judged_patches;
+	goal->judged_patches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	EACH (TreeDiff, diff, diffs)
-		read_diff(goal, diff);
+		read_diff(goal, diff, earlier);
 	text_set(&goal->diff_read_for, subject);
 	return true;
 }
