@@ -94,7 +94,9 @@ char *file_read_text_at(int folder_fd, const char *name, int flags)
 bool file_write(const char *path, const void *data, size_t size, GError **error)
 {
 	g_auto(Fd) fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	return (fd >= 0 && fd_write_all(fd, data, size)) || fail_errno(error, "write", path);
+	if (fd >= 0 && fd_write_all(fd, data, size))
+		return true;
+	return fail_errno(error, "write", path);
 }
 
 /* Not g_file_set_contents_full(): it skips the sync for a new file, and hides a failed sync of the folder. */
@@ -114,8 +116,9 @@ bool file_replace(const char *path, const void *data, size_t size, int mode, GEr
 bool folder_sync(const char *path, GError **error)
 {
 	g_auto(Fd) fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return (fd >= 0 && (platform_sync(fd) || errno == EINVAL)) ||
-	       fail(error, EXIT_STATE, "not-synced",
+	if (fd >= 0 && (platform_sync(fd) || errno == EINVAL))
+		return true;
+	return fail(error, EXIT_STATE, "not-synced",
 	            "cannot sync %s: %s. The last change there was made, but may not outlast a power cut. Mend that, "
 	            "and see whether the command took effect before you run it again.",
 	            path, g_strerror(errno));
@@ -141,7 +144,9 @@ mode_t file_creation_mask(void)
 
 bool folder_make(const char *path, GError **error)
 {
-	return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "create", path);
+	if (g_mkdir_with_parents(path, 0777) == 0)
+		return true;
+	return fail_errno(error, "create", path);
 }
 
 GStrv folder_list(const char *path)

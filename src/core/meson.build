@@ -1,6 +1,9 @@
 sources += files(
   'apply.c',
+  'apply_agents.c',
+  'apply_checks.c',
   'apply_search.c',
+  'apply_tasks.c',
   'attempt.c',
   'best.c',
   'budget.c',
@@ -27,6 +30,7 @@ sources += files(
   'scope.c',
   'session.c',
   'state.c',
+  'state_queries.c',
   'suspect.c',
   'tests_first.c',
   'transition.c',

@@ -25,9 +25,9 @@ typedef struct {
 	json_t *scripts[2]; /* before and after; either may be NULL */
 	GHashTable *words;  /* of the commands that are reached */
 	GPtrArray *pending; /* those of them that are still to follow; borrowed */
-} ScriptSearch;
+} PackageScriptSearch;
 
-static void add_words(ScriptSearch *search, const char *command)
+static void add_words(PackageScriptSearch *search, const char *command)
 {
 	g_auto(GStrv) words = g_strsplit_set(command, " \t\n\"'`;&|()={},\\", -1);
 	EACH_STRING (word, words) {
@@ -61,7 +61,7 @@ static bool may_run_any_script(const char *word)
 	return strstr(word, "scripts/") != NULL || strstr(word, "script/") != NULL;
 }
 
-static void add_old_scripts(ScriptSearch *search)
+static void add_old_scripts(PackageScriptSearch *search)
 {
 	const char *name;
 	json_t *command;
@@ -69,7 +69,7 @@ static void add_old_scripts(ScriptSearch *search)
 		add_words(search, name);
 }
 
-static void follow_word(ScriptSearch *search, const char *word, GHashTable *reached)
+static void follow_word(PackageScriptSearch *search, const char *word, GHashTable *reached)
 {
 	if (may_run_any_script(word))
 		add_old_scripts(search);
@@ -103,7 +103,7 @@ static bool starts_package_manager(char *const *command)
 	return false;
 }
 
-static void add_checks(ScriptSearch *search, const Contract *contract, const char *path)
+static void add_checks(PackageScriptSearch *search, const Contract *contract, const char *path)
 {
 	g_autofree char *package = g_canonicalize_filename(path, "/"), *folder = g_path_get_dirname(package);
 	EACH (Predicate, predicate, contract->predicates) {
@@ -122,9 +122,9 @@ static GHashTable *reached_scripts(const Contract *contract, const char *path, j
 {
 	g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GPtrArray) pending = g_ptr_array_new();
-	ScriptSearch search = { { json_object_get(before, "scripts"), json_object_get(after, "scripts") },
-		                words,
-		                pending };
+	PackageScriptSearch search = { { json_object_get(before, "scripts"), json_object_get(after, "scripts") },
+		                       words,
+		                       pending };
 	add_checks(&search, contract, path);
 	GHashTable *reached = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	for (guint i = 0; i < pending->len; i++)

@@ -68,8 +68,9 @@ typedef enum {
 } Role;
 
 /* Each enum's stored names, by value and NULL-terminated. */
-extern const char *const OUTCOME_NAMES[], *const PHASE_NAMES[], *const EVIDENCE_NAMES[], *const HOLD_NAMES[],
-                                                                                                 *const ROLE_NAMES[];
+extern const char *const OUTCOME_NAMES[],
+        *const PHASE_NAMES[], *const EVIDENCE_NAMES[], *const HOLD_NAMES[], *const ROLE_NAMES[],
+                                                                                    *const TASK_STATUS_NAMES[];
 
 /* What was reported, and how many reports were missing: unknown is never 0. */
 typedef struct {
@@ -439,9 +440,9 @@ typedef struct {
 } State;
 
 extern const RecordType DOUBT_RECORD, FAILING_TESTS_RECORD, USAGE_RECORD, CHECK_RUN_RECORD, MEASURE_RECORD,
-        EVIDENCE_RECORD, PREDICATE_RECORD, REPEAT_RECORD, TASK_RECORD, HOLD_RECORD, ATTEMPT_RECORD, AGENT_RECORD,
-        MESSAGE_RECORD, SUBAGENT_RECORD, CHECK_MEMORY_RECORD, CANDIDATE_RECORD, ROUND_RECORD, UNDONE_WORK_RECORD,
-        KEPT_TREE_RECORD, MERGE_RECORD, SWITCH_RECORD;
+        EVIDENCE_RECORD, PREDICATE_RECORD, REPEAT_RECORD, HOLD_RECORD, ATTEMPT_RECORD, AGENT_RECORD, MESSAGE_RECORD,
+        SUBAGENT_RECORD, CHECK_MEMORY_RECORD, CANDIDATE_RECORD, ROUND_RECORD, UNDONE_WORK_RECORD, KEPT_TREE_RECORD,
+        MERGE_RECORD, SWITCH_RECORD;
 
 /* With no contract yet: ready for its first event, or for state_load(). */
 State *state_new(void);
@@ -475,6 +476,9 @@ bool state_has_second_opinion(const State *state);
 
 /* Succeeded or cancelled: unlike the other outcomes, no amendment reopens these. */
 bool state_is_over_for_good(const State *state);
+
+/* That of the last checkpoint, else the baseline. */
+const char *state_last_snapshot(const State *state);
 
 size_t state_count_tasks(const State *state, TaskStatus status);
 bool state_all_verified(const State *state);

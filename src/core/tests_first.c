@@ -6,10 +6,6 @@
 
 #include <inttypes.h>
 
-enum {
-	SHOWN_NAMES = 5,
-};
-
 void recent_changes_clear(RecentChanges *changes)
 {
 	g_strfreev(changes->paths);
@@ -92,7 +88,7 @@ static char *name_new_failures(const Predicate *predicate, const PredicateState 
 			g_strv_builder_add(builder, name);
 	}
 	g_auto(GStrv) names = g_strv_builder_end(builder);
-	return *names ? strings_summary(names, SHOWN_NAMES) : NULL;
+	return *names ? strings_summary(names, SHOWN_ITEMS) : NULL;
 }
 
 static char *object_to_count(const OutputReading *reading, int64_t least)

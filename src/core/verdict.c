@@ -8,9 +8,7 @@
 
 enum {
 	CONFIRMATIONS = 2,
-	EXIT_NOT_FOUND = 127, /* a shell's */
-	KEPT_NAMES = 50,      /* of the failing tests, in all evidence but the first */
-	SHOWN_NAMES = 5,
+	KEPT_NAMES = 50, /* of the failing tests, in all evidence but the first */
 };
 
 /* One run, and what is held against it. */
@@ -168,7 +166,7 @@ static void weigh_tests_written_first(Judgement *judgement)
 {
 	const CheckRun *run = judgement->run;
 	bool failed = run->exit_code != 0 || judgement->reading->summary_fails;
-	if (!failed || judgement->tolerated || judgement->note || run->signal || run->exit_code == EXIT_NOT_FOUND)
+	if (!failed || judgement->tolerated || judgement->note || run->signal || run->exit_code == SHELL_NOT_FOUND)
 		return;
 	char *objection = NULL;
 	judgement->awaits_code = tests_first_expects(judgement->state, judgement->predicate, judgement->reading,
@@ -263,7 +261,7 @@ static void check_failed_tests_ran(Judgement *judgement)
 		strings_add(&missing, name);
 		all_known &= known_failure(judgement->predicate, baseline, name, false);
 	}
-	g_autofree char *named = strings_summary(missing, SHOWN_NAMES);
+	g_autofree char *named = strings_summary(missing, SHOWN_ITEMS);
 	if (missing)
 		doubt_if(judgement, all_known && rests_on_review(judgement->gates),
 		         g_strdup_printf("a test that failed at the baseline is now skipped or gone: %s", named));
@@ -289,7 +287,7 @@ static void check_failed_packages_ran(Judgement *judgement)
 	EACH_STRING (name, baseline->failing.names)
 		if (!is_in_a_package(name, reading->packages))
 			strings_add(&missing, name);
-	g_autofree char *named = strings_summary(missing, SHOWN_NAMES);
+	g_autofree char *named = strings_summary(missing, SHOWN_ITEMS);
 	if (missing)
 		doubt(judgement,
 		      g_strdup_printf("a test failed at the baseline, and its package now reports no test: %s", named));
@@ -498,7 +496,7 @@ bool verdict_fails_anew(const State *state, const Predicate *predicate, const Ev
 {
 	const PredicateState *history = state_predicate(state, predicate);
 	const CheckBaseline *baseline = &history->baseline;
-	if (trial->status == EVIDENCE_PASSED || trial->exit_code == EXIT_NOT_FOUND)
+	if (trial->status == EVIDENCE_PASSED || trial->exit_code == SHELL_NOT_FOUND)
 		return false;
 	if (!baseline->failed)
 		return true;

@@ -19,7 +19,6 @@
 enum {
 	TICK_MS = 100,
 	QUIET_MS = 5000, /* after which the output is searched for signs of watch mode */
-	EXIT_NOT_FOUND = 127,
 };
 
 typedef struct {
@@ -84,11 +83,13 @@ static bool may_go_on(const Check *check, GError **error)
 		why = "the goal has ended";
 	else if (goal->state->contract != check->contract)
 		why = "the contract was amended";
-	else if (signals_caught() || (goal->observer.keep_going && !goal->observer.keep_going(goal->observer.data)))
+	else if (observer_interrupts(&goal->observer))
 		why = "it was interrupted";
-	return !why || fail(error, EXIT_REFUSED, "interrupted",
-	                    "%s was stopped and gave no evidence: %s. `raphael next` says what to do now.",
-	                    check->predicate->id, why);
+	if (!why)
+		return true;
+	return fail(error, EXIT_REFUSED, "interrupted",
+	            "%s was stopped and gave no evidence: %s. `raphael next` says what to do now.",
+	            check->predicate->id, why);
 }
 
 typedef struct {
@@ -130,7 +131,7 @@ static bool execute(const Check *check, Capture *capture, CheckRun *run, GError 
 	};
 	g_autoptr(Child) child = child_start(&spec, &unstarted);
 	if (!child) {
-		*run = (CheckRun){ .unstarted = true, .exit_code = EXIT_NOT_FOUND };
+		*run = (CheckRun){ .unstarted = true, .exit_code = SHELL_NOT_FOUND };
 		capture_add(capture, unstarted->message, strlen(unstarted->message));
 		return true;
 	}
@@ -166,7 +167,7 @@ static void append_added_lines(GString *out, const char *patch)
 static RecentChanges find_recent_changes(const Check *check)
 {
 	const State *state = check->goal->state;
-	const char *since = state->last_snapshot ? state->last_snapshot : state->baseline;
+	const char *since = state_last_snapshot(state);
 	g_autoptr(GPtrArray) diffs = tree_diff(check->workspace->tree, since, check->workspace->scan, NULL, NULL);
 	RecentChanges changes = { .only_tests = true };
 	GString *added = g_string_new(NULL);

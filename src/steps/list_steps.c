@@ -27,7 +27,7 @@ static TreeScan *scan_work(Goal *goal, const Task *task, GError **error)
 {
 	const State *state = goal->state;
 	Tree *tree = goal_tree(goal);
-	const char *start = state->last_snapshot ? state->last_snapshot : state->baseline;
+	const char *start = state_last_snapshot(state);
 	g_autoptr(TreeScan) scan = tree_scan(tree, start, TREE_CACHED, error);
 	if (!scan)
 		return NULL;

@@ -18,8 +18,7 @@
 
 enum {
 	MAX_KEPT_MIB = 64, /* of a file that tree_keep() copies */
-	MAX_NAMED_FILES = 5,
-	BULK_FILES = 100, /* beyond this many, syncing the whole file system is quicker than syncing each */
+	BULK_FILES = 100,  /* beyond this many, syncing the whole file system is quicker than syncing each */
 };
 
 /* Where files are put, and where their modes come from. */
@@ -267,7 +266,7 @@ static bool check_found(const Staging *staging, GError **error)
 	if (!missing->len)
 		return true;
 	g_ptr_array_add(missing, NULL);
-	g_autofree char *names = strings_summary((char **)missing->pdata, MAX_NAMED_FILES);
+	g_autofree char *names = strings_summary((char **)missing->pdata, SHOWN_ITEMS);
 	return fail(error, EXIT_REFUSED, "cannot-restore",
 	            "the content of %s cannot be had: git no longer holds it (as after a rebase and a gc), or no copy "
 	            "could be kept. Nothing was changed. Put it back by hand, or keep the change with `raphael approve "

@@ -12,10 +12,6 @@
 /* A file beside a worktree, written once that is whole. It holds the id of the snapshot that work starts from. */
 #define START_SUFFIX ".start"
 
-enum {
-	MAX_NAMED_FILES = 5,
-};
-
 bool worktree_note_start(const char *top, const char *snapshot, GError **error)
 {
 	g_autofree char *path = g_strconcat(top, START_SUFFIX, NULL);
@@ -108,7 +104,7 @@ static GPtrArray *check_conflicts(const char *root, const GPtrArray *deltas, GEr
 	if (!conflicts->len)
 		return g_steal_pointer(&pending);
 	g_auto(GStrv) paths = deltas_paths(conflicts);
-	g_autofree char *names = strings_summary(paths, MAX_NAMED_FILES);
+	g_autofree char *names = strings_summary(paths, SHOWN_ITEMS);
 	error_set(error, EXIT_REFUSED, "conflict",
 	          "%s changed in the project while the worker had it, so nothing was applied.", names);
 	return NULL;
