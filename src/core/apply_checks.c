@@ -124,6 +124,7 @@ APPLIER(committed)
 		text_set(&state->committed, event->fingerprint);
 	commits->rewrites = 0;
 	text_set(&commits->fault, event->text);
+	commits->message_refused &= event->text != NULL;
 	if (event->key) {
 		add_saturating(&commits->count, 1);
 		text_set(&commits->last, event->key);
@@ -140,6 +141,7 @@ APPLIER(commit_refused)
 	text_set(&state->commit_due, NULL);
 	text_set(&state->gates.rejected, event->gate);
 	text_set(&state->commits.fault, event->text);
+	state->commits.message_refused = event->changed;
 	state->commits.rewrites = 0;
 }
 

@@ -72,15 +72,21 @@ static char *last_part(const char *output)
 	return g_utf8_make_valid(start, -1);
 }
 
-void committing_refused(Transition *transition, const Task *task, const char *why, const char *output)
+static void refuse(Transition *transition, const Task *task, const char *why, const char *output, bool is_message)
 {
 	const Task *blamed = task ? task : work_last_task(transition->state);
 	g_autofree char *printed = last_part(output);
 	g_autofree char *finding = g_strdup_printf("%s%s%s", why, *printed ? ":\n" : "", printed);
 	char *findings[] = { finding, NULL };
-	EMIT(transition, EVENT_COMMIT_REFUSED, .task = blamed->id, .gate = GATE_COMMIT, .text = why);
+	EMIT(transition, EVENT_COMMIT_REFUSED, .task = blamed->id, .gate = GATE_COMMIT, .text = why,
+	     .changed = is_message);
 	gates_reject(transition, blamed,
 	             &(GateRejection){ GATE_COMMIT, why, findings, finding, "mend what the hook complains of" });
+}
+
+void committing_refused(Transition *transition, const Task *task, const char *why, const char *output)
+{
+	refuse(transition, task, why, output, false);
 }
 
 void committing_message_refused(Transition *transition, const Task *task, const char *why, const char *output)
@@ -91,14 +97,14 @@ void committing_message_refused(Transition *transition, const Task *task, const 
 	                    "This repository has rules for commit messages. Do not commit; begin your "
 	                    "final message with a line that suits them: " COMMIT_SUBJECT_MARK "\"...\"",
 	                    NULL);
-	committing_refused(transition, task, why, advice);
+	refuse(transition, task, why, advice, true);
 	if (transition->state->contract->tasks->len > 1)
 		holds_add_note(transition, advice);
 }
 
-bool committing_may_reword(const State *state, const char *why)
+bool committing_may_reword(const State *state)
 {
-	return !state->commits.fault || !g_str_has_prefix(state->commits.fault, why);
+	return !state->commits.message_refused;
 }
 
 static GStrv first_entries(char *const *strings)

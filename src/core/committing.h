@@ -37,7 +37,7 @@ void committing_refused(Transition *transition, const Task *task, const char *wh
  * can give, so ask committing_may_reword() first: it is false if the last commit failed in the same way.
  */
 void committing_message_refused(Transition *transition, const Task *task, const char *why, const char *output);
-bool committing_may_reword(const State *state, const char *why);
+bool committing_may_reword(const State *state);
 
 /* Journals, if it is news, each of the goal's changes that is not committed, with its reason. */
 void committing_note_uncommitted(Transition *transition, char *const *paths, char *const *reasons);

@@ -76,7 +76,7 @@ typedef enum {
 	EVENT_TICKED,            /* task, text: why the list could not be written */
 	EVENT_UNTICKED,          /* the same */
 	EVENT_COMMIT_REWRITTEN,  /* task: files changed under its hooks, so it is still due */
-	EVENT_COMMIT_REFUSED,    /* task, gate, text: by which hook */
+	EVENT_COMMIT_REFUSED,    /* task, gate, text: by which hook, changed: it refused the message */
 	EVENT_UNCOMMITTED,       /* paths, items: the reason for each, count: how many there are in all */
 	EVENT_HEAD_SEEN,         /* text: the branch, key: the commit */
 	EVENT_QUIET_BEGAN, /* snapshot, text: the branch, key: the commit, changed: git is in a merge or the like */

@@ -357,6 +357,7 @@ typedef struct {
 	int64_t rewrites;           /* how often the hooks have changed files for the one that is due */
 	GStrv uncommitted, reasons; /* the first of the goal's changes that are left, and why each is */
 	int64_t uncommitted_count;
+	bool message_refused; /* by the last hook that refused, and no commit has succeeded since */
 } CommitState;
 
 typedef struct {

@@ -225,7 +225,7 @@ static char *masked_hook_output(const CommitStep *step)
 static bool is_for_worker(const CommitStep *step)
 {
 	if (has_fault(step, "message-refused"))
-		return committing_may_reword(step->goal->state, step->fault->message);
+		return committing_may_reword(step->goal->state);
 	return has_fault(step, "files-refused");
 }
 
