@@ -215,6 +215,10 @@ void runner_setup_announce(const RunnerSetup *setup, const Goal *goal)
 	if (setup->reviewer)
 		g_string_append_printf(line, "; %s reviews", setup->reviewer_label);
 	goal_say(goal, "  agent   %s", line->str);
+	const Gates *gates = &goal->state->contract->gates;
+	if (gates->second_opinion && gates->review == REVIEW_IF_SUSPECT &&
+	    run_options_reviewer_is_known(&setup->options))
+		goal_say(goal, "  review  a second opinion on the result, even with no doubt");
 	announce_price(setup, goal);
 	warn_of_unfed_limits(setup, setup->worker, goal);
 	EACH (const Agent, fallback, setup->fallbacks)

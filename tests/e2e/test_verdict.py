@@ -427,6 +427,7 @@ class SecondOpinion(Verdict):
         self.assertEqual(self.claude([YES]), ["worker", "reviewer"])
         self.assertRegex(self.noted("reviewer"), r"(?s)heron export.*before any work: failed")
         self.assertIs(self.status("reviewed"), True)
+        self.assertIn("a second opinion", self.result.text.partition("iteration 1")[0])
 
     def test_its_rejection_stands(self):
         self.claude([NO, NO], code=11)
