@@ -37,15 +37,6 @@ void batch_free(Batch *batch)
 	g_free(batch);
 }
 
-void batch_say(const Batch *batch, const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	g_autofree char *line = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-	batch->observer.say(line, batch->observer.data);
-}
-
 static char *goal_file(const Batch *batch, const BatchGoal *goal, const char *suffix)
 {
 	return g_strconcat(batch->folder, "/", goal->id, suffix, NULL);
@@ -72,7 +63,7 @@ static void recall_goal(const Batch *batch, BatchGoal *goal)
 	BatchResult stored = { 0 };
 	if (document && record_from_json(&BATCH_RESULT_RECORD, &stored, document)) {
 		/* A Job spends until it is collected, whatever is asked for now. */
-		if (stored.job || text_equal(stored.request, goal->result.request))
+		if (stored.job || text_equal(stored.request, goal->request))
 			record_copy(&BATCH_RESULT_RECORD, &goal->result, &stored);
 	}
 	record_clear(&BATCH_RESULT_RECORD, &stored);
@@ -92,6 +83,7 @@ void batch_recall(Batch *batch)
 	g_ptr_array_sort(batch->goals, started_first);
 	EACH (BatchGoal, goal, batch->goals) {
 		goal->started_ms = clock_monotonic_ms();
+		goal->recalled = goal->result.outcome;
 		if (!batch_goal_is_finished(goal) && !goal->result.job)
 			goal->result.outcome = BATCH_PENDING;
 	}
@@ -166,8 +158,13 @@ bool batch_end_goal(Batch *batch, BatchGoal *goal, Spend before, GError **error)
 		text_set(&result->next, NULL);
 	}
 	text_set(&goal->activity, NULL);
-	if (!batch->show)
-		batch_say(batch, "%s: %s", goal->id, BATCH_OUTCOME_NAMES[result->outcome]);
+	if (!text_equal(result->request, goal->request)) {
+		observer_say(&batch->observer, "%s: its Job was for an earlier contract, so the goal starts anew",
+		             goal->id);
+		batch_goal_reset(goal);
+	} else if (!batch->show) {
+		observer_say(&batch->observer, "%s: %s", goal->id, BATCH_OUTCOME_NAMES[result->outcome]);
+	}
 	return batch_store_goal(batch, goal, error);
 }
 
@@ -182,7 +179,7 @@ static bool start_goals(Batch *batch, Executor *executor, GError **error)
 		goal->result.share = share;
 		goal->started_ms = clock_monotonic_ms();
 		if (!batch->show)
-			batch_say(batch, "%s: started", goal->id);
+			observer_say(&batch->observer, "%s: started", goal->id);
 		g_autoptr(GError) fault = NULL;
 		if (executor->start(executor, goal, &fault))
 			continue;
@@ -213,9 +210,21 @@ static bool follow_goals(Batch *batch, Executor *executor, GError **error)
 	return true;
 }
 
+/* A goal that got no turn is still where an earlier command left it. */
+static void restore_outcomes(const Batch *batch)
+{
+	EACH (BatchGoal, goal, batch->goals) {
+		BatchOutcome earlier = goal->recalled;
+		bool stands = earlier == BATCH_EXHAUSTED || earlier == BATCH_BLOCKED || earlier == BATCH_OUT_OF_TOTAL;
+		if (goal->result.outcome == BATCH_PENDING && stands)
+			goal->result.outcome = earlier;
+	}
+}
+
 bool batch_drive(Batch *batch, Executor *executor, GError **error)
 {
 	bool followed = follow_goals(batch, executor, error);
 	executor->free(executor);
+	restore_outcomes(batch);
 	return followed && total_file_read(batch->total_path, &batch->total, error);
 }

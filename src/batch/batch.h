@@ -67,5 +67,3 @@ GStrv batch_run_words(const Batch *batch, const BatchGoal *goal, const char *con
 
 /* The file that takes all that the goal's runner says. */
 char *batch_log_path(const Batch *batch, const BatchGoal *goal);
-
-void batch_say(const Batch *batch, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -39,14 +39,22 @@ BatchGoal *batch_goal_new(const char *id, const char *request)
 {
 	BatchGoal *goal = g_new0(BatchGoal, 1);
 	goal->id = g_strdup(id);
-	goal->result.request = g_strdup(request);
+	goal->request = g_strdup(request);
+	batch_goal_reset(goal);
 	return goal;
+}
+
+void batch_goal_reset(BatchGoal *goal)
+{
+	record_clear(&BATCH_RESULT_RECORD, &goal->result);
+	goal->result = (BatchResult){ .request = g_strdup(goal->request) };
 }
 
 void batch_goal_free(BatchGoal *goal)
 {
 	g_free(goal->id);
 	g_free(goal->contract);
+	g_free(goal->request);
 	g_free(goal->activity);
 	record_clear(&BATCH_RESULT_RECORD, &goal->result);
 	g_free(goal);

@@ -43,14 +43,20 @@ typedef struct {
 	char *id;
 	char *contract; /* the file's path, or NULL for an issue */
 	int64_t issue;
+	char *request; /* of this command; that of `result` may be an earlier one's, while its Job runs */
 	BatchResult result;
-	char *activity;     /* the latest news of one that runs */
-	int64_t started_ms; /* on the monotonic clock */
+	BatchOutcome recalled; /* its outcome before this command */
+	char *activity;        /* the latest news of one that runs */
+	int64_t started_ms;    /* on the monotonic clock */
+	int failed_reads;      /* of its Job's logs */
 } BatchGoal;
 
 /* `request` is as in BatchResult. */
 BatchGoal *batch_goal_new(const char *id, const char *request);
 void batch_goal_free(BatchGoal *goal);
+
+/* Forgets its result: it has never run. */
+void batch_goal_reset(BatchGoal *goal);
 
 /* Whether nothing could come of running it again. */
 bool batch_goal_is_finished(const BatchGoal *goal);

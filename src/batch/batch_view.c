@@ -143,19 +143,51 @@ json_t *batch_view_json(const Batch *batch)
 	                 "logs", batch->folder);
 }
 
-static void put_figures(Printer *printer, const json_t *goal)
+/* As much of batch_view_json() as the report shows. */
+typedef struct {
+	char *goal_id, *branch, *pull_request, *reason, *next;
+	BatchOutcome outcome;
+	int64_t iterations, elapsed_ms, doubts;
+	double cost;
+} ReportedGoal;
+
+typedef struct {
+	GPtrArray *goals; /* ReportedGoal */
+	char *summary, *advice, *logs;
+} BatchReport;
+
+/* clang-format off */
+static const RecordType REPORTED_GOAL_RECORD = RECORD(ReportedGoal,
+	FIELD(ReportedGoal, goal_id, FIELD_TEXT),
+	FIELD(ReportedGoal, branch, FIELD_TEXT),
+	FIELD(ReportedGoal, pull_request, FIELD_TEXT),
+	FIELD(ReportedGoal, reason, FIELD_TEXT),
+	FIELD(ReportedGoal, next, FIELD_TEXT),
+	FIELD(ReportedGoal, outcome, FIELD_ENUM, .names = BATCH_OUTCOME_NAMES),
+	FIELD(ReportedGoal, iterations, FIELD_INTEGER),
+	FIELD(ReportedGoal, elapsed_ms, FIELD_INTEGER),
+	FIELD(ReportedGoal, doubts, FIELD_INTEGER),
+	FIELD(ReportedGoal, cost, FIELD_NUMBER));
+
+static const RecordType BATCH_REPORT_RECORD = RECORD(BatchReport,
+	FIELD(BatchReport, goals, FIELD_LIST, .type = &REPORTED_GOAL_RECORD),
+	FIELD(BatchReport, summary, FIELD_TEXT),
+	FIELD(BatchReport, advice, FIELD_TEXT),
+	FIELD(BatchReport, logs, FIELD_TEXT));
+/* clang-format on */
+
+static void put_figures(Printer *printer, const ReportedGoal *goal)
 {
-	int64_t iterations = json_get_integer(goal, "iterations"), doubts = json_get_integer(goal, "doubts");
-	g_autofree char *attempts = wording_plural(iterations, "iteration");
-	g_autofree char *duration = clock_format_duration(json_get_integer(goal, "elapsed_ms"));
-	g_autofree char *cost = wording_cost(json_get_number(goal, "cost"));
-	g_autofree char *doubt_count = wording_plural(doubts, "doubt");
-	if (iterations)
-		printer_printf(printer, TONE_DIM, "%s, %s", attempts, duration);
-	if (iterations && json_get_number(goal, "cost") > 0)
+	g_autofree char *iterations = wording_plural(goal->iterations, "iteration");
+	g_autofree char *duration = clock_format_duration(goal->elapsed_ms);
+	g_autofree char *cost = wording_cost(goal->cost);
+	g_autofree char *doubts = wording_plural(goal->doubts, "doubt");
+	if (goal->iterations)
+		printer_printf(printer, TONE_DIM, "%s, %s", iterations, duration);
+	if (goal->iterations && goal->cost > 0)
 		printer_printf(printer, TONE_DIM, ", cost %s", cost);
-	if (doubts)
-		printer_printf(printer, TONE_WARN, "%s%s", iterations ? ", " : "", doubt_count);
+	if (goal->doubts)
+		printer_printf(printer, TONE_WARN, "%s%s", goal->iterations ? ", " : "", doubts);
 }
 
 static void put_detail(Printer *printer, const char *label, const char *text,
@@ -167,25 +199,24 @@ static void put_detail(Printer *printer, const char *label, const char *text,
 	put(printer, TONE_PLAIN, text);
 }
 
-static void put_goal(Printer *printer, const json_t *goal, BatchOutcome outcome, int id_columns)
+static void put_goal(Printer *printer, const ReportedGoal *goal, int id_columns)
 {
-	Badge badge = BADGES[outcome];
-	const char *pull_request = json_get_string(goal, "pull_request");
+	Badge badge = BADGES[goal->outcome];
 	printer_printf(printer, badge.tone, "%s ", badge.mark);
-	printer_cell(printer, TONE_STRONG, id_columns + 2, json_get_string(goal, "goal_id"));
-	if (json_get_integer(goal, "iterations") || json_get_integer(goal, "doubts"))
+	printer_cell(printer, TONE_STRONG, id_columns + 2, goal->goal_id);
+	if (goal->iterations || goal->doubts)
 		printer_cell(printer, badge.tone, OUTCOME_COLUMNS + 1, badge.word);
 	else
 		printer_put(printer, badge.tone, badge.word);
 	put_figures(printer, goal);
 	printer_end_line(printer);
-	if (pull_request)
-		put_detail(printer, "Review", pull_request, printer_unbroken);
+	if (goal->pull_request)
+		put_detail(printer, "Review", goal->pull_request, printer_unbroken);
 	else
-		put_detail(printer, "Branch", json_get_string(goal, "branch"), printer_unbroken);
-	if (outcome != BATCH_SUCCEEDED && outcome != BATCH_OUT_OF_TOTAL)
-		put_detail(printer, "Why", json_get_string(goal, "reason"), printer_wrap);
-	put_detail(printer, "Next", json_get_string(goal, "next"), printer_unbroken);
+		put_detail(printer, "Branch", goal->branch, printer_unbroken);
+	if (goal->outcome != BATCH_SUCCEEDED && goal->outcome != BATCH_OUT_OF_TOTAL)
+		put_detail(printer, "Why", goal->reason, printer_wrap);
+	put_detail(printer, "Next", goal->next, printer_unbroken);
 }
 
 void batch_view_report(const json_t *answer, Printer *printer)
@@ -194,18 +225,21 @@ void batch_view_report(const json_t *answer, Printer *printer)
 		BATCH_SUCCEEDED, BATCH_CANCELLED, BATCH_PENDING, BATCH_RUNNING, BATCH_OUT_OF_TOTAL,
 		BATCH_EXHAUSTED, BATCH_BLOCKED,   BATCH_FAILED,  BATCH_PAUSED,
 	};
-	const json_t *goals = json_object_get(answer, "goals");
+	BatchReport report = { 0 };
+	if (!record_from_json(&BATCH_REPORT_RECORD, &report, answer))
+		g_error("a table in batch/batch_view.c does not fit its own JSON");
 	int id_columns = 0;
-	EACH_JSON (goal, goals)
-		id_columns = MAX(id_columns, printer_width(json_get_string(goal, "goal_id")));
+	EACH (const ReportedGoal, goal, report.goals)
+		id_columns = MAX(id_columns, printer_width(goal->goal_id));
 	for (size_t i = 0; i < G_N_ELEMENTS(ORDER); i++)
-		EACH_JSON (goal, goals)
-			if (text_equal(json_get_string(goal, "outcome"), BATCH_OUTCOME_NAMES[ORDER[i]]))
-				put_goal(printer, goal, ORDER[i], id_columns);
+		EACH (const ReportedGoal, goal, report.goals)
+			if (goal->outcome == ORDER[i])
+				put_goal(printer, goal, id_columns);
 	printer_end_line(printer);
-	printer_wrap(printer, TONE_STRONG, json_get_string(answer, "summary"));
-	if (json_get_string(answer, "advice"))
-		printer_wrap(printer, TONE_PLAIN, json_get_string(answer, "advice"));
+	printer_wrap(printer, TONE_STRONG, report.summary);
+	if (report.advice)
+		printer_wrap(printer, TONE_PLAIN, report.advice);
 	printer_put(printer, TONE_DIM, "Each goal's log is in ");
-	printer_unbroken(printer, TONE_DIM, json_get_string(answer, "logs"));
+	printer_unbroken(printer, TONE_DIM, report.logs);
+	record_clear(&BATCH_REPORT_RECORD, &report);
 }

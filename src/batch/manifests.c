@@ -93,11 +93,11 @@ static json_t *pod_of(const PodTemplate *pod, const Batch *batch, const BatchGoa
 	return json_pack("{s{so} so}", "metadata", "labels", labels_of(goal), "spec", spec);
 }
 
-/* An eviction is no failure of the goal. After bad input, a damaged state or an outcome, another pod changes nothing.
- */
+/* An eviction is no failure. After bad input, a damaged state or an outcome, another pod would change nothing. */
 static json_t *failure_policy(void)
 {
-	json_t *eviction = json_pack("{ss s[{ss}]}", "action", "Ignore", "onPodConditions", "type", "DisruptionTarget");
+	json_t *eviction = json_pack("{ss s[{ss ss}]}", "action", "Ignore", "onPodConditions", "type",
+	                             "DisruptionTarget", "status", "True");
 	json_t *final = json_pack("{ss s{ss ss s[iiiiii]}}", "action", "FailJob", "onExitCodes", "containerName",
 	                          "goal", "operator", "In", "values", EXIT_USAGE, EXIT_STATE, EXIT_EXHAUSTED,
 	                          EXIT_BLOCKED, EXIT_CANCELLED, EXIT_NEEDS_HUMAN);

@@ -18,5 +18,5 @@ typedef struct {
 /* The name of the goal's volume. Those of its Jobs have their round after it. */
 char *manifests_volume_name(const PodTemplate *pod, const BatchGoal *goal);
 
-/* A List for the Job that goal->result names. `contract` is the text of the goal's, or NULL for an issue. */
+/* A List that ends in the Job that goal->result names. `contract` is the text of the goal's; NULL for an issue. */
 json_t *manifests_for_goal(const PodTemplate *pod, const Batch *batch, const BatchGoal *goal, const char *contract);

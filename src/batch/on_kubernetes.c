@@ -37,6 +37,7 @@ typedef struct {
 
 enum {
 	WATCH_EVERY_MS = 2000,
+	TRIES_TO_READ_LOG = 15,
 	COMPLAINT_MAX_BYTES = 600,
 };
 
@@ -147,14 +148,24 @@ static json_t *manifests_of(const Cluster *cluster, const BatchGoal *goal, GErro
 	return manifests_for_goal(&cluster->pod, cluster->batch, goal, contract);
 }
 
+static bool apply(const Cluster *cluster, const json_t *object, GError **error)
+{
+	g_autofree char *text = json_line(object);
+	g_autoptr(GString) out = kubectl(cluster, GIT_ARGS("apply", "--server-side", "--filename=-"), text, error);
+	return out != NULL;
+}
+
+/* The Job goes by itself: kubectl passes over an object that is refused, and a pod waits for its volume for ever. */
 static bool make_job(const Cluster *cluster, BatchGoal *goal, GError **error)
 {
 	json_auto_t *manifests = manifests_of(cluster, goal, error);
 	if (!manifests)
 		return false;
-	g_autofree char *text = json_line(manifests);
-	g_autoptr(GString) out = kubectl(cluster, GIT_ARGS("apply", "--server-side", "--filename=-"), text, error);
-	if (!out)
+	json_t *items = json_object_get(manifests, "items");
+	size_t last = json_array_size(items) - 1;
+	json_auto_t *job = json_incref(json_array_get(items, last));
+	json_array_remove(items, last);
+	if (!apply(cluster, manifests, error) || !apply(cluster, job, error))
 		return false;
 	goal->result.job_made = true;
 	return batch_store_goal(cluster->batch, goal, error);
@@ -179,6 +190,7 @@ static bool start_job(Executor *executor, BatchGoal *goal, GError **error)
 static bool end_job(const Cluster *cluster, BatchGoal *goal, Spend before, GError **error)
 {
 	text_set(&goal->result.job, NULL);
+	goal->failed_reads = 0;
 	return batch_end_goal(cluster->batch, goal, before, error);
 }
 
@@ -234,6 +246,8 @@ static bool collect(const Cluster *cluster, BatchGoal *goal, const GPtrArray *po
 	EACH (ListedObject, pod, pods) {
 		g_clear_error(&fault);
 		g_autoptr(GString) log = kubectl(cluster, GIT_ARGS("logs", pod->fields[LISTED_NAME]), NULL, &fault);
+		if (!log && ++goal->failed_reads < TRIES_TO_READ_LOG)
+			return true; /* the next listing tries again */
 		if (!log)
 			continue;
 		g_auto(PodResult) result = { 0 };
@@ -288,7 +302,7 @@ static bool follow_job(const Cluster *cluster, BatchGoal *goal, const GPtrArray 
 	const ListedObject *pod = pods->len ? pods->pdata[0] : NULL;
 	const char *state = pod ? g_strchomp(pod->fields[LISTED_STATE]) : "no pod yet";
 	if (!cluster->batch->show && !text_equal(state, goal->activity))
-		batch_say(cluster->batch, "%s: %s", goal->id, state);
+		observer_say(&cluster->batch->observer, "%s: %s", goal->id, state);
 	text_set(&goal->activity, state);
 	return true;
 }
@@ -307,7 +321,7 @@ static bool watch_jobs(Executor *executor, GError **error)
 			            "%s\nThe Jobs run on, and the same command attaches to them again.",
 			            fault->message);
 		if (!cluster->warned)
-			batch_say(cluster->batch, "warning: %s. Trying again.", fault->message);
+			observer_say(&cluster->batch->observer, "warning: %s. Trying again.", fault->message);
 		cluster->warned = true;
 		return true;
 	}

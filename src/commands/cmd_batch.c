@@ -219,7 +219,7 @@ static void put_tokens_back(const Forge *forge)
 static bool add_issues(Batch *batch, const BatchOptions *options, GError **error)
 {
 	g_autoptr(Forge) forge = forge_open(batch->root, &batch->observer, error);
-	if (!forge)
+	if (!forge || (options->pr.value && !forge_require_push(forge, error)))
 		return false;
 	put_tokens_back(forge);
 	if (!options->labels.value)
@@ -263,12 +263,14 @@ static void warn_of_unfed_total(const Batch *batch, const RunnerSetup *setup, co
 	const char *name = agent_name(agent);
 	bool is_priced = setup->options.price.value && agent_reports_tokens(agent);
 	if (agent_is_command(agent) && (limit.tokens || limit.cost_micros))
-		batch_say(batch, "warning: the total holds only if %s writes its usage to $RAPHAEL_USAGE_FILE", name);
+		observer_say(&batch->observer,
+		             "warning: the total holds only if %s writes its usage to $RAPHAEL_USAGE_FILE", name);
 	else if (limit.tokens && !agent_reports_tokens(agent))
-		batch_say(batch, "warning: %s reports no tokens, so --total-tokens cannot hold", name);
+		observer_say(&batch->observer, "warning: %s reports no tokens, so --total-tokens cannot hold", name);
 	else if (limit.cost_micros && !agent_reports_cost(agent) && !is_priced)
-		batch_say(batch, "warning: %s reports no cost, so --total-cost cannot hold; --price IN,OUT gives one",
-		          name);
+		observer_say(&batch->observer,
+		             "warning: %s reports no cost, so --total-cost cannot hold; --price IN,OUT gives one",
+		             name);
 }
 
 static bool check_agents(const Batch *batch, const Invocation *invocation, Spend limit, GError **error)
@@ -314,7 +316,7 @@ static void announce_batch(const Batch *batch, const BatchOptions *options)
 	                MIN(batch->rules.jobs, batch->goals->len), is_on_kubernetes(options) ? ", on Kubernetes" : "");
 	if (finished)
 		g_string_append_printf(line, "; %zu finished earlier", finished);
-	batch_say(batch, "%s.", line->str);
+	observer_say(&batch->observer, "%s.", line->str);
 }
 
 static json_t *drive_batch(Invocation *invocation, Batch *batch, const BatchOptions *options, Spend limit,
@@ -333,7 +335,7 @@ static json_t *drive_batch(Invocation *invocation, Batch *batch, const BatchOpti
 	if (batch->goals->len)
 		announce_batch(batch, options);
 	else
-		batch_say(batch, "No open issue has that label.");
+		observer_say(&batch->observer, "No open issue has that label.");
 	if (!invocation->json && terminal_is_drawable())
 		batch->show = show_table;
 	bool driven = batch_drive(batch, executor, error);

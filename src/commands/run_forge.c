@@ -38,9 +38,11 @@ static void forge_run_clear(ForgeRun *run)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ForgeRun, forge_run_clear)
 
+/* A settings file may give a flag as false. */
 static bool has_option(const ForgeRun *run, const char *name)
 {
-	return json_object_get(run->invocation->args, name) != NULL;
+	const json_t *value = json_object_get(run->invocation->args, name);
+	return value && !json_is_false(value);
 }
 
 /* As if it had been typed. NULL takes the option away. */
@@ -118,8 +120,10 @@ static json_t *closing_answer(const ForgeRun *run, json_t *next, const char *com
 	json_t *answer = NULL;
 	if (goal && goal_look(goal, TREE_CACHED, NULL)) {
 		answer = goal_status(goal);
-		json_object_set_new(json_object_get(answer, "next"), "message", next);
-		json_set_text(json_object_get(answer, "next"), "command", command);
+		json_t *advice = json_object_get(answer, "next");
+		json_object_set_new(advice, "message", next);
+		json_set_text(advice, "command", command);
+		json_object_set_new(advice, "commands", json_pack("[s*]", command));
 	} else {
 		answer = short_answer(run, next);
 	}
@@ -166,7 +170,7 @@ static json_t *publish(const ForgeRun *run, Goal *goal)
 		G_GNUC_UNUSED bool forgotten = proposal_store(proposal, PROPOSAL_NONE, NULL);
 		return answer;
 	}
-	forge_say(run->forge, "pushing %s to %s", proposal->record.branch, run->forge->remote);
+	observer_say(&run->forge->observer, "pushing %s to %s", proposal->record.branch, run->forge->remote);
 	if (!publish_send(proposal, !has_option(run, "no-verify"), &fault))
 		return unpublished_answer(run, fault);
 	return published_answer(run);
@@ -176,13 +180,15 @@ static json_t *work_and_publish(const ForgeRun *run, GError **error)
 {
 	Proposal *proposal = run->proposal;
 	g_autofree char *project = proposal_project(proposal);
-	forge_say(run->forge, "working in %s, on the branch %s", project, proposal->record.branch);
+	observer_say(&run->forge->observer, "working in %s, on the branch %s", project, proposal->record.branch);
 	json_auto_t *status = run->run(run->invocation, run->request, project, error);
 	if (!status)
 		return NULL;
 	g_autoptr(Goal) goal = proposal_goal(proposal);
 	if (goal && run->invocation->exit_status == EXIT_DONE)
 		return publish(run, goal);
+	observer_say(&run->forge->observer,
+	             "Nothing is pushed. Once the goal has succeeded, the same command does that.");
 	add_pull_request(status, proposal->record.branch, proposal->record.pull, proposal->record.url);
 	return json_incref(status);
 }
@@ -208,7 +214,8 @@ static bool check_options(const ForgeRun *run, const char **setup, GError **erro
 		set_option(run, "setup", json_text(contract->setup));
 	*setup = json_get_string(run->invocation->args, "setup");
 	if (run->setup_is_guessed && !has_own)
-		forge_say(run->forge, "The lockfile gives the setup: %s (--setup CMD sets another)", *setup);
+		observer_say(&run->forge->observer, "The lockfile gives the setup: %s (--setup CMD sets another)",
+		             *setup);
 	g_autoptr(RunnerSetup) runner = command_runner_setup(run->invocation, NULL, run->forge->root, error);
 	return runner != NULL;
 }
@@ -293,7 +300,7 @@ static json_t *begin_branch(ForgeRun *run, GError **error)
 	g_autoptr(GError) fault = NULL;
 	g_auto(GStrv) remote_branches = remote_list_branches(forge->root, forge->remote, forge->tokens, &fault);
 	if (!remote_branches)
-		forge_say(forge, "warning: the push is likely to fail, for %s", fault->message);
+		observer_say(&forge->observer, "warning: the push is likely to fail, for %s", fault->message);
 	json_auto_t *earlier = NULL;
 	if (run->issue && !has_option(run, "fresh") && !find_earlier_pull(run, remote_branches, &earlier, error))
 		return NULL;
@@ -380,6 +387,8 @@ static json_t *propose(ForgeRun *run, GError **error)
 
 static json_t *run_for_pull_request(ForgeRun *run, GError **error)
 {
+	if (!forge_require_push(run->forge, error))
+		return NULL;
 	set_option(run, "worktree", json_true());
 	set_option(run, "commit", json_true());
 	if (!has_option(run, "contract")) /* intake adds it to a contract */
@@ -416,8 +425,9 @@ static bool read_issue(ForgeRun *run, const char *reference, GError **error)
 	if (!run->issue)
 		return false;
 	const Issue *issue = run->issue;
-	forge_say(run->forge, "%s %" PRId64 " of %s: %s", issue->is_pull_request ? "Pull request" : "Issue",
-	          issue->number, run->forge->repository, issue->title);
+	observer_say(&run->forge->observer, "%s %" PRId64 " of %s: %s",
+	             issue->is_pull_request ? "Pull request" : "Issue", issue->number, run->forge->repository,
+	             issue->title);
 	g_autofree char *id =
 	        issue->is_pull_request ? g_strdup_printf("pr-%" PRId64, issue->number) : issue_goal_id(issue->number);
 	if (!has_option(run, "goal"))

@@ -181,7 +181,8 @@ static bool add_failed_check_runs(Gathering *gathering, GError **error)
 	g_autoptr(GError) fault = NULL;
 	json_auto_t *runs = forge_list(gathering->forge, path, "check_runs", &fault);
 	if (fault && text_equal(error_code(fault), "forge-forbidden")) {
-		forge_say(gathering->forge, "warning: this login may not read check runs, so failed ones are left out");
+		observer_say(&gathering->forge->observer,
+		             "warning: this login may not read check runs, so failed ones are left out");
 	} else if (fault && !text_equal(error_code(fault), "forge-not-found")) {
 		g_propagate_error(error, g_steal_pointer(&fault));
 		return false;
@@ -212,10 +213,10 @@ static bool gather(Forge *forge, Feedback *feedback, const json_t *pull, GError 
 		return false;
 	g_autofree char *named = strings_summary(gathering.strangers, SHOWN_ITEMS);
 	if (gathering.strangers)
-		forge_say(forge, "Comments by people without write access are left out: %s.", named);
+		observer_say(&forge->observer, "Comments by people without write access are left out: %s.", named);
 	if (gathering.without_room)
-		forge_say(forge, "The feedback is long, so its last %zu items wait for the next goal.",
-		          gathering.without_room);
+		observer_say(&forge->observer, "The feedback is long, so its last %zu items wait for the next goal.",
+		             gathering.without_room);
 	return true;
 }
 
@@ -299,7 +300,7 @@ bool feedback_reply(Forge *forge, int64_t number, char *const *keys, const char 
 		return true;
 	g_autofree char *mark = feedback_mark(keys);
 	g_autofree char *path = g_strdup_printf("issues/%" PRId64 "/comments", number);
-	json_auto_t *comment = json_pack("{so}", "body", json_sprintf("%s\n%s", mark, body));
-	json_auto_t *posted = forge_post(forge, path, comment, error);
+	g_autofree char *marked = g_strconcat(mark, "\n", body, NULL);
+	json_auto_t *posted = forge_post(forge, path, (const char *[]){ "body", marked, NULL }, error);
 	return posted != NULL;
 }

@@ -8,6 +8,7 @@
 #include "forge/tokens.h"
 
 #define REQUEST_TIMEOUT_MS (2 * MINUTE_MS)
+#define MAX_BACKOFF_MS (10 * MINUTE_MS)
 #define MAX_WAITED_FOR_LIMIT_MS (3 * HOUR_MS)
 
 enum {
@@ -23,15 +24,6 @@ enum {
 	MAX_PAGES = 1000,
 	COMPLAINT_MAX_BYTES = 400,
 };
-
-void forge_say(const Forge *forge, const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	g_autofree char *line = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-	forge->observer.say(line, forge->observer.data);
-}
 
 static GStrv gh_environment(const Forge *forge)
 {
@@ -63,21 +55,32 @@ static void describe_failure(const char *endpoint, const ApiReply *reply, int ex
 	error_set(error, EXIT_USAGE, code, "`gh api %s` failed: %s", endpoint, complaint);
 }
 
-/* `reply` is set whenever gh ran. */
-static bool send_once(const Forge *forge, const char *endpoint, const char *input, ApiReply *reply, GError **error)
+/* Raw fields, since gh sends what it reads from stdin in chunks, which not every proxy takes. */
+static GStrv gh_words(const Forge *forge, const char *endpoint, const char *const *fields)
 {
-	g_auto(GStrv) argv = g_strdupv((char *[]){ "gh", "api", (char *)endpoint, "--include", NULL });
-	EACH_STRING (word, input ? GIT_ARGS("--method", "POST", "--input", "-") : NULL)
-		strings_add(&argv, word);
+	GStrv argv = g_strdupv((char *[]){ "gh", "api", (char *)endpoint, "--include", NULL });
 	EACH_STRING (word, forge->host ? GIT_ARGS("--hostname", forge->host) : NULL)
 		strings_add(&argv, word);
+	EACH_STRING (word, fields ? GIT_ARGS("--method", "POST") : NULL)
+		strings_add(&argv, word);
+	for (const char *const *pair = fields; pair && *pair; pair += 2) {
+		g_autofree char *field = g_strconcat(pair[0], "=", pair[1], NULL);
+		strings_add(&argv, "--raw-field");
+		strings_add(&argv, field);
+	}
+	return argv;
+}
+
+/* `fields` is NULL for a GET. `reply` is set whenever gh ran. */
+static bool send_once(const Forge *forge, const char *endpoint, const char *const *fields, ApiReply *reply,
+                      GError **error)
+{
+	g_auto(GStrv) argv = gh_words(forge, endpoint, fields);
 	g_auto(GStrv) env = gh_environment(forge);
 	g_autoptr(GString) out = g_string_new(NULL), err = g_string_new(NULL);
 	ChildSpec spec = { .argv = (const char *const *)argv,
 		           .cwd = forge->root,
 		           .env = (const char *const *)env,
-		           .input = input,
-		           .input_size = input ? strlen(input) : 0,
 		           .timeout_ms = REQUEST_TIMEOUT_MS };
 	int exit_code = child_capture(&spec, out, err, NULL);
 	if (exit_code < 0)
@@ -92,21 +95,24 @@ static bool send_once(const Forge *forge, const char *endpoint, const char *inpu
 	return false;
 }
 
-static bool request(const Forge *forge, const char *endpoint, const char *input, ApiReply *reply, GError **error)
+static bool request(const Forge *forge, const char *endpoint, const char *const *fields, ApiReply *reply,
+                    GError **error)
 {
 	int64_t waited_ms = 0;
 	for (int tries = 1; !signals_caught();) {
 		g_autoptr(GError) fault = NULL;
 		api_reply_clear(reply);
 		*reply = (ApiReply){ 0 };
-		if (send_once(forge, endpoint, input, reply, &fault))
+		if (send_once(forge, endpoint, fields, reply, &fault))
 			return true;
-		waited_ms += reply->retry_after_ms;
-		if (reply->retry_after_ms && waited_ms <= MAX_WAITED_FOR_LIMIT_MS) {
-			g_autofree char *until = clock_format(clock_now_ms() + reply->retry_after_ms);
-			forge_say(forge, "waiting until %s (the forge's rate limit)", until);
-			signals_sleep(reply->retry_after_ms);
-		} else if (!input && tries < TRIES_OF_A_READ && text_equal(error_code(fault), "forge-unavailable")) {
+		/* GitHub asks for longer and longer waits while a limit lasts. */
+		int64_t wait_ms = MAX(reply->retry_after_ms, MIN(waited_ms, MAX_BACKOFF_MS));
+		if (reply->retry_after_ms && waited_ms + wait_ms <= MAX_WAITED_FOR_LIMIT_MS) {
+			g_autofree char *until = clock_format(clock_now_ms() + wait_ms);
+			observer_say(&forge->observer, "waiting until %s (the forge's rate limit)", until);
+			signals_sleep(wait_ms);
+			waited_ms += wait_ms;
+		} else if (!fields && tries < TRIES_OF_A_READ && text_equal(error_code(fault), "forge-unavailable")) {
 			signals_sleep(tries++ * SECOND_MS);
 		} else {
 			g_propagate_error(error, g_steal_pointer(&fault));
@@ -117,11 +123,11 @@ static bool request(const Forge *forge, const char *endpoint, const char *input,
 	            g_strsignal(signals_caught()));
 }
 
-static json_t *request_body(const Forge *forge, const char *path, const char *input, GError **error)
+static json_t *request_body(const Forge *forge, const char *path, const char *const *fields, GError **error)
 {
 	g_autofree char *endpoint = g_strdup_printf("repos/%s/%s", forge->repository, path);
 	g_auto(ApiReply) reply = { 0 };
-	return request(forge, endpoint, input, &reply, error) ? json_incref(reply.body) : NULL;
+	return request(forge, endpoint, fields, &reply, error) ? json_incref(reply.body) : NULL;
 }
 
 json_t *forge_get(const Forge *forge, const char *path, GError **error)
@@ -129,10 +135,9 @@ json_t *forge_get(const Forge *forge, const char *path, GError **error)
 	return request_body(forge, path, NULL, error);
 }
 
-json_t *forge_post(const Forge *forge, const char *path, const json_t *body, GError **error)
+json_t *forge_post(const Forge *forge, const char *path, const char *const *fields, GError **error)
 {
-	g_autofree char *input = json_line(body);
-	return request_body(forge, path, input, error);
+	return request_body(forge, path, fields, error);
 }
 
 json_t *forge_list(const Forge *forge, const char *path, const char *key, GError **error)
@@ -144,8 +149,11 @@ json_t *forge_list(const Forge *forge, const char *path, const char *key, GError
 		g_auto(ApiReply) reply = { 0 };
 		if (!request(forge, endpoint, NULL, &reply, error))
 			return NULL;
-		json_array_extend(items, key ? json_object_get(reply.body, key) : reply.body);
-		if (!reply.has_next_page)
+		json_t *listed = key ? json_object_get(reply.body, key) : reply.body;
+		json_array_extend(items, listed);
+		/* For the combined status, GitHub promises a count but no Link header. */
+		bool is_short = (int64_t)json_array_size(items) < json_get_integer(reply.body, "total_count");
+		if (json_array_size(listed) == 0 || !(reply.has_next_page || is_short))
 			break;
 	}
 	return json_incref(items);
@@ -167,7 +175,8 @@ bool forge_may_write(Forge *forge, const char *login, bool *may_write, GError **
 		g_autoptr(GError) fault = NULL;
 		json_auto_t *answer = forge_get(forge, path, &fault);
 		if (fault && text_equal(error_code(fault), "forge-forbidden")) {
-			forge_say(forge, "warning: this login may not ask whether %s has write access", login);
+			observer_say(&forge->observer, "warning: this login may not ask whether %s has write access",
+			             login);
 		} else if (fault && !text_equal(error_code(fault), "forge-not-found")) {
 			g_propagate_error(error, g_steal_pointer(&fault));
 			return false;
@@ -189,6 +198,30 @@ static char *host_of(const char *address)
 	return g_strndup(host, strcspn(host, "/:"));
 }
 
+/*
+ * For a login that is not said to have push access. An older gh reads a public repository with no login at all. An
+ * app's token, such as that of GitHub Actions, has no user, and may be able to push all the same.
+ */
+static bool check_login(Forge *forge, GError **error)
+{
+	g_auto(ApiReply) reply = { 0 };
+	g_autoptr(GError) fault = NULL;
+	forge->is_read_only = request(forge, "user", NULL, &reply, &fault);
+	if (!fault || text_equal(error_code(fault), "forge-forbidden"))
+		return true;
+	g_propagate_error(error, g_steal_pointer(&fault));
+	return false;
+}
+
+bool forge_require_push(const Forge *forge, GError **error)
+{
+	if (!forge->is_read_only)
+		return true;
+	return fail(error, EXIT_USAGE, "no-push-access",
+	            "--pr needs push access to %s, which gh's login lacks. Use another login, or leave --pr out.",
+	            forge->repository);
+}
+
 static bool find_repository(Forge *forge, GError **error)
 {
 	g_autofree char *likely = remote_choose(forge->root, NULL, error);
@@ -205,6 +238,8 @@ static bool find_repository(Forge *forge, GError **error)
 	if (!forge->repository || !forge->url || !forge->default_branch)
 		return fail(error, EXIT_USAGE, "forge-refused",
 		            "`gh api repos/{owner}/{repo}` describes no repository. Check the remote %s.", likely);
+	if (!json_get_bool(json_object_get(reply.body, "permissions"), "push") && !check_login(forge, error))
+		return false;
 	forge->remote = remote_choose(forge->root, forge->repository, error);
 	return forge->remote != NULL;
 }

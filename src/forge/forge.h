@@ -19,6 +19,7 @@ typedef struct {
 
 	/* Private. */
 	char *host;
+	bool is_read_only;
 	json_t *writers; /* by login: whether that person may write */
 } Forge;
 
@@ -27,18 +28,19 @@ Forge *forge_open(const char *root, const Observer *observer, GError **error);
 void forge_free(Forge *forge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Forge, forge_free)
 
+/* Refuses a login that is known to have no push access. */
+MUST_CHECK bool forge_require_push(const Forge *forge, GError **error);
+
 json_t *forge_get(const Forge *forge, const char *path, GError **error);
 
 /* The items of all pages. `key` is the member that holds them, or NULL if a page is an array. */
 json_t *forge_list(const Forge *forge, const char *path, const char *key, GError **error);
 
-/* It is never sent twice, unless a rate limit refused it. */
-json_t *forge_post(const Forge *forge, const char *path, const json_t *body, GError **error);
+/* `fields` is names and texts in pairs, ending in NULL. It is never sent twice, unless a rate limit refused it. */
+json_t *forge_post(const Forge *forge, const char *path, const char *const *fields, GError **error);
 
 /* The login of whoever wrote an issue, a comment or a review; "" for an account that is gone. */
 const char *forge_author(const json_t *item);
 
 /* Whether that person has write access. One about whom the forge will not tell has none. */
 MUST_CHECK bool forge_may_write(Forge *forge, const char *login, bool *may_write, GError **error);
-
-void forge_say(const Forge *forge, const char *format, ...) G_GNUC_PRINTF(2, 3);

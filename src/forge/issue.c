@@ -47,6 +47,13 @@ Issue *issue_read(const Forge *forge, const char *reference, GError **error)
 		return NULL;
 	}
 	/* GitHub answers for an issue that was moved with the one that it became, in another repository. */
+	g_autofree char *own_pages = g_strconcat(forge->url, "/", NULL);
+	const char *page = json_get_string(item, "html_url");
+	if (page && !g_str_has_prefix(page, own_pages)) {
+		error_set(error, EXIT_USAGE, "other-repository",
+		          "issue %" PRId64 " has moved to %s. Run it in a clone of that repository.", number, page);
+		return NULL;
+	}
 	if (json_get_integer(item, "number") != number) {
 		error_set(error, EXIT_USAGE, "no-such-issue", "%s has no issue %" PRId64 ". Check the number.",
 		          forge->repository, number);
@@ -99,9 +106,10 @@ static bool quote_comments(Forge *forge, const Issue *issue, GString *quoted, GE
 	}
 	g_autofree char *named = strings_summary(strangers, SHOWN_ITEMS);
 	if (strangers)
-		forge_say(forge, "Comments by people without write access are left out: %s.", named);
+		observer_say(&forge->observer, "Comments by people without write access are left out: %s.", named);
 	if (without_room)
-		forge_say(forge, "warning: the issue is too long, so its last %zu comments are left out", without_room);
+		observer_say(&forge->observer, "warning: the issue is too long, so its last %zu comments are left out",
+		             without_room);
 	return true;
 }
 

@@ -47,7 +47,7 @@ static bool add_worktree(Proposal *proposal, const char *commit, GError **error)
 	GitCall call = { root };
 	if (commit && !git_do(&call, GIT_ARGS("branch", "--no-track", "--", record->branch, commit), error))
 		return false;
-	return git_do(&call, GIT_ARGS("worktree", "add", "--quiet", "--", record->top, record->branch), error);
+	return checkout_add(root, record->top, record->branch, false, error);
 }
 
 static bool finish_worktree(Proposal *proposal, const char *setup, GError **error)
@@ -79,12 +79,14 @@ static void tell_what_goes_along(const Forge *forge, const char *base)
 	g_auto(GStrv) uncommitted = git_uncommitted_paths(forge->root, NULL);
 	g_autofree char *named = strings_summary(uncommitted, SHOWN_ITEMS);
 	if (strings_count(uncommitted))
-		forge_say(forge, "The goal starts from HEAD, without what you have not committed: %s.", named);
+		observer_say(&forge->observer, "The goal starts from HEAD, without what you have not committed: %s.",
+		             named);
 	g_autofree char *range = g_strdup_printf("refs/remotes/%s/%s..HEAD", forge->remote, base);
 	g_autofree char *count = git_line(&(GitCall){ forge->root }, GIT_ARGS("rev-list", "--count", range), NULL);
 	if (count && !g_str_equal(count, "0"))
-		forge_say(forge, "warning: the pull request will also hold the commits of HEAD that %s/%s lacks (%s)",
-		          forge->remote, base, count);
+		observer_say(&forge->observer,
+		             "warning: the pull request will also hold the commits of HEAD that %s/%s lacks (%s)",
+		             forge->remote, base, count);
 }
 
 bool proposal_begin_branch(Proposal *proposal, const char *branch, char *const *remote_branches, const char *setup,
@@ -164,7 +166,7 @@ static bool check_out_feedback(Proposal *proposal, const Feedback *feedback, GEr
 		return false;
 	if (!feedback->base_has_moved)
 		return true;
-	forge_say(forge, "%s has moved, and is merged in.", feedback->base);
+	observer_say(&forge->observer, "%s has moved, and is merged in.", feedback->base);
 	return merge_in(proposal, feedback->base_commit, feedback->base, error);
 }
 

@@ -17,19 +17,24 @@ enum {
 	INTRO_MAX_BYTES = 1000,
 };
 
-static bool require_all_committed(const Proposal *proposal, const Goal *goal, GError **error)
+/* Both ways: an agent may also have committed something, and then taken it out of the work tree. */
+static bool require_all_committed(const Proposal *proposal, const Goal *goal, const char *commit, GError **error)
 {
 	g_auto(GStrv) uncommitted = git_uncommitted_paths(goal->root, error);
-	if (!uncommitted)
+	g_auto(GStrv) touched =
+	        uncommitted ? git_changed_paths(goal->root, proposal->record.start, commit, error) : NULL;
+	if (!touched)
 		return false;
-	g_auto(GStrv) missing = NULL;
 	EACH (const TreeChange, change, goal_scan(goal)->changes)
-		if (strings_contain(uncommitted, change->path))
-			strings_add(&missing, change->path);
-	g_autofree char *named = strings_summary(missing, SHOWN_PATHS);
-	if (missing)
+		strings_add(&touched, change->path);
+	g_auto(GStrv) differing = NULL;
+	EACH_STRING (path, uncommitted)
+		if (strings_contain(touched, path))
+			strings_add(&differing, path);
+	g_autofree char *named = strings_summary(differing, SHOWN_PATHS);
+	if (differing)
 		return fail(error, EXIT_REFUSED, "not-committed",
-		            "%s lacks some of the work that was checked: %s. Commit that in %s.",
+		            "the last commit of %s is not what was checked, in: %s. Commit those files in %s.",
 		            proposal->record.branch, named, goal->root);
 	return true;
 }
@@ -71,7 +76,7 @@ bool publish_prepare(Proposal *proposal, Goal *goal, GError **error)
 	if (!text_equal(goal->state->final_fingerprint, goal_scan(goal)->fingerprint))
 		return fail(error, EXIT_REFUSED, "tree-changed",
 		            "%s has changed since it was checked. Undo that, or start anew with --fresh.", goal->root);
-	if (!require_all_committed(proposal, goal, error))
+	if (!require_all_committed(proposal, goal, head.commit, error))
 		return false;
 	g_autofree char *intro = compose_intro(record, goal);
 	g_autofree char *body = pull_body(goal, intro, head.commit, proposal->forge->root, error);
@@ -119,10 +124,10 @@ static json_t *find_or_open_pull(const Proposal *proposal, GError **error)
 	if (!publish_find_pull(proposal->forge, record->branch, record->commit, &found, error) || found)
 		return found;
 	g_autofree char *mark = feedback_mark(NULL);
-	json_auto_t *request =
-	        json_pack("{so so so so}", "title", json_text(record->title), "head", json_text(record->branch), "base",
-	                  json_text(record->base), "body", json_sprintf("%s\n%s", mark, record->body));
-	return forge_post(proposal->forge, "pulls", request, error);
+	g_autofree char *body = g_strconcat(mark, "\n", record->body, NULL);
+	const char *fields[] = { "title", record->title, "head", record->branch, "base", record->base,
+		                 "body",  body,          NULL };
+	return forge_post(proposal->forge, "pulls", fields, error);
 }
 
 /* A forge may take a moment to notice a push, and a request whose answer was lost may have been carried out. */
@@ -150,9 +155,10 @@ static bool set_status(const Proposal *proposal, GError **error)
 {
 	const ProposalRecord *record = &proposal->record;
 	g_autofree char *path = g_strconcat("statuses/", record->commit, NULL);
-	json_auto_t *status = json_pack("{ss ss so}", "state", "success", "context", STATUS_CONTEXT, "description",
-	                                json_text(record->status_line));
-	json_auto_t *posted = forge_post(proposal->forge, path, status, error);
+	const char *fields[] = {
+		"state", "success", "context", STATUS_CONTEXT, "description", record->status_line, NULL
+	};
+	json_auto_t *posted = forge_post(proposal->forge, path, fields, error);
 	return posted != NULL;
 }
 

@@ -1,9 +1,8 @@
 #include "forge/quoting.h"
 
 #include "base/text.h"
+#include "git/forge_words.h"
 #include "lists/input.h"
-
-#define ACTED_ON "(?<!\\w)@(?=\\w)|#(?=\\d)|\\bGH-(?=\\d)|/(?:issues|pulls?)/(?=\\d)|\\[(?=skip |no ci|\\w+ skip)"
 
 enum {
 	TITLE_MAX_BYTES = 200,
@@ -14,8 +13,7 @@ enum {
 char *quoting_title(const char *text)
 {
 	g_autofree char *line = g_strstrip(text_preview(text, TITLE_MAX_BYTES));
-	g_autoptr(GRegex) acted_on = g_regex_new(ACTED_ON, G_REGEX_CASELESS, 0, NULL);
-	return g_regex_replace(acted_on, line, -1, 0, "\\0 ", 0, NULL);
+	return forge_words_defuse(line);
 }
 
 void quoting_append(GString *out, const char *heading, const char *text)

@@ -2,10 +2,7 @@
 #pragma once
 #include "base/error.h"
 
-/*
- * One line for a commit's subject or a pull request's title. A space is put into whatever a forge would act on there,
- * where no code span helps: @name, #12, a link to an issue, [skip ci].
- */
+/* One line for a commit's subject or a pull request's title, on which no forge acts. */
 char *quoting_title(const char *text);
 
 /* Appends `heading`, and `text` with "> " before each line, so that no line of it can pass for one of ours. */

@@ -1,5 +1,6 @@
 sources += files(
   'commit.c',
+  'forge_words.c',
   'git.c',
   'ignore.c',
   'local_files.c',

@@ -158,6 +158,9 @@ bool round_workers_keep_busy(Jobs *jobs, GError **error)
 	/* One task at a time, since whatever this interrupts has to be served too. */
 	if (!next_task_beside_merge(goal->state, &(Facts){ .now_ms = clock_now_ms() }))
 		return true;
+	g_autofree char *total_spent = jobs_total_spent(jobs);
+	if (total_spent)
+		return true;
 	if (!goal_begin(goal, error))
 		return false;
 	const Task *task = next_task_beside_merge(goal->state, &goal->transition.facts);

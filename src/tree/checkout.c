@@ -2,8 +2,14 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/signals.h"
 #include "base/text.h"
 #include "scan/modes.h"
+
+enum {
+	TRIES_TO_ADD = 5,
+	RETRY_STEP_MS = 100,
+};
 
 char *checkout_parent(const char *sort, const char *owner)
 {
@@ -48,12 +54,29 @@ static Tree *mirror(const Tree *tree, const char *snapshot, const char *top, GEr
 	return g_steal_pointer(&copy);
 }
 
+/* Git reads every worktree's record first, and dies at a `commondir` that another git has yet to fill. */
+bool checkout_add(const char *root, const char *top, const char *revision, bool detach, GError **error)
+{
+	GitCall call = { root, .setting = "checkout.workers=0" }; /* one for each core */
+	for (int tries = 1;; tries++) {
+		g_autoptr(GError) fault = NULL;
+		if (git_do(&call,
+		           GIT_ARGS("worktree", "add", "--quiet", detach ? "--detach" : "--no-detach", top, revision),
+		           &fault))
+			return true;
+		if (tries == TRIES_TO_ADD || !strstr(fault->message, "/commondir")) {
+			g_propagate_error(error, g_steal_pointer(&fault));
+			return false;
+		}
+		signals_sleep(tries * RETRY_STEP_MS);
+	}
+}
+
 Tree *checkout_make(const Tree *tree, const char *snapshot, const char *top, GError **error)
 {
 	const char *root = tree->project_root;
 	g_autofree char *commit = starting_commit(root, error);
-	GitCall call = { root, .setting = "checkout.workers=0" }; /* one for each core */
-	bool added = commit && git_do(&call, GIT_ARGS("worktree", "add", "--quiet", "--detach", top, commit), error);
+	bool added = commit && checkout_add(root, top, commit, true, error);
 	Tree *copy = added ? mirror(tree, snapshot, top, error) : NULL;
 	if (!copy)
 		checkout_remove(root, top);

@@ -5,6 +5,9 @@
 /* Where the worktrees of `sort` that belong to the absolute path `owner` go. */
 char *checkout_parent(const char *sort, const char *owner);
 
+/* `git worktree add`, which other processes may be running too. */
+MUST_CHECK bool checkout_add(const char *root, const char *top, const char *revision, bool detach, GError **error);
+
 /*
  * Makes a detached worktree at `top` in which the project is `snapshot` of `tree`. Returns its Tree.
  * A failure leaves nothing.

@@ -202,7 +202,7 @@ GPtrArray *remarks_of(const Status *status)
 	add_list(remarks, (Remark){ "Skipped", TONE_PLAIN, "These tasks were not needed for the checks to pass.",
 	                            unneeded_tasks(status) });
 	add_list(remarks, (Remark){ "Agents", TONE_PLAIN, "This is who did what.", shares(status) });
-	add_list(remarks, (Remark){ "Commits", TONE_PLAIN, "Nothing was pushed.", commits_made(&status->commits) });
+	add_list(remarks, (Remark){ "Commits", TONE_PLAIN, "Only --pr pushes them.", commits_made(&status->commits) });
 	add_list(remarks, (Remark){ "Left", TONE_WARN, "This work is in the tree, but is not committed.",
 	                            not_committed(&status->commits) });
 	add_list(remarks, (Remark){ "People", TONE_PLAIN, "A person stepped in.", g_strdupv(status->interventions) });

@@ -1,6 +1,7 @@
 """`raphael batch` on this machine, and the manifests that it makes for a cluster."""
 
 import json
+import shutil
 import signal
 
 from harness import FIX_TASK, HANG, STUBBORN_CHILD, Case, alive, contract, process_state, usage
@@ -36,6 +37,14 @@ class Goals(BatchCase):
         self.assertNotIn("gamma: started", batch.out)
         (self.out / "go").touch()
         self.assertIn("3 goals: 3 succeeded", batch.expect(0).out)
+
+    def test_a_worktree_that_another_git_is_just_making_fails_no_goal(self):
+        half_made = self.project / ".git/worktrees/other"
+        for name, text in ("gitdir", f"{self.tmp}/other/.git\n"), ("HEAD", "0" * 40), ("commondir", ""):
+            self.write(half_made / name, text)
+        fill = f'case "$*" in *"worktree add"*) echo ../.. > {half_made}/commondir;; esac'
+        self.script("bin/git", f'{shutil.which("git")} "$@"; code=$?; {fill}; exit $code')
+        self.batch(self.agent(FIX_TASK), names=["alpha"]).expect(0)
 
     def test_a_finished_goal_is_not_repeated_after_its_branch_is_merged_or_a_limit_is_changed(self):
         agent = self.agent(FIX_TASK)
@@ -96,6 +105,12 @@ class Totals(BatchCase):
         self.assertEqual((self.outcomes(done), agent.calls), ({"alpha": "out-of-total"}, 1))
         done = self.batch(agent, "--json --total-tokens 200", names=["alpha"]).expect(0)
         self.assertEqual(done.json["spent"]["tokens"], 200)
+
+    def test_a_goal_that_had_ended_does_not_wait_for_a_higher_one(self):
+        agent = self.agent(f"[ $RAPHAEL_TASK = alpha ] || {{ {FIX_TASK}; {usage(100)}; }}")
+        for _ in range(2):
+            done = self.batch(agent, "--json --total-tokens 100", names=["alpha", "beta"]).expect(1)
+            self.assertEqual(self.outcomes(done), {"alpha": "blocked", "beta": "succeeded"})
 
     def test_goals_that_run_at_once_pass_it_by_no_more_than_their_calls_in_hand(self):
         agent = self.agent(f"{usage(100)}; echo $N > src/$RAPHAEL_TASK/other")

@@ -21,6 +21,7 @@ unit_tests = [
   'agent_parts',
   'agents',
   'view_model',
+  'forge',
 ]
 
 foreach name : unit_tests
