@@ -8,7 +8,7 @@ summary=${GITHUB_STEP_SUMMARY:?it names the summary file, and GitHub Actions set
 mkdir -p "$folder"
 if ! raphael status --json >"$folder/status.json"; then
 	echo "There is no goal to report on. The job's log says why." >>"$summary"
-	raphael status
+	exit 0 # a pull request with no new feedback needs none
 fi
 raphael report --format markdown -o "$folder/report.md"
 cat "$folder/report.md" >>"$summary"

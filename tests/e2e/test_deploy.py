@@ -23,17 +23,17 @@ class Engine(Case):
 
 
 class GitHubActions(Engine):
-    def step(self, name, *replacements):
+    """The step that runs the goal needs a forge, and is in tests/forge."""
+
+    def report(self):
         steps = yaml.safe_load((DEPLOY / "github-actions.yml").read_text())["jobs"]["goal"]["steps"]
-        (script,) = [step["run"] for step in steps if step.get("name") == name]
-        script = script.replace(*replacements) if replacements else script
-        env = {"GOAL": "mine", "RUNNER_TEMP": str(self.out), "GITHUB_STEP_SUMMARY": str(self.out / "summary")}
-        return self.spawn(["bash", "-e", "-c", script], **env)
+        (script,) = [step["run"] for step in steps if step.get("name") == "Report"]
+        env = {"RUNNER_TEMP": str(self.out), "GITHUB_STEP_SUMMARY": str(self.out / "summary")}
+        self.spawn(["bash", "-e", "-c", script], **env).expect(0)
 
     def job(self, agent, code):
-        self.commit({"goals/mine.json": json.dumps(contract(limits={"max_iterations": 1}))})
-        self.step("Run the goal", "--agent claude", f"--agent-cmd {agent}").expect(code)
-        self.step("Report").expect(0)
+        self.drive(agent, goal=contract(limits={"max_iterations": 1}), code=code)
+        self.report()
         self.assertIn(OBJECTIVE, self.noted("summary"))
         self.assertIn(OBJECTIVE, self.noted("result/report.html"))
         return json.loads(self.noted("result/status.json"))["outcome"]
@@ -47,13 +47,12 @@ class GitHubActions(Engine):
         self.assertEqual((self.read("src/alpha/value.txt"), self.read("src/alpha/dos.txt")), ("fixed\n", "two\r\n"))
         self.assertEqual((self.project / "src/alpha/new.bin").read_bytes(), b"\0\xff")
 
-    def test_a_false_claim_fails_the_job_and_is_still_reported(self):
+    def test_a_false_claim_is_reported_too(self):
         self.assertEqual(self.job(self.agent("echo All done"), 10), "exhausted")
         self.assertIn("exhausted", self.noted("summary").lower())
 
     def test_a_job_that_made_no_goal_says_so(self):
-        self.step("Run the goal").expect(2)
-        self.step("Report").expect(3)
+        self.report()
         self.assertIn("no goal", self.noted("summary"))
 
 
