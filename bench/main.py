@@ -1,4 +1,4 @@
-"""Runs the rows of rows.py and prints them as a Markdown table. scripts/bench starts it."""
+"""Runs the rows of rows.py and batch_rows.py, and prints them as a Markdown table. scripts/bench starts it."""
 
 import argparse
 import fcntl
@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from batch_rows import BATCH_ROWS
 from rows import ROWS, Row
 from workbench import Failure, Sample, Workbench
 
@@ -81,9 +82,9 @@ def main() -> int:
     parser.add_argument("--rounds", type=int)
     parser.add_argument("names", nargs="*")
     options = parser.parse_intermixed_args()
-    known = {row.name: row for row in ROWS}
+    known = {row.name: row for row in [*ROWS, *BATCH_ROWS]}
     if options.list:
-        print(*(f"{row.name:20}{row.work}" for row in ROWS), sep="\n")
+        print(*(f"{row.name:20}{row.work}" for row in known.values()), sep="\n")
         return 0
     if unknown := [name for name in options.names if name not in known]:
         parser.error(f"there is no row {unknown[0]}. --list names them.")
@@ -94,7 +95,7 @@ def main() -> int:
     options.cache.mkdir(parents=True, exist_ok=True)
     with open(options.cache / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # two runs would share the trees
-        rows = [known[name] for name in options.names] or ROWS
+        rows = [known[name] for name in options.names or known]
         return run(rows, options.binary.resolve(), options.cache.resolve(), options.rounds)
 
 
