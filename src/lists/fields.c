@@ -36,7 +36,8 @@ enum {
 #define OPEN_WORDS                                                                                                     \
 	NAMES("open", "todo", "new", "pending", "backlog", "planned", "ready", "readyfordev", "draft", "drafted",      \
 	      "notstarted", "unstarted", "started", "inprogress", "doing", "active", "wip", "review", "inreview",      \
-	      "triage", "reopened", "selectedfordevelopment", "incomplete", "failing", "failed", "fail")
+	      "triage", "reopened", "selectedfordevelopment", "incomplete", "failing", "failed", "fail", "porhacer",   \
+	      "tareasporhacer", "encurso", "afazer", "emandamento", "àfaire", "encours", "offen", "inarbeit")
 
 static const struct {
 	const char *const *words;
@@ -182,18 +183,27 @@ void field_describe(GString *out, const char *key, const json_t *value)
 		flatten(text, value);
 	}
 	if (text->len && field_is(key, NAMES("description", "body")))
-		g_string_append_printf(out, "%s\n", text->str);
+		g_string_prepend(out, g_string_append_c(text, '\n')->str);
 	else if (text->len)
 		g_string_append_printf(out, "%s: %s\n", key, text->str);
 }
 
+/* The pattern is compiled once, since a table may have a status in each of thousands of rows. */
+static bool matches(GRegex **regex, const char *pattern, const char *word)
+{
+	if (g_once_init_enter(regex))
+		g_once_init_leave(regex, g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL));
+	return g_regex_match(*regex, word, 0, NULL);
+}
+
 EntryState status_meaning(const char *word)
 {
-	if (!word || field_is(word, OPEN_WORDS))
+	static GRegex *done, *dropped;
+	if (!word)
 		return ENTRY_OPEN;
-	if (field_is(word, DONE_WORDS) || g_regex_match_simple("(?i)^\\W*" DONE_PATTERN "\\W*$", word, 0, 0))
+	if (field_is(word, DONE_WORDS) || matches(&done, "^\\W*" DONE_PATTERN "\\W*$", word))
 		return ENTRY_DONE;
-	if (field_is(word, DROPPED_WORDS) || g_regex_match_simple("(?i)^\\W*" DROPPED_PATTERN "\\W*$", word, 0, 0))
+	if (field_is(word, DROPPED_WORDS) || matches(&dropped, "^\\W*" DROPPED_PATTERN "\\W*$", word))
 		return ENTRY_DROPPED;
 	return ENTRY_OPEN;
 }

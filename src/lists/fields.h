@@ -37,7 +37,7 @@ bool field_says(const json_t *object, const char *const *keys, const char *const
 /* Adds the commands in a value to `checks`, and what is no command to `sentences` unless that is NULL. */
 void field_collect_checks(const char *key, const json_t *value, GPtrArray *checks, GPtrArray *sentences);
 
-/* Appends "key: text", unless the member is only bookkeeping, such as a time stamp. */
+/* Appends "key: text", unless the member is only bookkeeping, such as a time stamp. A description goes first. */
 void field_describe(GString *out, const char *key, const json_t *value);
 
 /* What a status means: open for a word that is not known. */

@@ -29,16 +29,34 @@ static void add_texts(GString *out, const GRegex *marks, const GPtrArray *texts)
 	g_string_append_c(out, '\2');
 }
 
-static void add_entry(GString *out, const GRegex *marks, const ListEntry *entry)
+static int compare_lines(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* A program that sets one field may write all of them back in another order. */
+static void add_body(GString *out, const GRegex *marks, const TaskList *list, const GString *body)
+{
+	if (!list->has_fields) {
+		add_text(out, marks, body->str);
+		return;
+	}
+	g_auto(GStrv) lines = g_strsplit(body->str, "\n", -1);
+	qsort(lines, strings_count(lines), sizeof *lines, compare_lines);
+	g_autofree char *sorted = g_strjoinv("\n", lines);
+	add_text(out, marks, sorted);
+}
+
+static void add_entry(GString *out, const GRegex *marks, const TaskList *list, const ListEntry *entry)
 {
 	add_text(out, marks, entry->label);
 	add_text(out, marks, entry->title);
-	add_text(out, marks, entry->detail->str);
+	add_body(out, marks, list, entry->detail);
 	add_texts(out, marks, entry->criteria);
 	add_texts(out, marks, entry->checks);
 	add_texts(out, marks, entry->scope);
 	EACH (const ListEntry, step, entry->steps)
-		add_entry(out, marks, step);
+		add_entry(out, marks, list, step);
 }
 
 static char *digest_of(const GString *text)
@@ -67,7 +85,7 @@ void list_identify(TaskList *list, const char *reserved_id, GHashTable *known_id
 		if (entry->state == ENTRY_GROUP)
 			continue;
 		g_autoptr(GString) text = g_string_new(NULL);
-		add_entry(text, marks, entry);
+		add_entry(text, marks, list, entry);
 		g_autofree char *digest = digest_of(text);
 		text_set(&entry->digest, id_set_take(digests, digest));
 		const char *known = known_ids ? g_hash_table_lookup(known_ids, entry->digest) : NULL;
@@ -89,10 +107,10 @@ char *list_digest(const TaskList *list)
 	g_autoptr(GString) text = g_string_new(NULL);
 	add_text(text, marks, list->title);
 	add_text(text, marks, list->description);
-	add_text(text, marks, list->context->str);
+	add_body(text, marks, list, list->context);
 	add_texts(text, marks, list->checks);
 	EACH (const ListEntry, entry, list->entries) {
-		add_entry(text, marks, entry);
+		add_entry(text, marks, list, entry);
 		add_texts(text, marks, entry->after);
 		g_string_append_printf(text, "%d %g", entry->state == ENTRY_DROPPED, entry->priority);
 	}

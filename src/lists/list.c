@@ -174,6 +174,7 @@ TaskList *list_read(const char *path, const char *format_id, GError **error)
 	file.outline = outline;
 	if (!format)
 		format = tell_format(syntax, &file);
+	list->has_fields = syntax == SYNTAX_DATA || syntax == SYNTAX_TABLE;
 	list->format = format->name;
 	list->format_id = format->id;
 	if (!format->read(list, &file, error))

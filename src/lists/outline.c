@@ -12,7 +12,7 @@ enum {
 
 static const char LEADING_LABEL[] =
         "^[*_`\\[]*(?|(" LABEL ")|(?:Task|Subtask) (" NUMBER_PATTERN ")|(\\d+)(?=[.)]\\D))(?:[*_`\\]:.)]|\\s)";
-static const char DONE_HEADING[] = "✅|✓|✔|\\[[xX]\\]|~~|[(\\[（【](?i:" DONE_PATTERN ")(?:[)\\],）】]| \\d)|"
+static const char DONE_HEADING[] = "✅|✓|✔|\\[[xX]\\]|~~|[(\\[（【](?i:" DONE_PATTERN ")(?:[)\\],:）】]| [-–—\\d])|"
                                    "\\b(?:DONE|COMPLETED?|CONCLU[IÍ]D[AO])\\W*$|[-–—] (?i:" DONE_PATTERN ")\\W*$";
 static const char STATUS_LINE[] = "(?i)^\\W*(?:status|estado|statut|stato|статус|状态|状態|ステータス|상태)[*_ ]*[:：]"
                                   "[^\\p{L}]*(\\p{L}+(?:[' -]\\p{L}+)*)";

@@ -114,8 +114,11 @@ static bool is_among_steps(const Outline *outline, PlanLine *heading)
 	return false;
 }
 
+/* As in a table of contents. */
 static bool is_only_heading(const Phase *phase)
 {
+	if (phase->repeats->len)
+		return false;
 	for (const PlanLine *line = phase->heading + 1; line < phase->end; line++)
 		if (*line->source.text && !line_is_rule(line))
 			return false;

@@ -5,6 +5,7 @@
 
 enum {
 	MAX_ROWS_ABOVE_HEADER = 10,
+	MAX_CELLS_ABOVE_HEADER = 2, /* in a row, if the header is no wider */
 	MAX_COLUMNS = 2000,
 };
 
@@ -25,6 +26,8 @@ static const struct {
 	const char *const *columns;
 } COLUMN_NAMES[] = {
 	{ "status", NAMES("estado", "état", "statut", "stato", "статус", "状态", "ステータス", "상태") },
+	{ "description", NAMES("descripción", "descrição", "beschreibung", "descrizione", "описание", "描述", "説明") },
+	{ "priority", NAMES("prioridad", "prioridade", "priorité", "priorität", "priorità", "приоритет") },
 	{ "issue key", NAMES("clavedeincidencia", "chavedaitem", "chavedoitem", "clédeticket", "vorgangsschlüssel") },
 	{ "issue type", NAMES("tipodeincidencia", "tipodeitem", "typedeticket", "vorgangstyp") },
 	{ "blocked by", NAMES("inwardissuelinkblocks", "isblockedby") },
@@ -107,9 +110,13 @@ static GPtrArray *find_header(const char *text, CsvCursor *found)
 	g_autoptr(GPtrArray) header = NULL;
 	for (const char *separator = ",;\t|"; *separator; separator++) {
 		CsvCursor cursor = { text, *separator, 1 };
+		unsigned widest = 0;
 		for (int i = 0; i < MAX_ROWS_ABOVE_HEADER && *cursor.at; i++) {
 			g_autoptr(GPtrArray) row = read_row(&cursor);
-			if (row->len > MAX_COLUMNS || find_column(row, TITLE_COLUMNS) < 0)
+			bool is_data = widest > MAX_CELLS_ABOVE_HEADER &&
+			               row->len <= widest; /* such as a row whose type is "Task" */
+			widest = MAX(widest, row->len);
+			if (is_data || row->len > MAX_COLUMNS || find_column(row, TITLE_COLUMNS) < 0)
 				continue;
 			if (!header || row->len > header->len) {
 				g_clear_pointer(&header, g_ptr_array_unref);
@@ -241,15 +248,17 @@ static bool read_record(TaskList *list, json_t *record, size_t line, GError **er
 	return true;
 }
 
-/* `blocked` is a name, or an array of them. */
+/* `blocked` is a cell with names, or an array of such cells. */
 static void link_blocked(GHashTable *by_name, const ListEntry *entry, const json_t *blocked)
 {
 	EACH_JSON (each, blocked)
 		link_blocked(by_name, entry, each);
-	g_autofree char *name = field_text(blocked);
-	ListEntry *waiter = name ? g_hash_table_lookup(by_name, name) : NULL;
-	if (waiter)
-		g_ptr_array_add(waiter->after, g_strdup(entry->label ? entry->label : entry->title));
+	g_auto(GStrv) names = json_is_string(blocked) ? g_strsplit(json_string_value(blocked), ",", -1) : NULL;
+	EACH_STRING (name, names) {
+		ListEntry *waiter = g_hash_table_lookup(by_name, g_strstrip((char *)name));
+		if (waiter)
+			g_ptr_array_add(waiter->after, g_strdup(entry->label ? entry->label : entry->title));
+	}
 }
 
 /* A sub-task that names no parent belongs to the row above it. */

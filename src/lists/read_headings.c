@@ -5,7 +5,7 @@
 
 static const char TASK_HEADING[] = "^[^\\p{L}\\d]*(?|(?i:" TASK_WORDS ")[ -]?#?(" NUMBER_PATTERN ")|"
                                    "(?i:" TASK_WORDS ") ([A-Z])(?=[:.)]| [-–—])|"
-                                   "(US-\\d+|T-?\\d{3,4}[A-Za-z]?))(?![A-Za-z\\d])";
+                                   "((?:US|TODO)-\\d+|T-?\\d{3,4}[A-Za-z]?))(?![A-Za-z\\d])";
 static const char WORK_HEADING[] = "(?i)^[^\\p{L}]*(?:(?:open|remaining|current|next) )?(?:tasks?|to-?\\s?dos?|"
                                    "backlog|tarefas|tareas|任务|待办)\\b";
 static const char PRELIMINARY_HEADING[] = VERIFYING_HEADING "|pr[eé]-?requi|before|goals?\\b|objetivos?";

@@ -66,6 +66,7 @@ typedef struct {
 	GPtrArray *checks;  /* shell text, for every task */
 	GStrv remarks;      /* what was passed over or assumed, for the person */
 	UnknownDependency unknown_dependency;
+	bool has_fields; /* its texts are made of fields, whose order means nothing */
 } TaskList;
 
 TaskList *list_new(const char *path);

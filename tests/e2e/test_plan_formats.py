@@ -114,7 +114,7 @@ class Markdown(Lists):
 
     def test_a_phase_that_holds_no_task_is_named(self):
         for first in "- [ ] T001 Dig\n", "### Task 1: Dig\n":
-            text = f"## Phase 1\n{first}## Phase 2\nFill it.\n## Phase 3 (done)\nDrawn.\n"
+            text = f"## Phase 1\n{first}## Phase 2\nFill it.\n## Phase 3 (done - May)\nDrawn.\n"
             self.assertRegex(self.design(text).err, r"tasks.md:3: numbered sections that hold no task.*\(1\)")
 
     def test_spec_kit_ids_may_stand_on_headings_or_bullets(self):
@@ -343,6 +343,8 @@ class Trackers(Lists):
             "Fill,P-1,P-3,,\nPlant,P-2,,,\nDig,P-3,,P-1,P-2\n"
         )
         self.assertEqual(needs(self.design(jira, name="a.csv").json), {"p-1": ["p-3"], "p-2": ["p-3"]})
+        listed = 'ID,Title,Blocks\nE-1,Fill,\nE-2,Plant,\nE-3,Dig,"E-1, E-2"\n'
+        self.assertEqual(needs(self.design(listed, name="a.csv").json), {"e-1": ["e-3"], "e-2": ["e-3"]})
 
     def test_the_parts_of_a_cancelled_epic_are_left_out_with_it(self):
         text = (
@@ -363,6 +365,7 @@ class Trackers(Lists):
             ('Title,Status\nDig,Todo\n"Fill,Todo\n', "a.csv:3: a quote"),
             ("Title,Status\n,Todo\n", "a.csv:2: this row has no title"),
             ("What,Status\nDig,Todo\n", "no column is named Summary or Title"),
+            ("Type,What,Status\nTask,Dig,Todo\nTask,Fill,Todo\n", "no column is named Summary or Title"),
             ("Title,Status\n", "holds no task"),
         ]:
             self.assertIn(cause, self.design(text, name="a.csv", code=2).err)

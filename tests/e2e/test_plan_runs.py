@@ -191,6 +191,14 @@ class Ticks(Plans):
             self.assertEqual(self.status("violations"), ["plan.md"])
             self.assertIn("an agent may have edited it", self.go(agent, code=1).err)
 
+    def test_a_tick_may_write_the_fields_back_in_another_order(self):
+        entry = {"title": "Dig", "notes": "By hand.", "description": "Deep.", "area": "Garden", "passes": False}
+        self.begin(json.dumps([entry]), "prd.json")
+        self.cli("init --from prd.json --check", CHECK)
+        self.write("prd.json", json.dumps([{**entry, "passes": True}], sort_keys=True, indent=2))
+        self.assertEqual(self.status("violations"), [])
+        self.assertTrue(self.cli("contract").json["tasks"][0]["deliverable"].startswith("Dig\n\nDeep.\n"))
+
     def test_an_agent_may_fill_in_the_record_of_a_bmad_story(self):
         self.begin(
             "# Story 1.1: Pond\nStatus: ready-for-dev\n## Tasks\n- [ ] Dig\n## Dev Agent Record\n### File List\n"

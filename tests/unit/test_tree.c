@@ -80,6 +80,14 @@ static void test_nothing_hides_a_file(Project *project)
 	assert_changes(project, "~.env ~.gitignore ~draft +logs/new.log ~src/a ~src/b");
 }
 
+static void test_ignore_file_with_byte_order_mark(Project *project)
+{
+	shell(project, "printf '\\357\\273\\277*.tmp\\n' > src/.gitignore; git add src/.gitignore");
+	project_begin(project, &(TreeRules){ 0 });
+	shell(project, "touch src/c.tmp src/c");
+	assert_changes(project, "+src/c");
+}
+
 static void test_self_hiding_ignore_file(Project *project)
 {
 	project_begin(project, NULL);
@@ -367,6 +375,7 @@ int main(int argc, char **argv)
 	project_tests_init(&argc, &argv);
 	add_project_test("/tree/changes", test_changes);
 	add_project_test("/tree/nothing-hides-a-file", test_nothing_hides_a_file);
+	add_project_test("/tree/ignore-file-with-byte-order-mark", test_ignore_file_with_byte_order_mark);
 	add_project_test("/tree/self-hiding-ignore-file", test_self_hiding_ignore_file);
 	add_project_test("/tree/exclude-rules", test_exclude_rules);
 	add_project_test("/tree/git-init-during-a-goal", test_git_init_during_a_goal);
