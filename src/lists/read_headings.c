@@ -56,8 +56,14 @@ static ListEntry *read_task(Outline *outline, const Phase *task, LineSet *contra
 	return entry;
 }
 
-static void finish(Outline *outline, const LineSet *contradictions)
+static void finish(Outline *outline, const Phases *tasks, const LineSet *contradictions)
 {
+	g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
+	LineSet numbered_afresh = { 0 };
+	EACH (const Phase, task, tasks->phases)
+		if (!g_hash_table_add(numbers, task->number))
+			line_set_add(&numbered_afresh, task->heading->number);
+	list_warn(outline->list, &numbered_afresh, "headings whose number was used before are taken as further tasks");
 	list_warn(outline->list, contradictions,
 	          "tasks that are marked done but have open checkboxes are taken as open");
 	phases_warn_of_untaken(outline);
@@ -116,7 +122,7 @@ bool read_task_headings(G_GNUC_UNUSED TaskList *list, const ListFile *file, G_GN
 	LineSet contradictions = { 0 };
 	EACH (const Phase, task, tasks.phases)
 		read_task(outline, task, &contradictions);
-	finish(outline, &contradictions);
+	finish(outline, &tasks, &contradictions);
 	return true;
 }
 
@@ -170,14 +176,10 @@ bool read_phases(TaskList *list, const ListFile *file, G_GNUC_UNUSED GError **er
 		phases_clear(&found);
 		found = phases_find(outline, true);
 	}
-	LineSet contradictions = { 0 }, numbered_afresh = { 0 };
-	g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
+	LineSet contradictions = { 0 };
 	size_t stage = 0;
-	EACH (const Phase, phase, found.phases) {
+	EACH (const Phase, phase, found.phases)
 		read_task(outline, phase, &contradictions)->stage = ++stage;
-		if (!g_hash_table_add(numbers, phase->number))
-			line_set_add(&numbered_afresh, phase->heading->number);
-	}
 	bool has_boxes = false;
 	for (const PlanLine *line = outline->lines; line < outline->end; line++)
 		has_boxes |= line_has_box(line);
@@ -187,7 +189,6 @@ bool read_phases(TaskList *list, const ListFile *file, G_GNUC_UNUSED GError **er
 		        "Each numbered phase or step, as at line %zu, is a task, and waits for the one before it.%s",
 		        ((Phase *)found.phases->pdata[0])->heading->number,
 		        has_boxes ? " To make a task of each checkbox instead, give --from-format checklist." : "");
-	list_warn(list, &numbered_afresh, "headings whose number was used before are taken as further tasks");
-	finish(outline, &contradictions);
+	finish(outline, &found, &contradictions);
 	return true;
 }

@@ -139,6 +139,11 @@ class Markdown(Lists):
         goal = self.design(text).json
         self.assertEqual((ids(goal), needs(goal)), (["task-2", "b"], {"b": ["task-2"]}))
 
+    def test_a_number_that_is_used_again_is_named(self):
+        for word in "Task", "Phase":
+            result = self.design(f"## {word} 1\nDig.\n## {word} 2\nFill.\n## {word} 1\nDig.\n")
+            self.assertIn("tasks.md:5: headings whose number was used before", result.err)
+
     def test_a_file_that_was_saved_inside_a_fence_is_read(self):
         self.assertEqual(titles(self.design("````markdown\n# Pond\n- [ ] Dig\n````\n").json), ["Dig"])
 
