@@ -121,7 +121,7 @@ APPLIER(steered)
 	                &(Message){ event->seq, (char *)event->text, (char *)event->task });
 }
 
-/* Each agent is a fresh process, so a message that was read lives on in the ledger. */
+/* Each agent is a fresh process, so a message that was read lives on in the notes. */
 APPLIER(message_read)
 {
 	EACH (Message, message, state->inbox)

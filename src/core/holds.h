@@ -1,4 +1,4 @@
-/* Holds, the inbox and the ledger. A hold is no outcome: the goal stands still, clock and leases too. Pure. */
+/* Holds, the inbox and the notes. A hold is no outcome: the goal stands still, clock and leases too. Pure. */
 #pragma once
 #include "core/transition.h"
 
@@ -32,7 +32,7 @@ bool holds_pause(Transition *transition, const char *format, ...) G_GNUC_PRINTF(
 /* Whether a message is for the agent on `task`, which may be NULL. */
 bool holds_message_is_for(const Message *message, const Task *task);
 
-/* Moves the messages that a prompt carried, those for `task` up to `inbox_seq`, to the ledger. */
+/* Moves the messages that a prompt carried, those for `task` up to `inbox_seq`, to the notes. */
 void holds_mark_read(Transition *transition, const Task *task, int64_t inbox_seq);
 
 /* holds_note() for a text of our own, which is cut to size and never refused. */

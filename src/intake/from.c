@@ -183,8 +183,8 @@ void from_read_progress(Request *request, const char *list_path)
 	if (lines->len == 0)
 		return;
 	unsigned count = MIN(lines->len, MAX_LEDGER_NOTES), dropped = lines->len - count;
-	request_tell(request, "The ledger begins with the %slines of progress.txt (%u).", dropped ? "last " : "",
+	request_tell(request, "The goal's notes begin with the %slines of progress.txt (%u).", dropped ? "last " : "",
 	             count);
 	g_ptr_array_add(lines, NULL);
-	request->ledger = g_strdupv((GStrv)lines->pdata + dropped);
+	request->first_notes = g_strdupv((GStrv)lines->pdata + dropped);
 }

@@ -8,5 +8,5 @@ char *from_find_list(Request *request);
 /* Fills the request's checks and tasks, and its objective if it has none. */
 MUST_CHECK bool from_read_list(Request *request, const char *path, CheckSet *checks, GError **error);
 
-/* Fills the ledger from a progress.txt beside the list (which may be NULL), or in .omx/. */
+/* Takes the first notes from a progress.txt beside the list (which may be NULL), or in .omx/. */
 void from_read_progress(Request *request, const char *list_path);

@@ -75,8 +75,8 @@ GStrv request_messages(const Request *request, const Contract *contract);
 /* Whether a sentence's options give a limit, a scope or a known failure that the `stored` contract lacks. */
 bool request_departs_from(const Request *request, const Contract *stored);
 
-/* The notes with which the ledger begins, from a progress.txt. Never NULL. */
-GStrv request_ledger(const Request *request);
+/* The notes with which the goal begins, from a progress.txt. Never NULL. */
+GStrv request_first_notes(const Request *request);
 
 /* The readable prd.md of a contract. */
 char *intake_prd_markdown(const Contract *contract);

@@ -42,7 +42,7 @@ void request_free(Request *request)
 	g_free(request->key);
 	g_free(request->suggested_id);
 	g_strfreev(request->messages);
-	g_strfreev(request->ledger);
+	g_strfreev(request->first_notes);
 	contract_free(request->given);
 	g_free(request->objective);
 	json_decref(request->predicates);
@@ -104,7 +104,7 @@ const char *request_suggested_id(const Request *request)
 	return request->suggested_id;
 }
 
-GStrv request_ledger(const Request *request)
+GStrv request_first_notes(const Request *request)
 {
-	return request->ledger ? g_strdupv(request->ledger) : g_new0(char *, 1);
+	return request->first_notes ? g_strdupv(request->first_notes) : g_new0(char *, 1);
 }

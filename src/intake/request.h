@@ -18,7 +18,7 @@ struct Request {
 	char *key;
 	char *suggested_id;
 	GStrv messages; /* those that do not depend on the baseline */
-	GStrv ledger;
+	GStrv first_notes;
 	bool iterations_given;
 
 	Contract *given; /* a --contract file; with one, all below is empty */

@@ -179,7 +179,7 @@ static bool add_notes_and_prd(Goal *draft, const Request *request, GError **erro
 {
 	const Contract *contract = draft->state->contract;
 	g_auto(GStrv) messages = request_messages(request, contract);
-	g_auto(GStrv) notes = request_ledger(request);
+	g_auto(GStrv) notes = request_first_notes(request);
 	EACH_STRING (message, messages)
 		goal_say(draft, "%s", message);
 	EACH_STRING (note, notes)
