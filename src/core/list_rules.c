@@ -60,6 +60,16 @@ const Task *list_task_to_set_aside(const State *state)
 	return NULL;
 }
 
+bool list_change_is_work_of(const State *state, const Task *task, const char *path)
+{
+	if (path_is_reserved(path) || path_within_any(path, state->adopted_lately))
+		return false;
+	/* Ticks stay. An edit that the attempt left is a violation, and would block every later task too. */
+	if (list_holds_path(state->contract, path))
+		return state->list_is_disputed;
+	return state_count_tasks(state, TASK_ACTIVE) == 0 || path_within_any(path, task->scope);
+}
+
 void list_task_set_aside(Transition *transition, const Task *task, const char *patch, const char *fault)
 {
 	EMIT(transition, EVENT_SET_ASIDE, .task = task->id, .key = patch, .text = fault);

@@ -20,6 +20,9 @@ bool list_edit_is_by_person(const State *state);
 /* A blocked task whose changes are still in the tree, or NULL. */
 const Task *list_task_to_set_aside(const State *state);
 
+/* Whether a change to `path` since the last checkpoint is that task's, and is set aside with it. */
+bool list_change_is_work_of(const State *state, const Task *task, const char *path);
+
 /* `patch` is where they are kept, or NULL if there were none. `fault` says why they stay in the tree. */
 void list_task_set_aside(Transition *transition, const Task *task, const char *patch, const char *fault);
 

@@ -11,6 +11,13 @@ bool ownership_is_quiet(const State *state)
 	return state->quiet.snapshot != NULL;
 }
 
+bool ownership_agent_may_have_worked(const State *state)
+{
+	if (state_count_tasks(state, TASK_ACTIVE))
+		return true;
+	return state->session && !state->hold.adopts && !ownership_is_quiet(state);
+}
+
 void ownership_begin_quiet(Transition *transition, const char *snapshot, const HeadFacts *head)
 {
 	const QuietPeriod *open = &transition->state->quiet;

@@ -17,6 +17,9 @@ typedef struct {
 
 bool ownership_is_quiet(const State *state);
 
+/* For the time in which no runner ran: only a session or a lease can have had an agent at work. */
+bool ownership_agent_may_have_worked(const State *state);
+
 /* Begins one, or moves its start to the present. `snapshot` is the tree as it is now. */
 void ownership_begin_quiet(Transition *transition, const char *snapshot, const HeadFacts *head);
 

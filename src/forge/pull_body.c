@@ -20,10 +20,10 @@ enum {
 typedef struct {
 	Goal *goal;
 	const char *checkout;
-} Source;
+} BodySource;
 
 /* Masked, on one line, and with the folders that we know of taken out. */
-static char *public_text(const Source *source, const char *text)
+static char *public_text(const BodySource *source, const char *text)
 {
 	g_autofree char *masked = goal_mask(source->goal, text ? text : "");
 	g_autoptr(GString) plain = g_string_new(masked);
@@ -42,7 +42,7 @@ static char *public_text(const Source *source, const char *text)
 }
 
 /* For a command or a sentence. A test's name may look like a path and be none, as "GET /users/1" is not. */
-static char *without_local_folders(const Source *source, const char *text)
+static char *without_local_folders(const BodySource *source, const char *text)
 {
 	g_autofree char *public = public_text(source, text);
 	g_autoptr(GRegex) folders = g_regex_new(FOLDERS_OF_A_PATH, 0, 0, NULL);
@@ -73,13 +73,13 @@ static void set_list(json_t *values, const char *name, GPtrArray *items)
 	g_ptr_array_unref(items);
 }
 
-static void put_name(GString *out, const Source *source, const char *name)
+static void put_name(GString *out, const BodySource *source, const char *name)
 {
 	g_autofree char *public = public_text(source, name);
 	markdown_code(out, public);
 }
 
-static GPtrArray *list_files(const Source *source, const GPtrArray *diffs)
+static GPtrArray *list_files(const BodySource *source, const GPtrArray *diffs)
 {
 	GPtrArray *items = g_ptr_array_new_with_free_func(free_item);
 	EACH (const TreeDiff, diff, diffs) {
@@ -94,7 +94,7 @@ static GPtrArray *list_files(const Source *source, const GPtrArray *diffs)
 }
 
 /* With `mended`, the tests that failed at the start and fail no more; else those that still do. */
-static GPtrArray *list_tests(const Source *source, bool mended)
+static GPtrArray *list_tests(const BodySource *source, bool mended)
 {
 	const State *state = source->goal->state;
 	GPtrArray *items = g_ptr_array_new_with_free_func(free_item);
@@ -111,7 +111,7 @@ static GPtrArray *list_tests(const Source *source, bool mended)
 	return items;
 }
 
-static GPtrArray *list_checks(const Source *source)
+static GPtrArray *list_checks(const BodySource *source)
 {
 	const State *state = source->goal->state;
 	GPtrArray *items = g_ptr_array_new_with_free_func(free_item);
@@ -135,7 +135,7 @@ static GPtrArray *list_checks(const Source *source)
 	return items;
 }
 
-static GPtrArray *list_doubts(const Source *source, const GPtrArray *doubts)
+static GPtrArray *list_doubts(const BodySource *source, const GPtrArray *doubts)
 {
 	GPtrArray *items = g_ptr_array_new_with_free_func(free_item);
 	EACH (const Doubt, doubt, doubts) {
@@ -170,7 +170,7 @@ char *pull_body(Goal *goal, const char *intro, const char *commit, const char *c
 	g_autoptr(GPtrArray) doubts = diffs ? goal_doubts(goal, error) : NULL;
 	if (!doubts)
 		return NULL;
-	Source source = { goal, checkout };
+	BodySource source = { goal, checkout };
 	g_autoptr(Status) status = typed_status(goal);
 	g_autofree char *spend = wording_spend(status);
 	json_auto_t *values = json_object();

@@ -107,8 +107,7 @@ GStrv goal_restorable_under(const Goal *goal, char *const *paths)
 
 bool goal_restore(Goal *goal, char *const *paths, char **kept_in, GError **error)
 {
-	/* Unique even where an earlier restore was killed before it could be journaled. */
-	g_autofree char *name = g_strdup_printf("restored/%" PRId64 "-%08x", goal->state->seq + 1, g_random_int());
+	g_autofree char *name = goal_new_restored_name(goal);
 	g_autofree char *folder = goal_path(goal, name);
 	if (!tree_restore(goal_tree(goal), goal_scan(goal), paths, folder, error))
 		return false;

@@ -12,6 +12,7 @@
 #include "goal/suspensions.h"
 #include "output/secrets.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 #define RUNNER_LOCK "runner.lock"
@@ -69,6 +70,11 @@ void goal_free(Goal *goal)
 char *goal_path(const Goal *goal, const char *name)
 {
 	return g_build_filename(goal->store->folder, name, NULL);
+}
+
+char *goal_new_restored_name(const Goal *goal)
+{
+	return g_strdup_printf("restored/%" PRId64 "-%08x", goal->state->seq + 1, g_random_int());
 }
 
 char *goal_mask(const Goal *goal, const char *text)

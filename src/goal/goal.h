@@ -85,6 +85,9 @@ const TreeScan *goal_scan(const Goal *goal);
 /* A file in the goal's folder. */
 char *goal_path(const Goal *goal, const char *name);
 
+/* For goal_path(): a folder for files that are about to be replaced. It is new, even after a kill in mid-restore. */
+char *goal_new_restored_name(const Goal *goal);
+
 /* A copy of `text` (or NULL) without the secrets of our environment and of the project's .env files. */
 char *goal_mask(const Goal *goal, const char *text);
 

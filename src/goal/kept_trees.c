@@ -81,7 +81,7 @@ bool kept_trees_restore_best(Goal *goal, BestRestored *restored, GError **error)
 		return false;
 	if (!*restored->restored)
 		return true;
-	g_autofree char *name = g_strdup_printf("restored/%" PRId64 "-%08x", goal->state->seq + 1, g_random_int());
+	g_autofree char *name = goal_new_restored_name(goal);
 	g_autofree char *folder = goal_path(goal, name);
 	if (!tree_switch(tree, present, target, folder, error))
 		return false;

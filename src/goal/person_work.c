@@ -257,25 +257,6 @@ bool person_work_begin_quiet(Goal *goal, GError **error)
 	return mark_quiet(goal, &head, error);
 }
 
-void person_work_suspend(Goal *goal)
-{
-	if (store_is_busy(goal->store)) /* an agent's own command may have been suspended with the lock */
-		return;
-	g_autoptr(GError) fault = NULL;
-	bool begun = goal_begin_looking(goal, &fault) && person_work_begin_quiet(goal, &fault);
-	if (!goal_commit(goal, begun ? &fault : NULL) || !begun)
-		goal_say(goal, "warning: what you change meanwhile will count as the agent's: %s", fault->message);
-}
-
-bool person_work_continue(Goal *goal)
-{
-	if (!ownership_is_quiet(goal->state))
-		return true;
-	if (goal_begin_looking(goal, NULL) && goal->state->outcome == OUTCOME_RUNNING)
-		ownership_end_quiet(&goal->transition);
-	return goal_commit(goal, NULL) && !ownership_is_quiet(goal->state);
-}
-
 bool person_work_after_death(Goal *goal, int64_t died_ms, GError **error)
 {
 	g_auto(GStrv) ignored = doubts_raised_paths(goal->state);

@@ -14,13 +14,6 @@ MUST_CHECK bool person_work_follow(Goal *goal, GError **error);
 MUST_CHECK bool person_work_begin_quiet(Goal *goal, GError **error);
 
 /*
- * Outside a change, for a runner that Ctrl-Z has suspended with its agents. The first begins a quiet period, if it can.
- * The second adopts what was changed meanwhile and ends it. If that is false, the agents must not go on.
- */
-void person_work_suspend(Goal *goal);
-MUST_CHECK bool person_work_continue(Goal *goal);
-
-/*
  * For a runner that follows one which died at `died_ms`. What changed later may be a person's or an orphaned agent's.
  * A copy of it is kept, it is never committed, and if it is a violation the goal pauses.
  */

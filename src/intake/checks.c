@@ -24,7 +24,8 @@ static const struct {
 	{ "", "command", "custom" },
 };
 
-char *check_strict_command(const char *text)
+/* The text of a check, made so that in a script of several lines any line that fails ends it. */
+static char *strict_command(const char *text)
 {
 	g_autofree char *script = g_strstrip(g_strdup(text));
 	bool has_lines = g_regex_match_simple("(?<!\\\\)\\n", script, 0, 0);
@@ -94,7 +95,7 @@ const char *check_set_add(CheckSet *set, const char *text, const char *cwd, GErr
 /* In a settings file, as in a CI file, a check of several lines fails if any line does. */
 static char *option_command(const ListOption *option, const char *text)
 {
-	return origin_is_file(option->origin) ? check_strict_command(text) : g_strdup(text);
+	return origin_is_file(option->origin) ? strict_command(text) : g_strdup(text);
 }
 
 bool check_set_add_hidden_checks(CheckSet *set, GError **error)

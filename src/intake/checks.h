@@ -21,9 +21,6 @@ const char *check_set_add(CheckSet *set, const char *text, const char *cwd, GErr
 /* Adds the --hidden-check commands. Call it last: check_set_add() must never find one of them. */
 MUST_CHECK bool check_set_add_hidden_checks(CheckSet *set, GError **error);
 
-/* The text of a check, made so that in a script of several lines any line that fails ends it. */
-char *check_strict_command(const char *text);
-
 /* Adds more checks that every task must pass, after check_set_add_goal_checks() or check_set_keep(). */
 MUST_CHECK bool check_set_add_declared_checks(CheckSet *set, char *const *declared, GError **error);
 

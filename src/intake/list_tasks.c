@@ -10,7 +10,6 @@
 #include "lists/list_order.h"
 
 enum {
-	MAX_NAMED = 5,
 	SHOWN_TASKS = 3,
 	SHOWN_TITLE_BYTES = 80,
 };
@@ -94,7 +93,7 @@ void list_tasks_ignore_ticks(Request *request, TaskList *list, const State *earl
 			strings_add(&ticked, entry->id);
 		}
 	}
-	g_autofree char *named = strings_summary(ticked, MAX_NAMED);
+	g_autofree char *named = strings_summary(ticked, SHOWN_ITEMS);
 	if (ticked)
 		request_tell(request,
 		             "warning: ticked, but not verified by goal %s as they are now, so still to do: %s. To "
@@ -273,7 +272,7 @@ static void tell_of_tasks(Request *request, const TaskList *list, const GPtrArra
 	if (order->len > SHOWN_TASKS)
 		request_tell(request, "  and %u more", order->len - SHOWN_TASKS);
 	g_auto(GStrv) optional = g_strv_builder_end(builder);
-	g_autofree char *named = strings_summary(optional, MAX_NAMED);
+	g_autofree char *named = strings_summary(optional, SHOWN_ITEMS);
 	if (*optional)
 		request_tell(request, "warning: not done, so taken, though marked optional, skipped or blocked: %s",
 		             named);
@@ -314,7 +313,7 @@ static void describe_list(Request *request, const TaskList *list, char *const *v
 		request_tell(request,
 		             "--mark-done ticks the worktree's copy of %s, so the ticks are merged with the work.",
 		             name);
-	g_autofree char *named = strings_summary(documents, MAX_NAMED);
+	g_autofree char *named = strings_summary(documents, SHOWN_ITEMS);
 	if (documents)
 		request_tell(request, "Each worker and reviewer is also shown: %s", named);
 }

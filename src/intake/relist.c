@@ -4,10 +4,6 @@
 #include "intake/list_tasks.h"
 #include "intake/paths.h"
 
-enum {
-	MAX_NAMED = 5,
-};
-
 static json_t *stored_task(const Contract *contract, const Task *task)
 {
 	return json_array_get(json_object_get(contract->canonical, "tasks"), task->index);
@@ -98,7 +94,7 @@ static json_t *merge_predicates(const Request *draft, const Contract *contract, 
 
 static void tell_of_ids(Request *draft, const char *label, char *const *ids)
 {
-	g_autofree char *named = strings_summary(ids, MAX_NAMED);
+	g_autofree char *named = strings_summary(ids, SHOWN_ITEMS);
 	if (ids)
 		request_tell(draft, "  %s %s", label, named);
 }

@@ -128,7 +128,8 @@ size_t line_indent(const PlanLine *line)
 	return columns;
 }
 
-char *line_label(const Outline *outline, const PlanLine *line)
+/* The id that the line's text begins with, or NULL. */
+static char *line_label(const Outline *outline, const PlanLine *line)
 {
 	return outline_find(outline, LEADING_LABEL, line->source.content);
 }

@@ -57,9 +57,6 @@ bool line_has_box(const PlanLine *line);
 bool line_is_rule(const PlanLine *line);
 size_t line_indent(const PlanLine *line);
 
-/* The id that the line's text begins with, or NULL. */
-char *line_label(const Outline *outline, const PlanLine *line);
-
 /* Whether it is a line such as "**Status:** In progress". If so, sets `state`; and with `entry`, adds its tick. */
 bool line_read_status(const Outline *outline, const PlanLine *line, EntryState *state, ListEntry *entry);
 

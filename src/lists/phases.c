@@ -60,11 +60,11 @@ static const char CLOSING_SECTION[] = VERIFYING_HEADING "|\\btest|checklist|acce
 typedef struct {
 	Phases found;
 	SeriesKind kind;
-} Series;
+} PhaseSeries;
 
 static void phase_free(void *data)
 {
-	Phase *phase = data;
+	ListPhase *phase = data;
 	g_free(phase->label);
 	g_free(phase->number);
 	g_ptr_array_unref(phase->repeats);
@@ -82,10 +82,10 @@ void phases_clear(Phases *phases)
 	g_clear_pointer(&phases->phases, g_ptr_array_unref);
 }
 
-Phase *phases_add(Phases *phases, PlanLine *heading, PlanLine *end, const char *label, const char *number)
+ListPhase *phases_add(Phases *phases, PlanLine *heading, PlanLine *end, const char *label, const char *number)
 {
-	Phase *phase = g_new(Phase, 1);
-	*phase = (Phase){ heading, end, g_strdup(label), g_strdup(number), g_ptr_array_new() };
+	ListPhase *phase = g_new(ListPhase, 1);
+	*phase = (ListPhase){ heading, end, g_strdup(label), g_strdup(number), g_ptr_array_new() };
 	g_ptr_array_add(phases->phases, phase);
 	g_hash_table_insert(phases->by_number, phase->number, phase);
 	return phase;
@@ -93,12 +93,12 @@ Phase *phases_add(Phases *phases, PlanLine *heading, PlanLine *end, const char *
 
 static void series_free(void *data)
 {
-	Series *series = data;
+	PhaseSeries *series = data;
 	phases_clear(&series->found);
 	g_free(series);
 }
 
-static Phase *phase_at(const Phases *phases, unsigned index)
+static ListPhase *phase_at(const Phases *phases, unsigned index)
 {
 	return phases->phases->pdata[index];
 }
@@ -115,7 +115,7 @@ static bool is_among_steps(const Outline *outline, PlanLine *heading)
 }
 
 /* As in a table of contents. */
-static bool is_only_heading(const Phase *phase)
+static bool is_only_heading(const ListPhase *phase)
 {
 	if (phase->repeats->len)
 		return false;
@@ -126,7 +126,7 @@ static bool is_only_heading(const Phase *phase)
 }
 
 /* Whether a second "Phase 1" only says more of the first. Steps that are numbered afresh in each section do not. */
-static bool is_repeat(const Outline *outline, PlanLine *heading, const Phase *earlier)
+static bool is_repeat(const Outline *outline, PlanLine *heading, const ListPhase *earlier)
 {
 	if (is_only_heading(earlier) || line_matches(outline, heading, VERIFYING_SECTION) ||
 	    line_find_section(outline, heading, VERIFYING_SECTION))
@@ -139,19 +139,19 @@ static bool is_repeat(const Outline *outline, PlanLine *heading, const Phase *ea
 	return boxes > others;
 }
 
-static void add_to_series(const Outline *outline, GHashTable *all, SeriesKind kind, const Phase *phase)
+static void add_to_series(const Outline *outline, GHashTable *all, SeriesKind kind, const ListPhase *phase)
 {
 	g_autoptr(GString) word = g_string_new(phase->label);
 	g_string_erase(word, g_strrstr(phase->label, phase->number) - phase->label, (gssize)strlen(phase->number));
 	g_autofree char *folded = g_utf8_casefold(g_strstrip(word->str), -1);
 	g_autofree char *key = g_strdup_printf("%d %d %s", kind, phase->heading->level, folded);
-	Series *series = g_hash_table_lookup(all, key);
+	PhaseSeries *series = g_hash_table_lookup(all, key);
 	if (!series) {
-		series = g_new(Series, 1);
-		*series = (Series){ phases_new(), kind };
+		series = g_new(PhaseSeries, 1);
+		*series = (PhaseSeries){ phases_new(), kind };
 		g_hash_table_insert(all, g_steal_pointer(&key), series);
 	}
-	Phase *earlier = g_hash_table_lookup(series->found.by_number, phase->number);
+	ListPhase *earlier = g_hash_table_lookup(series->found.by_number, phase->number);
 	if (earlier && is_repeat(outline, phase->heading, earlier))
 		g_ptr_array_add(earlier->repeats, phase->heading);
 	else
@@ -183,7 +183,8 @@ static void add_heading(const Outline *outline, GHashTable *all, PlanLine *headi
 	g_autofree char *known = find_known_label(outline, heading);
 	g_autofree char *known_number = known ? outline_find(outline, KNOWN_NUMBER, known) : NULL;
 	if (known_number) {
-		add_to_series(outline, all, SERIES_KNOWN, &(Phase){ heading, .label = known, .number = known_number });
+		add_to_series(outline, all, SERIES_KNOWN,
+		              &(ListPhase){ heading, .label = known, .number = known_number });
 		return;
 	}
 	g_autofree char *source = source_without_box(heading);
@@ -193,20 +194,21 @@ static void add_heading(const Outline *outline, GHashTable *all, PlanLine *headi
 		if (!label || outline_matches(outline, NOT_A_PHASE, label))
 			continue;
 		g_autofree char *number = outline_find(outline, NUMBERINGS[i].number, label);
-		add_to_series(outline, all, NUMBERINGS[i].kind, &(Phase){ heading, .label = label, .number = number });
+		add_to_series(outline, all, NUMBERINGS[i].kind,
+		              &(ListPhase){ heading, .label = label, .number = number });
 	}
 }
 
 static size_t count_lines(const Phases *phases)
 {
 	size_t count = 0;
-	EACH (const Phase, phase, phases->phases)
+	EACH (const ListPhase, phase, phases->phases)
 		count += (size_t)(phase->end - phase->heading);
 	return count;
 }
 
 /* Several beat one, a known word beats others, and then the series that holds the most of the plan wins. */
-static bool is_better(const Series *one, const Series *other)
+static bool is_better(const PhaseSeries *one, const PhaseSeries *other)
 {
 	bool has_several = one->found.phases->len > 1;
 	if (has_several != (other->found.phases->len > 1))
@@ -237,13 +239,13 @@ static bool ends_in_criteria(const Outline *outline, const Phases *phases)
 static bool are_mostly_among_steps(const Outline *outline, const Phases *phases)
 {
 	size_t steps = 0;
-	EACH (const Phase, phase, phases->phases)
+	EACH (const ListPhase, phase, phases->phases)
 		steps += is_among_steps(outline, phase->heading);
 	return 2 * steps > phases->phases->len;
 }
 
 /* A document numbers its chapters too, so a bare number needs a sign that these are steps. */
-static bool is_of_phases(const Outline *outline, const Series *series, bool insist)
+static bool is_of_phases(const Outline *outline, const PhaseSeries *series, bool insist)
 {
 	if (series->kind == SERIES_KNOWN)
 		return true;
@@ -267,7 +269,7 @@ void phases_add_progress_boxes(const Phases *phases, const Outline *outline, con
 		g_autofree char *number = outline_find(outline, pattern, line->source.content);
 		if (!number)
 			continue;
-		Phase *phase = g_hash_table_lookup(phases->by_number, number);
+		ListPhase *phase = g_hash_table_lookup(phases->by_number, number);
 		number[strcspn(number, ".")] = '\0';
 		if (!phase)
 			phase = g_hash_table_lookup(phases->by_number, number);
@@ -300,7 +302,7 @@ static bool is_open_work(const Outline *outline, const PlanLine *line)
 static Phases find_numbered_items(const Outline *outline)
 {
 	Phases items = phases_new();
-	Phase *last = NULL;
+	ListPhase *last = NULL;
 	bool is_only_work = true;
 	for (PlanLine *line = outline->lines; line < outline->end && is_only_work; line++) {
 		bool is_step = is_numbered_step(outline, line);
@@ -320,7 +322,7 @@ static Phases find_numbered_items(const Outline *outline)
 }
 
 /* Things of an unknown name in one chapter, such as screens, give way to a list of steps in another. */
-static bool gives_way(const Outline *outline, const Series *series, const Phases *items)
+static bool gives_way(const Outline *outline, const PhaseSeries *series, const Phases *items)
 {
 	PlanLine *chapter = phase_at(&series->found, 0)->heading->section;
 	if (series->kind != SERIES_OTHER || !chapter || items->phases->len == 0)
@@ -336,10 +338,10 @@ Phases phases_find(const Outline *outline, bool insist)
 	for (PlanLine *line = outline->lines; line < outline->end; line++)
 		if (line->level)
 			add_heading(outline, all, line);
-	Series *best = NULL;
+	PhaseSeries *best = NULL;
 	g_autoptr(GList) candidates = g_hash_table_get_values(all);
 	for (const GList *item = candidates; item; item = item->next) {
-		Series *series = item->data;
+		PhaseSeries *series = item->data;
 		if (is_of_phases(outline, series, insist) && (!best || is_better(series, best)))
 			best = series;
 	}
@@ -354,7 +356,7 @@ Phases phases_find(const Outline *outline, bool insist)
 	return found;
 }
 
-static bool has_box(const Phase *phase)
+static bool has_box(const ListPhase *phase)
 {
 	for (const PlanLine *line = phase->heading; line < phase->end; line++)
 		if (line_has_box(line))
@@ -380,14 +382,14 @@ void phases_warn_of_untaken(const Outline *outline)
 		g_autofree char *label = find_known_label(outline, line);
 		if (!label || g_hash_table_contains(taken_labels, label))
 			continue;
-		Phase phase = { line, section_end(outline, line) };
+		ListPhase phase = { line, section_end(outline, line) };
 		if (!phase_says_done(outline, &phase) && !has_box(&phase))
 			line_set_add(&untaken, line->number);
 	}
 	list_warn(outline->list, &untaken, "numbered sections that hold no task reach the agents only as text");
 }
 
-bool phase_says_done(const Outline *outline, const Phase *phase)
+bool phase_says_done(const Outline *outline, const ListPhase *phase)
 {
 	for (const PlanLine *line = phase->heading + 1; line < phase->end && !line->level; line++) {
 		EntryState state = ENTRY_OPEN;
@@ -397,14 +399,14 @@ bool phase_says_done(const Outline *outline, const Phase *phase)
 	return heading_says_done(outline, phase->heading);
 }
 
-static bool stands_under(const Outline *outline, const PlanLine *line, const char *pattern, const Phase *phase)
+static bool stands_under(const Outline *outline, const PlanLine *line, const char *pattern, const ListPhase *phase)
 {
 	const PlanLine *section = line_find_section(outline, line, pattern);
 	return section && section > phase->heading;
 }
 
 /* Boxes under "Tests" are criteria where the work has been put in prose before them. */
-bool phase_has_work_box(const Outline *outline, const Phase *phase)
+bool phase_has_work_box(const Outline *outline, const ListPhase *phase)
 {
 	bool has_prose = false;
 	for (const PlanLine *line = phase->heading + 1; line < phase->end; line++) {

@@ -84,7 +84,7 @@ static void remark_on_phases(const Outline *outline)
 {
 	g_auto(Phases) found = phases_find(outline, false);
 	LineSet without_task = { 0 };
-	EACH (const Phase, phase, found.phases) {
+	EACH (const ListPhase, phase, found.phases) {
 		bool has_task = phase->heading->group || phase->heading->is_taken || phase->heading == outline->title;
 		EACH (const PlanLine, repeat, phase->repeats)
 			has_task |= repeat->is_taken;

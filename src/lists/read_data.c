@@ -17,7 +17,7 @@ typedef struct {
 	int depth;
 	bool among_groups;
 	ListEntry *group;
-} Nesting;
+} DataNesting;
 
 /* An array of objects, or objects by their ids. */
 static bool holds_objects(const json_t *value)
@@ -31,7 +31,7 @@ static bool holds_anything(const json_t *value)
 	return json_array_size(value) > 0;
 }
 
-static const json_t *find_elements(const json_t *object, Nesting *nesting)
+static const json_t *find_elements(const json_t *object, DataNesting *nesting)
 {
 	const json_t *elements = field_find(object, LIST_KEYS, holds_objects);
 	if (elements)
@@ -41,7 +41,7 @@ static const json_t *find_elements(const json_t *object, Nesting *nesting)
 	return elements ? elements : field_find(object, LIST_KEYS, holds_anything);
 }
 
-static bool read_elements(const FieldReader *reader, const json_t *elements, Nesting nesting, GError **error);
+static bool read_elements(const FieldReader *reader, const json_t *elements, DataNesting nesting, GError **error);
 
 /* An element with a list of its own is a group, such as a phase, unless it is a story whose tasks are its steps. */
 static bool is_group(const json_t *element, bool among_groups)
@@ -55,11 +55,11 @@ static bool is_group(const json_t *element, bool among_groups)
 	       !field_find(element, NAMES("acceptancecriteria", "acceptance", "criteria"), holds_anything);
 }
 
-static bool read_group(const FieldReader *reader, const json_t *object, Nesting outer, GError **error)
+static bool read_group(const FieldReader *reader, const json_t *object, DataNesting outer, GError **error)
 {
 	TaskList *list = reader->list;
 	g_autofree char *title = field_find_text(object, TITLE_KEYS), *command = field_find_text(object, COMMAND_KEYS);
-	Nesting nesting = { outer.depth + 1, .group = list_add_entry(list, NULL, title ? title : "") };
+	DataNesting nesting = { outer.depth + 1, .group = list_add_entry(list, NULL, title ? title : "") };
 	nesting.group->state = ENTRY_GROUP;
 	entry_set_parent(nesting.group, outer.group);
 	unsigned first = list->entries->len;
@@ -88,7 +88,7 @@ static bool read_group(const FieldReader *reader, const json_t *object, Nesting 
 	return true;
 }
 
-static bool read_element(const FieldReader *reader, const json_t *element, const char *label, Nesting nesting,
+static bool read_element(const FieldReader *reader, const json_t *element, const char *label, DataNesting nesting,
                          GError **error)
 {
 	if (json_is_null(element))
@@ -101,7 +101,7 @@ static bool read_element(const FieldReader *reader, const json_t *element, const
 	return entry != NULL;
 }
 
-static bool read_elements(const FieldReader *reader, const json_t *elements, Nesting nesting, GError **error)
+static bool read_elements(const FieldReader *reader, const json_t *elements, DataNesting nesting, GError **error)
 {
 	EACH_JSON (element, elements)
 		if (!read_element(reader, element, NULL, nesting, error))
@@ -143,7 +143,7 @@ static void read_heading(TaskList *list, const json_t *object, const json_t *tak
 /* The list is in `object`, or in an object that it wraps. */
 static bool read_container(const FieldReader *reader, const json_t *object, int depth, GError **error)
 {
-	Nesting nesting = { depth };
+	DataNesting nesting = { depth };
 	const json_t *elements = find_elements(object, &nesting);
 	if (reader->list->entries->len == 0 && (depth == 0 || elements))
 		read_heading(reader->list, object, elements);
@@ -179,7 +179,7 @@ static bool read_value(TaskList *list, const Document *document, const json_t *v
 {
 	const char *done_word = find_done_word(value);
 	FieldReader reader = { list, document, done_word ? done_word : "done", "pending" };
-	bool read = json_is_array(value) ? read_elements(&reader, value, (Nesting){ 0 }, error)
+	bool read = json_is_array(value) ? read_elements(&reader, value, (DataNesting){ 0 }, error)
 	                                 : read_container(&reader, value, 0, error);
 	list_add_documents(list, list->context->str);
 	LineSet unfinished = { 0 };

@@ -33,7 +33,7 @@ static EntryState read_status(const Outline *outline, ListEntry *entry, const Pl
 }
 
 /* It is done when all its boxes are ticked or, with no box, when it says so. */
-static ListEntry *read_task(Outline *outline, const Phase *task, LineSet *contradictions)
+static ListEntry *read_task(Outline *outline, const ListPhase *task, LineSet *contradictions)
 {
 	PlanLine *heading = task->heading;
 	ListEntry *entry = outline_add_entry(outline, heading, task->label);
@@ -60,7 +60,7 @@ static void finish(Outline *outline, const Phases *tasks, const LineSet *contrad
 {
 	g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
 	LineSet numbered_afresh = { 0 };
-	EACH (const Phase, task, tasks->phases)
+	EACH (const ListPhase, task, tasks->phases)
 		if (!g_hash_table_add(numbers, task->number))
 			line_set_add(&numbered_afresh, task->heading->number);
 	list_warn(outline->list, &numbered_afresh, "headings whose number was used before are taken as further tasks");
@@ -120,7 +120,7 @@ bool read_task_headings(G_GNUC_UNUSED TaskList *list, const ListFile *file, G_GN
 	Outline *outline = file->outline;
 	g_auto(Phases) tasks = find_tasks(outline);
 	LineSet contradictions = { 0 };
-	EACH (const Phase, task, tasks.phases)
+	EACH (const ListPhase, task, tasks.phases)
 		read_task(outline, task, &contradictions);
 	finish(outline, &tasks, &contradictions);
 	return true;
@@ -130,13 +130,13 @@ bool read_task_headings(G_GNUC_UNUSED TaskList *list, const ListFile *file, G_GN
 static bool has_own_checklist(const Outline *outline, const GPtrArray *phases)
 {
 	g_autoptr(GHashTable) repeats = g_hash_table_new(NULL, NULL);
-	EACH (const Phase, phase, phases)
+	EACH (const ListPhase, phase, phases)
 		EACH (PlanLine, repeat, phase->repeats)
 			g_hash_table_add(repeats, repeat);
 	unsigned next = 0;
 	for (PlanLine *line = outline->lines; line < outline->end; line++) {
-		if (next < phases->len && line == ((Phase *)phases->pdata[next])->heading) {
-			line = ((Phase *)phases->pdata[next++])->end - 1;
+		if (next < phases->len && line == ((ListPhase *)phases->pdata[next])->heading) {
+			line = ((ListPhase *)phases->pdata[next++])->end - 1;
 			continue;
 		}
 		if (!line->level && g_hash_table_contains(repeats, line)) {
@@ -157,7 +157,7 @@ bool is_phased(const ListFile *file)
 	const Outline *outline = file->outline;
 	g_auto(Phases) found = phases_find(outline, false);
 	size_t with_boxes = 0, without = 0;
-	EACH (const Phase, phase, found.phases) {
+	EACH (const ListPhase, phase, found.phases) {
 		if (phase_has_work_box(outline, phase))
 			with_boxes++;
 		else if (!phase_says_done(outline, phase))
@@ -178,7 +178,7 @@ bool read_phases(TaskList *list, const ListFile *file, G_GNUC_UNUSED GError **er
 	}
 	LineSet contradictions = { 0 };
 	size_t stage = 0;
-	EACH (const Phase, phase, found.phases)
+	EACH (const ListPhase, phase, found.phases)
 		read_task(outline, phase, &contradictions)->stage = ++stage;
 	bool has_boxes = false;
 	for (const PlanLine *line = outline->lines; line < outline->end; line++)
@@ -187,7 +187,7 @@ bool read_phases(TaskList *list, const ListFile *file, G_GNUC_UNUSED GError **er
 		list_remark(
 		        list,
 		        "Each numbered phase or step, as at line %zu, is a task, and waits for the one before it.%s",
-		        ((Phase *)found.phases->pdata[0])->heading->number,
+		        ((ListPhase *)found.phases->pdata[0])->heading->number,
 		        has_boxes ? " To make a task of each checkbox instead, give --from-format checklist." : "");
 	finish(outline, &found, &contradictions);
 	return true;

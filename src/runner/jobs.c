@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "core/budget.h"
 #include "core/chain.h"
+#include "core/ownership.h"
 #include "core/rounds.h"
 #include "goal/activity.h"
 #include "goal/edit_rule.h"
@@ -142,6 +143,27 @@ static void relay(const char *line, void *data)
 		jobs->observer.say(line, jobs->observer.data);
 }
 
+/* Ctrl-Z has suspended the runner with its agents, so a quiet period begins, if it can. */
+static void begin_suspension(Goal *goal)
+{
+	if (store_is_busy(goal->store)) /* an agent's own command may have been suspended with the lock */
+		return;
+	g_autoptr(GError) fault = NULL;
+	bool begun = goal_begin_looking(goal, &fault) && person_work_begin_quiet(goal, &fault);
+	if (!goal_commit(goal, begun ? &fault : NULL) || !begun)
+		goal_say(goal, "warning: what you change meanwhile will count as the agent's: %s", fault->message);
+}
+
+/* Adopts what was changed meanwhile. If that fails, the agents must not go on. */
+static bool end_suspension(Goal *goal)
+{
+	if (!ownership_is_quiet(goal->state))
+		return true;
+	if (goal_begin_looking(goal, NULL) && goal->state->outcome == OUTCOME_RUNNING)
+		ownership_end_quiet(&goal->transition);
+	return goal_commit(goal, NULL) && !ownership_is_quiet(goal->state);
+}
+
 /* It listens before any agent does, so it is called while they all stand still. */
 static void follow_suspension(bool suspended, void *data)
 {
@@ -149,8 +171,8 @@ static void follow_suspension(bool suspended, void *data)
 	if (!jobs->only_agents_run)
 		return;
 	if (suspended)
-		person_work_suspend(jobs->goal);
-	else if (!person_work_continue(jobs->goal))
+		begin_suspension(jobs->goal);
+	else if (!end_suspension(jobs->goal))
 		jobs_interrupt(jobs);
 }
 

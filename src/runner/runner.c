@@ -54,9 +54,7 @@ static bool take_over(Goal *goal, const RunnerSetup *setup, Lift lift, const cha
 		return false;
 	if (begins_to_commit && !authors_note_user_work(goal_tree(goal), (char *[]){ ".", NULL }, error))
 		return false;
-	/* While no runner ran, only a session or a lease can have had an agent at work. */
-	bool had_agent = (state->session && !state->hold.adopts && !ownership_is_quiet(state)) ||
-	                 state_count_tasks(state, TASK_ACTIVE);
+	bool had_agent = ownership_agent_may_have_worked(state);
 	if (!goal_note_writer(goal, had_agent ? WRITER_AGENT : WRITER_PERSON, error))
 		return false;
 	lifecycle_runner_started(&goal->transition, &setup->options, setup->chain, setup->reviewer_label);

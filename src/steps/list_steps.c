@@ -12,16 +12,6 @@
 
 #include <inttypes.h>
 
-static bool is_work_of(const State *state, const Task *task, const char *path)
-{
-	if (path_is_reserved(path) || path_within_any(path, state->adopted_lately))
-		return false;
-	/* Ticks stay. An edit that the attempt left is a violation, and would block every later task too. */
-	if (list_holds_path(state->contract, path))
-		return state->list_is_disputed;
-	return state_count_tasks(state, TASK_ACTIVE) == 0 || path_within_any(path, task->scope);
-}
-
 /* A scan whose changes are the task's alone: those since the last checkpoint, but for other people's. */
 static TreeScan *scan_work(Goal *goal, const Task *task, GError **error)
 {
@@ -33,7 +23,7 @@ static TreeScan *scan_work(Goal *goal, const Task *task, GError **error)
 		return NULL;
 	g_auto(GStrv) others = NULL;
 	EACH (TreeChange, change, scan->changes)
-		if (!is_work_of(state, task, change->path))
+		if (!list_change_is_work_of(state, task, change->path))
 			strings_add(&others, change->path);
 	if (!others)
 		return g_steal_pointer(&scan);

@@ -89,7 +89,7 @@ static bool write_files(Goal *goal, GStrv *left, GError **error)
 	g_autofree char *target = tree_merge(goal_tree(goal), &merge, &conflicts, error);
 	if (!target)
 		return false;
-	g_autofree char *name = g_strdup_printf("restored/%" PRId64, state->seq + 1);
+	g_autofree char *name = goal_new_restored_name(goal);
 	g_autofree char *keep_folder = conflicts && !may_be_persons ? goal_path(goal, name) : NULL;
 	if (may_be_persons)
 		*left = g_steal_pointer(&conflicts);
