@@ -338,7 +338,7 @@ def list_words(bench: Workbench, count: int, seconds: int) -> list[str | Path]:
     """The options that run a list. Each task may change anything, and makes one file."""
     plan = bench.write(f"plan-{count}.md", "".join(f"- [ ] Make part {number}\n" for number in range(count)))
     pause = f"sleep {seconds}; " if seconds else ""
-    agent = script(bench, pause + 'echo done > "src/$RAPHAEL_TASK"')
+    agent = script(bench, pause + 'echo "$RAPHAEL_TASK" > "src/$RAPHAEL_TASK"')
     reviewer = bench.write("reviewer.sh", """echo '{"verdict": "approve", "findings": []}'""")
     return ["--from", plan, "--check", "test -d src", "--agent-cmd", agent, "--review-agent-cmd", f"sh '{reviewer}'"]
 

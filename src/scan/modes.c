@@ -105,10 +105,11 @@ GHashTable *modes_load(const Objects *objects, const Content *stored, GError **e
 
 void modes_update(GHashTable *modes, const char *root, const GPtrArray *deltas)
 {
+	g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	EACH (Delta, delta, deltas) {
 		g_autofree char *path = g_strdup(delta->path);
 		set(modes, path, read_mode(root, path) | (find(modes, path) & IGNORED));
-		while (delta->after.kind && cut_to_parent(path))
+		while (delta->after.kind && cut_to_parent(path) && g_hash_table_add(folders, g_strdup(path)))
 			set(modes, path, read_mode(root, path));
 	}
 }

@@ -37,6 +37,8 @@ void store_free(Store *store)
 	g_string_free(store->stored, true);
 	g_free(store->journal_path);
 	g_free(store->state_path);
+	g_free(store->opening);
+	g_free(store->opening_for);
 	g_free(store->folder);
 	g_free(store);
 }
@@ -216,15 +218,30 @@ bool store_load(Store *store, GError **error)
 	return journal_ends_at(store->journal_path, &store->head, error);
 }
 
-static GString *serialize(const State *state, const JournalHead *head)
+/* The start of the state's file, up to the contract's hash. A long list is half of that file, and rarely changes. */
+static const char *opening_of(Store *store)
 {
-	json_auto_t *document =
-	        json_pack("{si sO ss ss so s{sI sI ss}}", "format", STORE_FORMAT, "contract",
-	                  state->contract->canonical, "contract_hash", state->contract->hash, "project_root",
-	                  state->project_root, "state", state_to_json(state), "journal", "seq", (json_int_t)head->seq,
-	                  "bytes", (json_int_t)head->bytes, "hash", head->hash);
-	g_autofree char *text = json_format(document, JSON_COMPACT);
-	GString *bytes = g_string_new_len(text, (gssize)strlen(text) - 1);
+	const Contract *contract = store->state->contract;
+	if (!text_equal(store->opening_for, contract->hash)) {
+		json_auto_t *document = json_pack("{si sO ss}", "format", STORE_FORMAT, "contract", contract->canonical,
+		                                  "contract_hash", contract->hash);
+		g_free(store->opening);
+		store->opening = json_format(document, JSON_COMPACT);
+		store->opening[strlen(store->opening) - 1] = ',';
+		text_set(&store->opening_for, contract->hash);
+	}
+	return store->opening;
+}
+
+static GString *serialize(Store *store, const JournalHead *head)
+{
+	const State *state = store->state;
+	json_auto_t *rest = json_pack("{ss so s{sI sI ss}}", "project_root", state->project_root, "state",
+	                              state_to_json(state), "journal", "seq", (json_int_t)head->seq, "bytes",
+	                              (json_int_t)head->bytes, "hash", head->hash);
+	g_autofree char *text = json_format(rest, JSON_COMPACT);
+	GString *bytes = g_string_new(opening_of(store));
+	g_string_append_len(bytes, text + 1, (gssize)(strlen(text) - strlen("{}")));
 	g_autofree char *seal = seal_of(bytes->str, bytes->len);
 	return g_string_append(bytes, seal);
 }
@@ -234,7 +251,7 @@ bool store_commit(Store *store, const json_t *events, GError **error)
 	JournalHead head = store->head;
 	if (!journal_append(store->journal_path, &head, events, error))
 		return false;
-	g_autoptr(GString) bytes = serialize(store->state, &head);
+	g_autoptr(GString) bytes = serialize(store, &head);
 	if (!file_replace(store->state_path, bytes->str, bytes->len, 0666, error))
 		return false;
 	store->head = head;

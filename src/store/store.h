@@ -23,9 +23,10 @@ typedef struct {
 	State *state; /* one object for the store's whole life; empty until the first load */
 	JournalHead head;
 	Fd lock;
-	GString *stored;     /* the bytes that `state` was last equal to */
-	struct stat seen;    /* state.json at the last load or commit */
-	bool may_have_moved; /* set it to load a goal that was stored for a project at another path */
+	GString *stored;             /* the bytes that `state` was last equal to */
+	char *opening, *opening_for; /* a cache of their start, and its contract's hash */
+	struct stat seen;            /* state.json at the last load or commit */
+	bool may_have_moved;         /* set it to load a goal that was stored for a project at another path */
 } Store;
 
 /* Does no I/O. `folder` is absolute and resolved. */

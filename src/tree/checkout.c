@@ -5,6 +5,10 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "scan/modes.h"
+#include "scan/thread_pool.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 enum {
 	TRIES_TO_ADD = 5,
@@ -83,9 +87,24 @@ Tree *checkout_make(const Tree *tree, const char *snapshot, const char *top, GEr
 	return copy;
 }
 
+/* Removes the files of the folder, and leaves each folder in it to another job. It follows no symlink. */
+static void empty_folder(PoolThread *thread, void *job, G_GNUC_UNUSED void *data)
+{
+	g_autofree char *path = job;
+	g_auto(Fd) fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	g_auto(GStrv) names = fd < 0 ? NULL : folder_list(path);
+	EACH_STRING (name, names)
+		if (unlinkat(fd, name, 0) != 0)
+			thread_pool_add(thread, g_build_filename(path, name, NULL));
+	thread_pool_count_work(thread, strings_count(names));
+}
+
 /* Not `git worktree prune`, which would also forget the user's worktrees on a drive that is not mounted. */
 void checkout_remove(const char *root, const char *top)
 {
+	PoolThread *pool = thread_pool_new(empty_folder, NULL);
+	thread_pool_add(pool, g_strdup(top));
+	thread_pool_finish(pool);
 	folder_remove(top);
 	G_GNUC_UNUSED bool known =
 	        git_do(&(GitCall){ root }, GIT_ARGS("worktree", "remove", "--force", "--force", top), NULL);
