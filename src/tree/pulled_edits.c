@@ -25,12 +25,9 @@ void pulled_edits_clear(PulledEdits *edits)
  * The files for which the baseline is not HEAD's: those that have changed in the work tree, and those that an agent
  * has put back to what they were before the pull.
  */
-static GPtrArray *files_to_merge(Tree *tree, const TreeScanDetail *scan, const GPtrArray *pulled, GError **error)
+static GPtrArray *files_to_merge(Tree *tree, const TreeScanDetail *scan, const GPtrArray *pulled,
+                                 GHashTable *uncommitted)
 {
-	g_auto(GStrv) listed = git_uncommitted_paths(tree->project_root, error);
-	if (!listed)
-		return NULL;
-	g_autoptr(GHashTable) uncommitted = path_set_new(listed);
 	GPtrArray *files = g_ptr_array_new();
 	EACH (PulledFile, file, pulled) {
 		bool was_put_back =
@@ -65,6 +62,17 @@ static bool export_side(const Tree *tree, const GPtrArray *files, PulledSide sid
 	return true;
 }
 
+/* Whether git takes the baseline's version for the one that the colleagues found, as with other line endings. */
+static bool is_same_to_git(const Tree *tree, const Snapshot *baseline, const PulledFile *file, const Content *held)
+{
+	g_autoptr(Staging) staging = content_has_bytes(held) ? staging_new(NULL) : NULL;
+	if (!staging)
+		return false;
+	const StagedFile *copy = staging_add(staging, 'a', 0, file->path, held);
+	return tree_fetch(tree, staging, baseline, G_MAXINT64, NULL) && copy->found &&
+	       git_commit_holds(tree->project_root, file->before, file->path, copy->target);
+}
+
 /* Keeps the baseline with each of the files as it is on one side of the colleagues' change. */
 static char *snapshot_of_side(Tree *tree, const Snapshot *baseline, const GPtrArray *files, PulledSide side,
                               GError **error)
@@ -89,11 +97,43 @@ static char *snapshot_of_side(Tree *tree, const Snapshot *baseline, const GPtrAr
 			error_set_errno(error, "read", absolute);
 			return NULL;
 		}
-		if (!content_equal(&held, &exported))
+		if (content_equal(&held, &exported))
+			continue;
+		if (side == SIDE_AFTER || held.kind != exported.kind || !is_same_to_git(tree, baseline, file, &held))
 			deltas_add(deltas, file->path, &held, &exported);
 	}
 	deltas_sort(deltas);
 	return snapshot_derive(tree->objects, baseline, deltas, baseline->excludes.local, root, error);
+}
+
+/* The changes in each submodule that is at just the commit to which colleagues have moved it, but for untracked files.
+ */
+static GPtrArray *changes_in_submodules(const Tree *tree, const TreeScanDetail *scan, const GPtrArray *pulled,
+                                        GHashTable *uncommitted, const char *new_commit)
+{
+	GPtrArray *changes = deltas_new();
+	EACH (PulledFile, file, pulled) {
+		g_autofree char *top = g_build_filename(tree->project_root, file->path, NULL);
+		g_autoptr(Repository) submodule = repository_at(top);
+		if (!submodule || !g_str_equal(file->after, new_commit) ||
+		    g_hash_table_contains(uncommitted, file->path))
+			continue;
+		g_auto(GStrv) untracked = git_uncommitted_paths(top, NULL);
+		g_autoptr(GPtrArray) within =
+		        untracked ? deltas_within(scan->own, (char *[]){ file->path, NULL }) : NULL;
+		EACH (Delta, delta, within)
+			if (!strings_contain(untracked, path_below(delta->path, file->path)))
+				deltas_add(changes, delta->path, &delta->before, &delta->after);
+	}
+	deltas_sort(changes);
+	return changes;
+}
+
+static char *merge_files(Tree *tree, const Snapshot *baseline, const GPtrArray *files, GStrv *unclear, GError **error)
+{
+	g_autofree char *before = snapshot_of_side(tree, baseline, files, SIDE_BEFORE, error);
+	g_autofree char *after = before ? snapshot_of_side(tree, baseline, files, SIDE_AFTER, error) : NULL;
+	return after ? tree_merge(tree, &(TreeMerge){ baseline->id, before, after }, unclear, error) : NULL;
 }
 
 bool tree_take_pulled_edits(Tree *tree, const TreeScan *scan, const char *old_commit, const char *new_commit,
@@ -104,14 +144,19 @@ bool tree_take_pulled_edits(Tree *tree, const TreeScan *scan, const char *old_co
 	g_autoptr(GPtrArray) pulled = git_pulled_files(tree->project_root, old_commit, new_commit, error);
 	if (!pulled || !pulled->len)
 		return pulled != NULL;
-	g_autoptr(GPtrArray) files = files_to_merge(tree, scan->detail, pulled, error);
-	if (!files)
+	g_auto(GStrv) listed = git_uncommitted_paths(tree->project_root, error);
+	if (!listed)
 		return false;
-	g_autofree char *before = snapshot_of_side(tree, baseline, files, SIDE_BEFORE, error);
-	g_autofree char *after = before ? snapshot_of_side(tree, baseline, files, SIDE_AFTER, error) : NULL;
-	if (!after)
+	g_autoptr(GHashTable) uncommitted = path_set_new(listed);
+
+	g_autoptr(GPtrArray) files = files_to_merge(tree, scan->detail, pulled, uncommitted);
+	g_autofree char *id = merge_files(tree, baseline, files, &edits->unclear, error);
+	g_autoptr(Snapshot) merged = id ? snapshot_load(tree->objects, id, error) : NULL;
+	if (!merged)
 		return false;
-	edits->baseline = tree_merge(tree, &(TreeMerge){ baseline->id, before, after }, &edits->unclear, error);
+	g_autoptr(GPtrArray) updates = changes_in_submodules(tree, scan->detail, pulled, uncommitted, new_commit);
+	edits->baseline =
+	        snapshot_derive(tree->objects, merged, updates, merged->excludes.local, tree->live->root, error);
 	if (!edits->baseline)
 		return false;
 	g_strfreev(edits->adopted);

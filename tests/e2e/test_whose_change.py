@@ -253,6 +253,27 @@ class PulledByAnAgent(Repository):
         self.drive(agent, f"--project app {self.OPTIONS}", check="grep fixed value.txt")
         self.assertEqual((self.read("app/tests/suite.txt"), self.committed()), (self.THEIRS, ["app/value.txt"]))
 
+    def test_a_file_that_git_checks_out_with_other_line_endings(self):
+        self.commit({".gitattributes": "suite.txt text eol=crlf\n"})
+        self.colleague_pushes("tests/suite.txt", self.THEIRS)
+        self.drive(self.agent(f"{self.PULL}; {FIX}"), self.OPTIONS)
+        self.assertEqual(self.changes(), ["src/alpha/value.txt"])
+
+    def test_a_submodule_that_a_colleague_moved_on(self):
+        library = self.project
+        self.git("config", "--global", "protocol.file.allow", "always")
+        self.new_project("user")
+        self.git("submodule", "add", str(library), "lib")
+        self.commit()
+        self.colleague_pushes("unrelated", "")
+        (library / "docs/guide.md").write_text("Newer\n")
+        self.git("-C", str(library), "commit", "--all", "--message=Newer")
+        self.git("-C", str(self.tmp / "remote"), "submodule", "update", "--init", "--remote")
+        self.colleague_pushes("unrelated", "")
+        self.drive(self.agent(f"{self.PULL}; git submodule -q update; touch lib/own; {FIX}"))
+        self.assertEqual(self.read("lib/docs/guide.md"), "Newer\n")
+        self.assertEqual(self.changes(), ["lib/own", "src/alpha/value.txt"])
+
     def test_the_users_uncommitted_lines_stay_in_the_baseline(self):
         self.colleague_pushes("tests/suite.txt", self.THEIRS)
         self.write("tests/suite.txt", LINES + "mine\n")
