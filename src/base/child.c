@@ -30,6 +30,7 @@ enum {
 	EXIT_NOTICE,
 	DESCRIPTORS,
 	RECHECK_MS = 5,
+	LEADER_STOP_MS = 1000,
 	READS_PER_TURN = 32,
 	UNREAD_MAX_BYTES = 4 * MIB,
 };
@@ -150,6 +151,19 @@ static void describe_failure(const ChildSpec *spec, bool found, int fault, GErro
 		          fault == ENOEXEC || fault == ENOENT ? " (check its #! line)" : "");
 }
 
+/* Before its group: a shell whose new child is stopped before the exec would hang in vfork(), and never show as
+ * stopped. */
+static void suspend_leader(const Child *child)
+{
+	kill(child->pid, SIGSTOP);
+	for (int waited_ms = 0; waited_ms < LEADER_STOP_MS; waited_ms += RECHECK_MS) {
+		siginfo_t info = { 0 };
+		if (waitid(P_PID, (id_t)child->pid, &info, WSTOPPED | WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid)
+			return;
+		g_usleep((gulong)RECHECK_MS * 1000);
+	}
+}
+
 /* SIGSTOP, because the kernel drops SIGTSTP for a group that has no terminal. */
 static void follow_suspension(bool suspended, void *data)
 {
@@ -157,6 +171,8 @@ static void follow_suspension(bool suspended, void *data)
 	int number = suspended ? SIGSTOP : SIGCONT;
 	if (child->done)
 		return;
+	if (suspended && !child->reaped)
+		suspend_leader(child);
 	kill(-child->pid, number);
 	if (child->mark)
 		platform_signal_marked(child->mark, number);

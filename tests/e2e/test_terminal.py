@@ -44,6 +44,14 @@ class Suspending(Case):
         job.expect(0)
         self.assert_counters(iterations=1)
 
+    def test_a_shell_that_is_starting_a_program_stops_too(self):
+        job = self.launch(self.agent('echo $$ > "$OUT/agent.pid"; while :; do /bin/true; done'), **JOB)
+        pid = self.pid("agent", job)
+        for _ in range(15):
+            self.suspend(job, pid)
+            self.go_on(job)
+            self.until(lambda: process_state(pid) != "T", job)
+
     def test_what_changes_meanwhile_is_the_persons(self):
         before = "echo early > src/early.txt; raphael note begun"
         agent = self.agent(f'{before}; echo $$ > "$OUT/agent.pid"; {AWAIT_GO}; {FIX}')
