@@ -69,6 +69,11 @@ static char *read_environment(pid_t pid, size_t *size)
 	return g_steal_pointer(&answer);
 }
 
+static pid_t last_pid_before(G_GNUC_UNUSED const char *entry)
+{
+	return 0;
+}
+
 void platform_mark_children(G_GNUC_UNUSED const char *entry)
 {
 }
@@ -105,6 +110,8 @@ bool platform_sync_file_system(int fd)
 
 #include <sys/resource.h>
 #include <sys/syscall.h>
+
+#define MOMENT_US (50 * G_TIME_SPAN_MILLISECOND)
 
 /* The fields of /proc/PID/stat, counted from the name. */
 enum {
@@ -173,8 +180,32 @@ static rlim_t limit_for(const char *entry)
 	return (rlim_t)(hash >> 1);
 }
 
+/* The newest mark, and the last pid that the kernel had given out when it was made. */
+static struct {
+	rlim_t limit;
+	pid_t last_pid;
+	int64_t at_us;
+} newest_mark;
+
+/* 0 if the kernel does not tell. */
+static pid_t read_last_pid(void)
+{
+	g_autofree char *text = file_read_text_at(AT_FDCWD, "/proc/sys/kernel/ns_last_pid", 0);
+	return (pid_t)g_ascii_strtoll(text, NULL, 10);
+}
+
+/* No process up to this pid has the mark. Pids rise until they wrap, and cannot go all the way round in a moment. */
+static pid_t last_pid_before(const char *entry)
+{
+	bool is_new = newest_mark.limit == limit_for(entry) && g_get_monotonic_time() - newest_mark.at_us < MOMENT_US;
+	return is_new && read_last_pid() > newest_mark.last_pid ? newest_mark.last_pid : 0;
+}
+
 void platform_mark_children(const char *entry)
 {
+	newest_mark.limit = limit_for(entry);
+	newest_mark.last_pid = read_last_pid();
+	newest_mark.at_us = g_get_monotonic_time();
 	getrlimit(RLIMIT_LOCKS, &own_limit);
 	setrlimit(RLIMIT_LOCKS, &(struct rlimit){ limit_for(entry), own_limit.rlim_max });
 }
@@ -258,10 +289,11 @@ static bool is_marked(pid_t pid, const char *entry)
 int platform_signal_marked(const char *entry, int number)
 {
 	g_autoptr(GArray) pids = list_pids();
+	pid_t older = MAX(last_pid_before(entry), 1);
 	int count = 0;
 	for (guint i = 0; i < pids->len; i++) {
 		pid_t pid = g_array_index(pids, pid_t, i);
-		if (pid > 1 && pid != getpid() && is_marked(pid, entry))
+		if (pid > older && pid != getpid() && is_marked(pid, entry))
 			count += kill(pid, number) == 0;
 	}
 	return count;

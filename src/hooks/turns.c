@@ -4,6 +4,9 @@
 #include "base/clock.h"
 #include "base/hash.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 #define TURNS_FILE "turns.json"
 #define BOOKMARK_FILE "transcript.cache"
 #define TURNS_MAX_BYTES (4 * MIB)
@@ -38,7 +41,10 @@ void turns_save(const Turns *turns, const Goal *goal)
 	                                  (json_int_t)turns->stopped_ms, "told_of_shell", turns->told_of_shell);
 	g_autofree char *line = json_line(document);
 	g_autofree char *path = goal_path(goal, TURNS_FILE);
-	G_GNUC_UNUSED bool written = file_replace(path, line, strlen(line), 0666, NULL);
+	/* Whole after a kill, but with no sync: a Stop would wait for two more. */
+	g_autofree char *temporary = g_strconcat(path, ".new", NULL);
+	if (!file_write(temporary, line, strlen(line), NULL) || rename(temporary, path) != 0)
+		unlink(temporary);
 }
 
 void turns_clear(Turns *turns)
