@@ -1,21 +1,4 @@
-/*
- * RaphaelLoop: one state, one decision function, and thin drivers around them.
- * A folder includes only those above it; scripts/lint keeps it so.
- *
- *   base      errors, text, JSON, hashing, paths, time, child processes; all that differs by platform
- *   core      contract, state, events, transitions, outcome and next step; pure
- *   output    reads a check's output: counts, measure, signature; pure
- *   store     lock, journal, state.json, evidence logs, audit
- *   tree      file listing, fingerprint, snapshots, worktrees; the only place that runs git
- *   goal      an open goal: joins core, store and tree, and runs checks
- *   intake    a sentence, a project or a task list into a contract
- *   agents    each agent program's command line and event stream
- *   loop      prompts, settling an iteration, the runner
- *   host      hooks, installer, session, watcher
- *   view      status text, HUD, report
- *   commands  the command table, and a file for each family of commands
- *   front     option parsing, help, the MCP server; the only place that prints or exits
- */
+/* The entry point: chooses a command, and runs it. docs/architecture.md maps the folders. */
 #include "base/text.h"
 #include "front/catalog.h"
 #include "front/console.h"
