@@ -46,6 +46,8 @@ foreach folder : [
   'base',
   'output',
   'contract',
+  'suspect',
+  'state',
   'core',
   'store',
   'git',

@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 FLOOR_PERCENT = 95
-DEFAULT_FOLDERS = ["src/core", "src/store"]
+DEFAULT_FOLDERS = ["src/core", "src/state", "src/store"]
 
 
 def read_counts(build: Path) -> dict[Path, dict[int, bool]]:

@@ -8,14 +8,16 @@ from pathlib import Path
 NARROWER = {
     "output": {"base"},
     "contract": {"base"},
-    "store": {"base", "contract", "core"},
+    "suspect": {"base", "contract"},
+    "state": {"base", "contract"},
+    "store": {"base", "contract", "state", "core"},
     "git": {"base"},
     "scan": {"base", "git"},
     "tree": {"base", "output", "git", "scan"},
     "lists": {"base", "contract"},
     "agents": {"base"},
     "install": {"base", "agents"},
-    "view": {"base", "contract", "core", "tree"},
+    "view": {"base", "contract", "state"},
     "front": {"base", "lists", "commands"},  # lists reads the YAML of the settings files
 }
 # The drivers share what lies below them, and never use each other.

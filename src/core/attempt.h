@@ -1,5 +1,5 @@
 /*
- * The life of an attempt (core/state.h). However it was driven, and whatever its role, it ends in attempt_end(), which
+ * The life of an attempt (state/state.h). However it was driven, and whatever its role, it ends in attempt_end(), which
  * derives all that follows: the iteration, a stall, a retry, a signoff, new tasks or a pause. Pure.
  */
 #pragma once

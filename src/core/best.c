@@ -4,8 +4,8 @@
 #include "core/budget.h"
 #include "core/evidence.h"
 #include "core/rank.h"
-#include "core/round_state.h"
 #include "core/scope.h"
+#include "state/round_state.h"
 
 #include <inttypes.h>
 

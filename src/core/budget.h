@@ -1,8 +1,8 @@
 /* The goal's clock, and what is left of its limits. Each `_spent` function gives the reason, or NULL. Pure. */
 #pragma once
 #include "base/clock.h"
-#include "core/facts.h"
-#include "core/state.h"
+#include "state/facts.h"
+#include "state/state.h"
 
 /* How long a goal waits, in all, before it asks a person. */
 #define MAX_WAITED_MS (24 * HOUR_MS)

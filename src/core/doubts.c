@@ -2,9 +2,9 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "core/code_diff.h"
 #include "core/evidence.h"
 #include "core/known_failures.h"
+#include "suspect/code_diff.h"
 
 enum {
 	TITLE_BYTES = 24, /* of the end of a test's name, which is looked for in a file */

@@ -1,6 +1,6 @@
 /*
  * Doubts: whatever makes a pass less than it looks. A doubt is never a verdict. It draws a review under the gate
- * if-suspect, and is shown to every reviewer and in the status. They come from the diff (core/suspect.h, and the
+ * if-suspect, and is shown to every reviewer and in the status. They come from the diff (suspect/suspect.h, and the
  * guarded files below), from the newest evidence (core/verdict.h), and from what was journaled by doubts_raise(). Pure.
  */
 #pragma once

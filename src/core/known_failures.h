@@ -1,7 +1,7 @@
 /* Tests that may go on failing: those that a pattern names, or with no_new_failures all that failed at first. Pure. */
 #pragma once
 
-#include "core/state.h"
+#include "state/state.h"
 
 /*
  * Whether the predicate tolerates this test's failure. `is_first`: the run in question is its baseline.

@@ -3,8 +3,8 @@
  * `raphael next` and the skill. Both need the tree's facts, and lifecycle_upkeep() to have run. Pure.
  */
 #pragma once
-#include "core/facts.h"
-#include "core/state.h"
+#include "state/facts.h"
+#include "state/state.h"
 
 typedef enum {
 	STEP_DONE,       /* the goal has ended */

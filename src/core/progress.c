@@ -5,7 +5,7 @@
 #include "core/chain.h"
 #include "core/evidence.h"
 #include "core/rank.h"
-#include "core/round_state.h"
+#include "state/round_state.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "core/facts.h"
-#include "core/state.h"
+#include "state/facts.h"
+#include "state/state.h"
 
 /* The evidence (borrowed) that these predicates have for the present tree. A hidden check has no part in a rank. */
 GPtrArray *rank_present(const State *state, const Facts *facts, const GPtrArray *predicates);

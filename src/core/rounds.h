@@ -17,7 +17,7 @@
 
 #include "core/attempt.h"
 #include "core/next.h"
-#include "core/round_state.h"
+#include "state/round_state.h"
 
 /* How many attempts a round that began now would make; at least 1. */
 int64_t rounds_size(const State *state, const Task *task);

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "core/doubts.h"
 #include "core/list_rules.h"
-#include "core/suspect.h"
 #include "core/transition.h"
+#include "suspect/suspect.h"
 
 #define EXCLUDES_FILE ".git/info/exclude"
 

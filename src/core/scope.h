@@ -1,7 +1,7 @@
 /* The scope rule: which changes are violations, and which tasks may be leased together. Pure. */
 #pragma once
-#include "core/facts.h"
-#include "core/state.h"
+#include "state/facts.h"
+#include "state/state.h"
 
 /*
  * Why any change to `path` is a violation ("prohibited", "frozen", ...), or NULL. `is_new`: the baseline does not have

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "core/known_failures.h"
-#include "core/suspect.h"
+#include "suspect/suspect.h"
 
 #include <inttypes.h>
 

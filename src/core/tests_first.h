@@ -3,8 +3,8 @@
  * failures. The last task, and so the goal, has to pass outright. Pure.
  */
 #pragma once
-#include "core/state.h"
 #include "output/output.h"
+#include "state/state.h"
 
 /* What has changed since the last checkpoint. */
 typedef struct {

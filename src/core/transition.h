@@ -6,8 +6,8 @@
  * until the caller commits `events`. Pure.
  */
 #pragma once
-#include "core/event.h"
-#include "core/facts.h"
+#include "state/event.h"
+#include "state/facts.h"
 
 enum {
 	TEXT_MAX_BYTES = 8192, /* a note, a message, a question, a finding */

@@ -1,9 +1,9 @@
 /* Whether a check passed: each run from how it ended and what its output said, and the runs together. Pure. */
 #pragma once
 
-#include "core/state.h"
 #include "core/tests_first.h"
 #include "output/output.h"
+#include "state/state.h"
 
 /* What was read of one run. */
 typedef struct {

@@ -7,8 +7,8 @@
 #include "core/evidence.h"
 #include "core/holds.h"
 #include "core/progress.h"
-#include "core/round_state.h"
 #include "core/scope.h"
+#include "state/round_state.h"
 
 #include <inttypes.h>
 

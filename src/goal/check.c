@@ -6,13 +6,13 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "core/list_rules.h"
-#include "core/suspect.h"
 #include "core/verdict.h"
 #include "goal/results.h"
 #include "goal/tree_doubts.h"
 #include "output/capture.h"
 #include "output/output.h"
 #include "store/logs.h"
+#include "suspect/suspect.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 /* The file, or the folder, that a goal's tasks came from. Anyone may tick it; any other change is a violation. */
 #pragma once
-#include "core/state.h"
 #include "goal/workspace.h"
 #include "lists/task_list.h"
+#include "state/state.h"
 
 /* The list as it is now under `root`, read in the format that the goal read it in. */
 TaskList *list_file_read(const Contract *contract, const char *root, GError **error);

@@ -4,7 +4,7 @@
  * is suspended, the last line has no end.
  */
 #pragma once
-#include "core/facts.h"
+#include "state/facts.h"
 
 /* Replaces the Suspensions in `list` by those that the file holds. */
 void suspensions_read(GArray *list, const char *lock_path);

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "core/doubts.h"
 #include "core/gates.h"
-#include "core/suspect.h"
+#include "suspect/suspect.h"
 
 static void doubt_free(void *doubt)
 {

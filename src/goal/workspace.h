@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "core/facts.h"
+#include "state/facts.h"
 #include "tree/tree.h"
 
 typedef struct {

@@ -5,8 +5,8 @@
  * fault of the input is EXIT_USAGE, and is found by request_new() where that can be done.
  */
 #pragma once
-#include "core/state.h"
 #include "intake/goal_options.h"
+#include "state/state.h"
 
 typedef struct Request Request;
 

@@ -2,12 +2,12 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "core/suspect.h"
 #include "intake/paths.h"
 #include "lists/briefs.h"
 #include "lists/identity.h"
 #include "lists/list.h"
 #include "lists/list_order.h"
+#include "suspect/suspect.h"
 
 enum {
 	SHOWN_TASKS = 3,

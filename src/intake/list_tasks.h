@@ -1,8 +1,8 @@
 /* The entries of a list as the tasks of a contract: for a new goal, and for an open one whose list has changed. */
 #pragma once
-#include "core/state.h"
 #include "intake/checks.h"
 #include "lists/task_list.h"
+#include "state/state.h"
 
 /*
  * Reads the list of the request's options, and gives its entries their ids: those that the `earlier` goal (or NULL)

@@ -1,7 +1,7 @@
 #include "intake/request.h"
 
 #include "base/text.h"
-#include "core/run_options.h"
+#include "state/run_options.h"
 
 enum {
 	LIST_ROUNDS_A_TASK = 3,

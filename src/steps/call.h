@@ -4,9 +4,9 @@
  */
 #pragma once
 #include "agents/agent.h"
-#include "core/state.h"
 #include "goal/goal.h"
 #include "output/capture.h"
+#include "state/state.h"
 
 typedef struct {
 	const char *folder;            /* the goal's, or any folder for a call that belongs to no goal */

@@ -5,13 +5,13 @@
 #include "base/text.h"
 #include "core/evidence.h"
 #include "core/gates.h"
-#include "core/inline_tests.h"
-#include "core/suspect.h"
 #include "core/verdict.h"
 #include "goal/check.h"
 #include "steps/trial.h"
 #include "steps/user_commands.h"
 #include "steps/workspace_setup.h"
+#include "suspect/inline_tests.h"
+#include "suspect/suspect.h"
 
 #include <fcntl.h>
 

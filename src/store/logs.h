@@ -1,7 +1,7 @@
 /* The logs of checks, under evidence/ in a goal's folder. A log is named by its content, so it is written once. */
 #pragma once
 #include "base/file.h"
-#include "core/state.h"
+#include "state/state.h"
 
 #define LOGS_FOLDER "evidence"
 #define LOG_MAX_BYTES MIB

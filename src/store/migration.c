@@ -1,6 +1,6 @@
 #include "store/migration.h"
 
-#include "core/event.h"
+#include "state/event.h"
 
 #include <inttypes.h>
 

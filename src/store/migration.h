@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/state.h"
+#include "state/state.h"
 #include "store/journal.h"
 
 /* Replaces `state` by the journal's, up to `head`. It fails if `stored`, the earlier format's, says anything else. */

@@ -7,7 +7,7 @@
  */
 #pragma once
 #include "base/file.h"
-#include "core/state.h"
+#include "state/state.h"
 #include "store/journal.h"
 
 #include <sys/stat.h>

@@ -8,7 +8,7 @@
  * The JSON is the program's own, so a value of the wrong type is a bug, and aborts.
  */
 #pragma once
-#include "core/event.h"
+#include "state/event.h"
 
 /* Of a task or a check. */
 typedef enum {

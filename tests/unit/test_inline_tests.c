@@ -1,4 +1,4 @@
-#include "core/inline_tests.h"
+#include "suspect/inline_tests.h"
 
 static void assert_graft(const char *old, const char *new, const char *expected)
 {

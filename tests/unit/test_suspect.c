@@ -1,4 +1,4 @@
-#include "core/suspect.h"
+#include "suspect/suspect.h"
 
 typedef struct {
 	const char *path;

@@ -1,4 +1,4 @@
-#include "core/inline_tests.h"
+#include "suspect/inline_tests.h"
 
 /*
  * One match for each piece of Rust that decides where an item ends. Comments and literals are matched whole, so that

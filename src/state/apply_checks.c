@@ -1,5 +1,5 @@
 /* What events do to evidence, gates and commits. */
-#include "core/apply.h"
+#include "state/apply.h"
 
 enum {
 	KEPT_CHECK_WRITES = 500,

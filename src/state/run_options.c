@@ -1,4 +1,4 @@
-#include "core/run_options.h"
+#include "state/run_options.h"
 
 #include "base/text.h"
 

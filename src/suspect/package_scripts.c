@@ -1,4 +1,4 @@
-#include "core/package_scripts.h"
+#include "suspect/package_scripts.h"
 
 #include "base/text.h"
 

@@ -8,7 +8,7 @@
 #pragma once
 #include "base/record.h"
 #include "contract/contract.h"
-#include "core/run_options.h"
+#include "state/run_options.h"
 
 typedef enum {
 	OUTCOME_RUNNING,

@@ -1,9 +1,9 @@
-#include "core/suspect.h"
+#include "suspect/suspect.h"
 
 #include "base/text.h"
-#include "core/code_diff.h"
-#include "core/inline_tests.h"
-#include "core/package_scripts.h"
+#include "suspect/code_diff.h"
+#include "suspect/inline_tests.h"
+#include "suspect/package_scripts.h"
 
 /* Kinds of file, as patterns for the path. */
 #define NAMED(names) "(?:^|/)(?:" names ")$"

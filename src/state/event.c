@@ -1,4 +1,4 @@
-#include "core/event.h"
+#include "state/event.h"
 #include "base/text.h"
 
 /* clang-format off */

@@ -1,4 +1,4 @@
-#include "core/round_state.h"
+#include "state/round_state.h"
 
 #include "base/text.h"
 

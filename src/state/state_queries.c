@@ -1,5 +1,5 @@
 /* The questions that rules and views ask of a state. */
-#include "core/state.h"
+#include "state/state.h"
 
 #include "base/text.h"
 

@@ -1,5 +1,5 @@
 /* What events do to tasks: leases, deliveries, progress and retries. */
-#include "core/apply.h"
+#include "state/apply.h"
 
 enum {
 	KEPT_SUMMARY_BYTES = 300,

@@ -1,7 +1,7 @@
 /* What the state says of rounds (core/rounds.h), for the rules that they bear on. Pure. */
 #pragma once
 
-#include "core/state.h"
+#include "state/state.h"
 
 /* Whether the present runner's workers work in rounds; and whether on tasks whose scopes overlap. */
 bool rounds_are_used(const State *state);

@@ -1,5 +1,5 @@
 /* The state as it is stored: its field tables, and making, loading and freeing it. */
-#include "core/state.h"
+#include "state/state.h"
 
 const char *const OUTCOME_NAMES[] = { "running", "succeeded", "exhausted", "blocked", "cancelled", NULL };
 const char *const PHASE_NAMES[] = { "",         "starting", "executing", "verifying", "fixing",

@@ -1,5 +1,5 @@
 /* What events do to a runner's calls and a host's session. */
-#include "core/apply.h"
+#include "state/apply.h"
 
 enum {
 	KEPT_AGENTS = 64,

@@ -1,5 +1,5 @@
 /* What events do to the goal as a whole, and event_apply() itself. */
-#include "core/apply.h"
+#include "state/apply.h"
 
 #include "base/path.h"
 

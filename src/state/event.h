@@ -5,7 +5,7 @@
  * journal replays to the same state in every release. Pure.
  */
 #pragma once
-#include "core/state.h"
+#include "state/state.h"
 
 /* Beside each type, the fields that it uses. Any event may also set `phase` and `person`. */
 typedef enum {

@@ -1,6 +1,6 @@
 /* What events do to the best tree (core/best.h) and to rounds (core/rounds.h). As in apply.c, there is no policy here.
  */
-#include "core/event.h"
+#include "state/event.h"
 
 #include "base/text.h"
 

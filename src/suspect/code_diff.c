@@ -1,4 +1,4 @@
-#include "core/code_diff.h"
+#include "suspect/code_diff.h"
 
 #include "base/text.h"
 

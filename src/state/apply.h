@@ -4,7 +4,7 @@
  */
 #pragma once
 #include "base/text.h"
-#include "core/event.h"
+#include "state/event.h"
 
 enum {
 	KEPT_HISTORY = 8,
