@@ -1,6 +1,7 @@
 #include "forge/lockfile.h"
 
 #include "base/text.h"
+#include "git/git.h"
 
 /* The first that fits counts, for each language. */
 static const struct {
@@ -23,10 +24,13 @@ static const struct {
 	{ "elixir", "mix.lock", "mix deps.get" },
 };
 
+/* Many projects ignore their lockfile, and a fresh checkout then has none. */
 static bool has_file(const char *root, const char *name)
 {
 	g_autofree char *path = g_build_filename(root, name, NULL);
-	return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+	g_autofree char *committed = g_strconcat("HEAD:./", name, NULL);
+	return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+	       git_do(&(GitCall){ root }, GIT_ARGS("cat-file", "-e", committed), NULL);
 }
 
 char *lockfile_install_command(const char *root)

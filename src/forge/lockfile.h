@@ -2,5 +2,5 @@
 #pragma once
 #include "base/error.h"
 
-/* The shell line that installs what the lockfiles at `root` name; NULL if none needs one, as for Cargo and Go. */
+/* The shell line that installs from the lockfiles committed at `root`; NULL if none needs one, as Cargo's does not. */
 char *lockfile_install_command(const char *root);

@@ -7,6 +7,7 @@
 #include "core/evidence.h"
 #include "core/work.h"
 #include "git/commit.h"
+#include "git/forge_words.h"
 #include "goal/tree_doubts.h"
 #include "goal/uncommitted.h"
 #include "output/capture.h"
@@ -92,7 +93,8 @@ static char *compose_message(const Goal *goal, const Task *task, const CommitPla
 		add_paragraph(message, first_line);
 	if (task && account->len) {
 		g_string_prepend(account, "The agent's account: ");
-		add_paragraph(message, account->str);
+		g_autofree char *inert = forge_words_defuse(account->str);
+		add_paragraph(message, inert);
 	}
 	add_files(message, "Changes", plan->present);
 	add_files(message, "Removes", plan->gone);

@@ -42,9 +42,7 @@ class Nodes:
         self.plane, self.folder = plane, folder
         self.image_env = {}  # what an image would bring
         self.running = {}  # the process of each pod, by its name
-        self.started = []  # every pod that has run
         self.terminated = set()
-        self.faults = []
         for name in NAMES:
             self.register(name)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -77,7 +75,7 @@ class Nodes:
                     if pod["spec"].get("nodeName"):
                         self.tend(pod)
             except Exception:  # such as a pod that has just gone: the next round sees how things are
-                self.faults.append(traceback.format_exc())
+                traceback.print_exc()
 
     def provide(self, claim):
         metadata = claim["metadata"]
@@ -104,7 +102,6 @@ class Nodes:
             self.report(pod, 143)
         elif not process:
             self.running[name] = self.launch(pod)
-            self.started.append(pod)
             self.plane.call("PATCH", f"{path_of('pods', pod)}/status", {"status": {"phase": "Running"}})
         elif process.poll() is not None:
             self.report(pod, process.returncode if process.returncode >= 0 else 128 - process.returncode)

@@ -143,11 +143,11 @@ class PullRequestOut(ForgeCase):
     def test_a_success_becomes_one_pull_request_with_a_status_on_the_checked_commit(self):
         self.push({**CALC, "package-lock.json": "{}"})
         self.script("bin/npm", 'echo "$@" >> "$OUT/npm"')
-        self.write("notes.txt", "mine")
+        self.write("pnpm-lock.yaml", "Not committed")
         self.git("tag", "--annotate", "--message", "Mine", "private")
         self.git("config", "push.followTags", "true")
         number = self.issue("Sum $(touch pwned) **is** `wrong` @visitor, fixes #7 [skip ci]")
-        agent = self.agent(f"{FIX_CALC}; {usage(1200, 0.5)}; echo Raw words of mine")
+        agent = self.agent(f"{FIX_CALC}; {usage(1200, 0.5)}; echo 'Raw words for @visitor: closes #7'")
         done = self.solve(agent, number, check=shlex.join(UNITTEST))
         (pull,) = self.pulls()
         branch, commit = pull["head"]["ref"], pull["head"]["sha"]
@@ -179,10 +179,9 @@ class PullRequestOut(ForgeCase):
 
     def test_what_an_agent_committed_and_then_took_out_is_never_pushed(self):
         sneak = "echo unchecked > src/extra; git add src/extra; git commit -qm Extra; rm src/extra"
-        done = self.solve(self.agent(f"{sneak}; {FIX}"), self.issue(), code=(0, 1))
-        print(done.text)
-        for commit in self.branches().values():
-            self.assertEqual(self.git("ls-tree", commit, "src/extra"), "")
+        done = self.solve(self.agent(f"{sneak}; {FIX}"), self.issue(), code=1)
+        self.assertIn("not what was checked, in: src/extra", done.text)
+        self.assertEqual(list(self.branches()), ["main"])
 
     def test_a_kill_between_the_push_and_the_request_is_finished_by_the_same_command(self):
         number, agent, reached, killed = self.issue(), self.agent(FIX), threading.Event(), threading.Event()
@@ -297,6 +296,16 @@ class Many(ForgeCase):
         self.assertEqual({goal["pull_request"] for goal in goals}, {pull["html_url"] for pull in self.pulls()})
         self.assertEqual((agent.calls, len(self.pulls())), (4, 4))
         self.assertEqual(self.cli("batch --json --label unknown --check true --agent-cmd", agent).json["goals"], [])
+
+    def test_without_pr_a_label_gives_local_branches_and_goes_on_with_what_it_began(self):
+        label = self.api("POST", "labels", {"name": "ready", "color": "#00aa00"})["id"]
+        number = self.issue(labels=[label])
+        agent = self.agent(f"[ $N = 1 ] || {FIX}; {usage(10)}")
+        words = ["--label", "ready", "--check", CHECK, "--agent-cmd", agent]
+        self.cli("batch --total-tokens 10", *words, code=10)
+        self.comment(number, "One more thing")
+        (goal,) = self.cli("batch --json --total-tokens 20", *words).json["goals"]
+        self.assertEqual((goal["branch"], goal["iterations"], list(self.branches())), ("raphael/issue-1", 2, ["main"]))
 
     def test_a_contract_gets_a_pull_request_too(self):
         self.cli("batch --pr --agent-cmd", self.agent(FIX), self.save(contract()))
