@@ -144,7 +144,7 @@ static bool check_passes(const Files *tree, size_t index)
 static void edit(const Trial *trial, Files *tree, const Task *task)
 {
 	if (!one_in(trial, 8))
-		tree->files[task->index] = one_in(trial, 3) ? MENDED : (char)('0' + roll(trial, 5));
+		tree->files[task->index] = (char)(one_in(trial, 3) ? MENDED : '0' + roll(trial, 5));
 	if (!trial->has_own_scopes && one_in(trial, 2))
 		tree->files[SHARED] = (char)('0' + roll(trial, 10));
 	tree->files[FROZEN] = one_in(trial, 15) ? '1' : '0';
