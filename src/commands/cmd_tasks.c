@@ -94,9 +94,7 @@ static json_t *record_change(Goal *goal, Invocation *invocation, GError **error)
 		.text = short_summary,
 		.artifacts = artifacts,
 	};
-	if (task)
-		kept_trees_note_attempt(goal);
-	if (!task || !attempt_end(&goal->transition, &report, error))
+	if (!task || !kept_trees_note_attempt(goal, error) || !attempt_end(&goal->transition, &report, error))
 		return NULL;
 	json_t *answer = describe_task(goal, task);
 	g_autofree char *message =

@@ -5,6 +5,7 @@
 #include "goal/actions.h"
 #include "goal/lookup.h"
 #include "goal/status.h"
+#include "steps/recover.h"
 #include "view/summary.h"
 
 static void say_to_invocation(const char *line, void *data)
@@ -57,6 +58,9 @@ void command_blame_signal(GError **error)
 json_t *command_repeat_outcome(Invocation *invocation, Goal *goal, GError **error)
 {
 	const State *state = goal->state;
+	bool runner_died = state->runner && !goal->runner_alive; /* after the outcome, with worktrees left */
+	if (runner_died && (!recover_and_begin(goal, error) || !goal_commit(goal, error)))
+		return NULL;
 	json_auto_t *status = goal_look(goal, TREE_CACHED, error) ? goal_status(goal) : NULL;
 	if (!status)
 		return NULL;

@@ -9,35 +9,41 @@
 
 #include <inttypes.h>
 
-static char *take_snapshot(Goal *goal)
+/* `*snapshot` stays NULL after a failure that is only told. */
+static bool take_snapshot(Goal *goal, char **snapshot, GError **error)
 {
+	if (best_has_ratchet(goal->state)) {
+		*snapshot = tree_snapshot(goal_tree(goal), goal_scan(goal), error);
+		return *snapshot != NULL;
+	}
 	g_autoptr(GError) fault = NULL;
-	char *snapshot = best_has_ratchet(goal->state)
-	                         ? tree_snapshot(goal_tree(goal), goal_scan(goal), &fault)
-	                         : tree_snapshot_unsynced(goal_tree(goal), goal_scan(goal), &fault);
-	if (!snapshot)
+	*snapshot = tree_snapshot_unsynced(goal_tree(goal), goal_scan(goal), &fault);
+	if (!*snapshot)
 		goal_say(goal, "warning: no snapshot of this tree is kept: %s", fault->message);
-	return snapshot;
+	return true;
 }
 
-void kept_trees_note_attempt(Goal *goal)
+bool kept_trees_note_attempt(Goal *goal, GError **error)
 {
 	if (!goal->transition.facts.tree.fingerprint)
-		return;
-	g_free(goal->snapshot);
-	goal->snapshot = take_snapshot(goal);
+		return true;
+	g_clear_pointer(&goal->snapshot, g_free);
+	bool is_sound = take_snapshot(goal, &goal->snapshot, error);
 	goal->transition.facts.snapshot = goal->snapshot;
+	return is_sound;
 }
 
-bool kept_trees_take_best(Goal *goal)
+bool kept_trees_take_best(Goal *goal, GError **error)
 {
 	const KeptTree *last = &goal->state->last_tree;
 	bool is_kept = text_equal(last->fingerprint, goal_scan(goal)->fingerprint) &&
 	               text_equal(last->baseline, goal->state->baseline) && !best_has_ratchet(goal->state);
-	g_autofree char *snapshot = is_kept ? g_strdup(last->snapshot) : take_snapshot(goal);
+	g_autofree char *snapshot = is_kept ? g_strdup(last->snapshot) : NULL;
+	if (!is_kept && !take_snapshot(goal, &snapshot, error))
+		return false;
 	if (snapshot)
 		best_take(&goal->transition, snapshot);
-	return snapshot != NULL;
+	return true;
 }
 
 char *kept_trees_best(Goal *goal, GError **error)

@@ -4,13 +4,13 @@
 #include "goal/goal.h"
 
 /*
- * Before a worker's attempt in the project is ended: gives the facts a snapshot. It is synced only under the ratchet,
- * where work may leave the tree. If it cannot be kept, that is told, and the attempt goes without.
+ * Before a worker's attempt in the project is ended: gives the facts a snapshot. The ratchet rests on it, so there it
+ * is synced, and a failure is an error. Otherwise a failure is told, and the attempt goes without.
  */
-void kept_trees_note_attempt(Goal *goal);
+MUST_CHECK bool kept_trees_note_attempt(Goal *goal, GError **error);
 
 /* After new evidence, or for STEP_KEEP: the present tree becomes the best. A failure is as above. */
-bool kept_trees_take_best(Goal *goal);
+MUST_CHECK bool kept_trees_take_best(Goal *goal, GError **error);
 
 /* The best tree's snapshot, with the changes that a person has had adopted between it and the last attempt. */
 char *kept_trees_best(Goal *goal, GError **error);

@@ -169,9 +169,7 @@ bool verify_accept(Goal *goal, const GPtrArray *results, GError **error)
 	}
 	if (!goal_look(goal, TREE_CACHED, error))
 		return false;
-	if (best_is_beaten(goal->state, &goal->transition.facts))
-		kept_trees_take_best(goal);
-	return true;
+	return !best_is_beaten(goal->state, &goal->transition.facts) || kept_trees_take_best(goal, error);
 }
 
 static bool may_run(const Goal *goal, const GPtrArray *predicates, GError **error)

@@ -118,8 +118,8 @@ static bool end_attempts(Stop *stop, const char *summary, GError **error)
 	int64_t iterations = goal->state->iterations;
 	if (!goal_look(goal, TREE_CACHED, error))
 		return false;
-	kept_trees_note_attempt(goal);
-	if (!session_end_attempts(&goal->transition, summary, &stop->usage, error))
+	if (!kept_trees_note_attempt(goal, error) ||
+	    !session_end_attempts(&goal->transition, summary, &stop->usage, error))
 		return false;
 	return goal->state->iterations == iterations || settle_show_violations(goal, 0, error);
 }

@@ -243,7 +243,11 @@ static json_t *wind_down(Runner *runner, GError **error)
 {
 	Goal *goal = runner->goal;
 	const State *state = goal->state;
-	if (!end_workers(runner, error) || !begin(runner, error))
+	if (!end_workers(runner, error) || !goal_commit(goal, error))
+		return NULL;
+	/* Before the stop is stored: only a runner that died is cleared up after. */
+	g_ptr_array_set_size(runner->jobs->spare_workspaces, 0);
+	if (!begin(runner, error))
 		return NULL;
 	if (signals_caught() && state->hold.kind <= HOLD_WAIT)
 		settle_pause(goal, "the runner was stopped by a signal (%s)", g_strsignal(signals_caught()));

@@ -175,8 +175,7 @@ static bool end_attempt(Job *job, const Rejection *rejection, GError **error)
 		report.ending = ATTEMPT_FAILED;
 		report.signature = rejection->signature;
 	}
-	kept_trees_note_attempt(goal);
-	if (!attempt_end(&goal->transition, &report, error))
+	if (!kept_trees_note_attempt(goal, error) || !attempt_end(&goal->transition, &report, error))
 		return false;
 	return report.ending != ATTEMPT_FINISHED || settle_show_violations(goal, job->number, error);
 }

@@ -123,8 +123,7 @@ bool merges_take_step(Goal *goal, const Step *step, GError **error)
 	case STEP_DISCARD:
 		return discard(goal, error);
 	case STEP_KEEP:
-		return kept_trees_take_best(goal) ||
-		       fail(error, EXIT_STATE, "no-snapshot", "the best tree cannot be kept. Mend that, and resume.");
+		return kept_trees_take_best(goal, error);
 	case STEP_MERGE:
 		return merge(goal, step->task, error);
 	case STEP_TAKE_OUT:

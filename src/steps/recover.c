@@ -22,8 +22,8 @@ static bool end_orphaned_attempt(Goal *goal, const Attempt *attempt, GError **er
 	Usage usage = call_usage(&reported, &state->run_options);
 	goal_say(goal, "the last runner died during call %" PRId64 ", which is counted", attempt->call);
 	attempt_charge_call(&goal->transition, attempt->id, &(CallEnd){ usage, .ending = "its runner died" });
-	if (attempt->role == ROLE_WORKER && !attempt->snapshot)
-		kept_trees_note_attempt(goal);
+	if (attempt->role == ROLE_WORKER && !attempt->snapshot && !kept_trees_note_attempt(goal, error))
+		return false;
 	return !report.task || attempt_end(&goal->transition, &report, error);
 }
 
