@@ -92,8 +92,9 @@ static void add_replies(GString *text, int first, int end, int output_tokens)
 {
 	for (int id = first; id < end; id++)
 		g_string_append_printf(
-		        text, "{\"type\":\"assistant\",\"message\":{\"id\":\"m%d\",\"usage\":{\"output_tokens\":%d}}}\n",
-		        id, output_tokens);
+		        text,
+		        "{\"type\":\"assistant\",\"message\":{\"id\":\"m%d\",\"usage\":{\"output_tokens\":%d}}}\n", id,
+		        output_tokens);
 }
 
 static int64_t tokens_once_written(const char *path, const GString *text, const char *bookmark)
