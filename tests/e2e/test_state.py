@@ -327,6 +327,6 @@ class Audit(Case):
         self.assert_gone(check)
 
     def test_a_check_that_removes_the_state_is_no_success(self):
-        self.init(contract(predicates=[predicate("alpha", "git", "clean", "-xdfq")]))
+        self.init(contract(predicates=[predicate("alpha", "git", "clean", "-xdffq")]))
         self.assertIn("was removed", self.cli("verify", code=3).err)
         self.assertFalse((self.project / ".raphael-loop").exists())
