@@ -56,6 +56,11 @@ bool state_folder_require_not_removed(const char *root, const char *request_key,
 	g_autofree char *id = file_read_text_at(AT_FDCWD, path, 0);
 	if (!*id)
 		return true;
+	g_autofree char *state_path = g_build_filename(root, STATE_FOLDER, id, STATE_FILE, NULL);
+	if (access(state_path, F_OK) == 0) { /* it had only been moved, and is back with its spend */
+		unlink(path);
+		return true;
+	}
 	return fail(error, EXIT_STATE, "state-removed",
 	            "the state of goal %s was removed while its agent was at work, and with it the record of what was "
 	            "spent. Look over the work tree, then start anew with --fresh.",

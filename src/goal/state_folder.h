@@ -15,7 +15,7 @@ MUST_CHECK bool state_folder_protect(const Goal *goal, GError **error);
  */
 void state_folder_note_if_removed(const Goal *goal);
 
-/* Refuses the request whose goal was removed in that way, unless `fresh`, which also drops the note. */
+/* Refuses the request whose goal was removed in that way and is still gone, unless `fresh`, which drops the note. */
 MUST_CHECK bool state_folder_require_not_removed(const char *root, const char *request_key, bool fresh, GError **error);
 
 /* Warns, once, of a folder that could soon pass 1 GB. It takes at most a hundredth of the time between calls. */

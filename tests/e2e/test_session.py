@@ -247,7 +247,7 @@ class InTmux(SessionCase):
         self.enter("echo ready; read line")
         self.tmux("kill-pane", "-t", self.tmux.pane)
         self.until(lambda: self.status("hold"))
-        self.assertEqual(len(self.tmux("list-panes", "-a").splitlines()), 1)
+        self.until(lambda: len(self.tmux("list-panes", "-a").splitlines()) == 1)
 
     def test_a_host_that_suspends_itself_gives_the_shell_back(self):
         self.enter("echo ready; kill -STOP $$; echo continued")

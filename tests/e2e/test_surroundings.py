@@ -72,7 +72,9 @@ class Disk(Case):
             self.cli("audit", code=(0, 3))  # 3: there is no goal yet
             os.truncate(self.ballast, self.ballast.stat().st_size - 4096)
         self.assertEqual(self.status("outcome"), "succeeded")
-        self.assert_counters(iterations=agent.calls, tokens=10 * agent.calls)
+        self.assert_counters(tokens=10 * agent.calls)
+        # One call may have been journaled, with no room left to start it or to take it back.
+        self.assertIn(self.status("counters")["iterations"], (agent.calls, agent.calls + 1))
         self.assert_sound()
 
     def test_an_agent_that_fills_the_disk_is_still_charged(self):
