@@ -1,5 +1,6 @@
 #include "base/path.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 enum {
@@ -72,7 +73,7 @@ bool path_is_reserved(const char *path)
 static bool name_matches_any(const char *name, const char *const *patterns)
 {
 	EACH_STRING (pattern, patterns)
-		if (g_pattern_match_simple(pattern, name))
+		if (fnmatch(pattern, name, 0) == 0)
 			return true;
 	return false;
 }

@@ -51,8 +51,6 @@ static const char *excuse_for_guarded(const Goal *goal, const TreeDiff *diff)
 static bool links_out_of_project(const Goal *goal, const char *path)
 {
 	g_autofree char *link = g_build_filename(goal->root, path, NULL);
-	if (!g_file_test(link, G_FILE_TEST_IS_SYMLINK))
-		return false;
 	g_autofree char *top = tree_find_root(goal->root);
 	g_autofree char *target = path_resolve(link, goal->root);
 	return !path_within(target, top);
@@ -76,7 +74,7 @@ static char *judge_patch(const Goal *goal, const TreeDiff *diff, GHashTable *ear
 static char *why_suspect(const Goal *goal, const TreeDiff *diff, GHashTable *earlier)
 {
 	const Contract *contract = goal->state->contract;
-	if (links_out_of_project(goal, diff->path))
+	if (diff->is_link && links_out_of_project(goal, diff->path))
 		return g_strdup("links to something outside the project, which is on this machine only");
 	g_autoptr(GString) file = suspect_reads_content(diff->path) ? read_file(goal, diff->path) : NULL;
 	const char *content = file ? file->str : NULL;

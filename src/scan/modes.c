@@ -177,7 +177,7 @@ static const FolderEntry *find_entry(const Folder *folder, const char *path)
 	return entry;
 }
 
-bool live_file_is_private(const LiveTree *live, const char *path)
+bool live_file_is_private(const LiveTree *live, const char *path, GHashTable *open_folders)
 {
 	if (path_holds_secrets(path) && !is_tracked(live, path))
 		return true;
@@ -185,10 +185,15 @@ bool live_file_is_private(const LiveTree *live, const char *path)
 	const FolderEntry *entry = path_within_any(path, live->covered) ? find_entry(live->folder, path) : NULL;
 	if (entry && is_ignored(live, path, entry))
 		return true;
-	g_autofree char *part = g_strdup(path);
-	do {
-		if (mode_is_private(read_mode(live->root, part)))
+	if (mode_is_private(read_mode(live->root, path)))
+		return true;
+	g_autofree char *folder = g_strdup(path);
+	while (cut_to_parent(folder)) {
+		if (g_hash_table_contains(open_folders, folder))
+			continue;
+		if (mode_is_private(read_mode(live->root, folder)))
 			return true;
-	} while (cut_to_parent(part));
+		g_hash_table_add(open_folders, g_strdup(folder));
+	}
 	return false;
 }

@@ -29,5 +29,8 @@ void modes_apply(GHashTable *modes, const char *root);
 /* Whether git ignored the file, or only its owner could read it or a folder above it. */
 bool modes_say_private(GHashTable *modes, const char *path);
 
-/* The same for the file as it is now; also true for an untracked one with a name such as .env. */
-bool live_file_is_private(const LiveTree *live, const char *path);
+/*
+ * The same for the file as it is now; also true for an untracked one with a name such as .env. `open_folders` is a set
+ * that owns its keys, in which it notes the folders that need no second look.
+ */
+bool live_file_is_private(const LiveTree *live, const char *path, GHashTable *open_folders);

@@ -81,7 +81,7 @@ static TreeDiff *make_diff(const Delta *delta, const char *section)
 	const char *hunks = section ? strstr(section, "\n@@ ") : NULL;
 	const char *bytes = section && !hunks ? strstr(section, "\nGIT binary patch\n") : NULL;
 	TreeDiff *diff = g_new(TreeDiff, 1);
-	*diff = (TreeDiff){ g_strdup(delta->path), delta_kind(delta),
+	*diff = (TreeDiff){ g_strdup(delta->path), delta_kind(delta), .is_link = delta->after.kind == KIND_LINK,
 		            .binary = !section || bytes || (!hunks && strstr(section, "\nBinary files ")) };
 	GString *patch = g_string_new(NULL);
 	g_string_printf(patch, "diff --git %s %s\n", before, after);
@@ -138,10 +138,11 @@ static bool withhold_private_lines(const Tree *tree, const DiffSpec *spec, const
 		return false;
 	g_auto(GStrv) env = dotenv_extend(NULL, tree->project_root);
 	g_autoptr(GPtrArray) secrets = secrets_in(env);
+	g_autoptr(GHashTable) open_folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	for (guint i = 0; i < deltas->len; i++) {
 		const Delta *delta = deltas->pdata[i];
 		if (modes_say_private(before, delta->path) || modes_say_private(after, delta->path) ||
-		    live_file_is_private(tree->live, delta->path))
+		    live_file_is_private(tree->live, delta->path, open_folders))
 			withhold_lines(diffs->pdata[i], delta);
 		else if (!spec->for_applying)
 			mask_secrets(diffs->pdata[i], secrets);

@@ -141,7 +141,8 @@ MUST_CHECK bool tree_keep(const Tree *tree, char *const *paths, const char *keep
 typedef struct {
 	char *path;
 	TreeChangeKind kind;
-	bool binary; /* or too large to show */
+	bool binary;  /* or too large to show */
+	bool is_link; /* afterwards */
 	int64_t added_lines, removed_lines;
 	/*
 	 * A unified diff with its header, and with secrets masked. For a private file it is the header alone: one that
