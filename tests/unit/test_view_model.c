@@ -65,6 +65,7 @@ static Goal *busy_goal(void)
 	text_set(&state->last_call.agent, "scripted");
 	state->run_options.commit.value = true;
 	EMIT(transition, EVENT_UNCOMMITTED, .paths = (char *[]){ "a", NULL }, .items = (char *[]){ "why", NULL });
+	text_set(&state->best.snapshot, state->baseline);
 	text_set(&state->tasks[0].patch, "blocked/a-1.patch");
 	write_file(root, "src/a/test_a.py", "@pytest.mark.skip\ndef test_a():\n    pass\n");
 	g_assert_true(goal_look(goal, TREE_CACHED, NULL));

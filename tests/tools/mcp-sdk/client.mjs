@@ -4,12 +4,18 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
 const client = new Client({ name: "tests", version: "1" });
-await client.connect(new StdioClientTransport({ command: process.argv[2], args: ["mcp"], env: process.env }));
+const transport = new StdioClientTransport({ command: process.argv[2], args: ["mcp"], env: process.env });
+await client.connect(transport);
 await client.listTools();
 
+// Read from the transport, since the client drops a notification that arrives in one chunk with its call's result.
 const progress = [];
-const onprogress = ({ message }) => progress.push(message ?? "");
-const attempt = (name, args) => client.callTool({ name, arguments: args }, undefined, { onprogress });
+const deliver = transport.onmessage;
+transport.onmessage = (message, ...more) => {
+  if (message.method === "notifications/progress") progress.push(message.params.message ?? "");
+  deliver(message, ...more);
+};
+const attempt = (name, args) => client.callTool({ name, arguments: args }, undefined, { onprogress() {} });
 
 async function call(name, args) {
   const result = await attempt(name, args);
