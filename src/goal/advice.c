@@ -183,6 +183,13 @@ char *advice_to_adopt(const Goal *goal, char *const *paths)
 	return whole_command(goal, words);
 }
 
+char *advice_to_restore(const Goal *goal, char *const *paths)
+{
+	g_autofree char *named = path_words(paths, " ");
+	g_autofree char *words = g_strconcat("restore", named, NULL);
+	return whole_command(goal, words);
+}
+
 static void add_command(json_t *commands, const Goal *goal, const char *words)
 {
 	g_autofree char *command = whole_command(goal, words);
@@ -203,9 +210,8 @@ static json_t *all_commands(const Goal *goal, const char *words)
 	EACH (Task, task, state->contract->tasks)
 		asks_for_scope |= state_task(state, task)->needs_scope != NULL;
 	if (strings_count(violations) && !asks_for_scope) {
-		g_autofree char *paths = path_words(violations, " ");
-		g_autofree char *restore = g_strconcat("restore", paths, NULL);
-		add_command(commands, goal, restore);
+		g_autofree char *restore = advice_to_restore(goal, violations);
+		json_array_append_new(commands, json_text(restore));
 	}
 	add_command(commands, goal, words);
 	if (may_be_reopened(state) && state->was_run)

@@ -14,3 +14,6 @@ json_t *advice_for_person(Goal *goal);
 
 /* The command by which a person adopts these changed paths; of many, the first few. */
 char *advice_to_adopt(const Goal *goal, char *const *paths);
+
+/* Likewise, the command that puts them back. */
+char *advice_to_restore(const Goal *goal, char *const *paths);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "core/budget.h"
+#include "core/doubts.h"
 #include "core/evidence.h"
 #include "core/holds.h"
 #include "core/ownership.h"
@@ -11,6 +12,7 @@
 #include "goal/kept_trees.h"
 #include "goal/tree_doubts.h"
 #include "goal/verify.h"
+#include "tree/sole_copy.h"
 
 static const char *const KINDS[] = { [TREE_ADDED] = "added", [TREE_MODIFIED] = "modified", [TREE_DELETED] = "deleted" };
 
@@ -173,6 +175,16 @@ json_t *status_of_diffs(const GPtrArray *diffs, bool with_patches)
 	return files;
 }
 
+/* An agent's `git clean` takes files that a success does not miss, and that git cannot give back. */
+static void add_lost_files(json_t *status, Goal *goal, bool at_rest)
+{
+	g_auto(GStrv) ignored = doubts_raised_paths(goal->state);
+	g_auto(GStrv) lost = at_rest ? sole_copies_of_deleted(goal_tree(goal), goal_scan(goal), ignored) : NULL;
+	g_autofree char *command = strings_count(lost) ? advice_to_restore(goal, lost) : NULL;
+	json_object_set_new(status, "lost_files", lost ? json_strings(lost) : json_null());
+	json_set_text(status, "restore_command", command);
+}
+
 static void add_tree(json_t *status, Goal *goal)
 {
 	const Facts *facts = &goal->transition.facts;
@@ -191,6 +203,7 @@ static void add_tree(json_t *status, Goal *goal)
 	json_set_text(status, "adopt_command", adopt_command);
 	json_object_set_new(status, "changes", changes);
 	json_object_set_new(status, "suspects", suspects ? suspects : json_null());
+	add_lost_files(status, goal, at_rest);
 	json_object_set_new(
 	        status, "changed_since_outcome",
 	        json_boolean(final && facts->tree.fingerprint && !text_equal(final, facts->tree.fingerprint)));

@@ -46,14 +46,19 @@ static bool history_has(const char *root, const char *path, const char *file)
 	return !text_is_empty(commit);
 }
 
+/* Of what git held when the snapshot was taken, there is no copy to lose. */
+static bool has_copy(const Tree *tree, const Content *content)
+{
+	g_autofree char *copy = content_has_bytes(content) ? objects_path(tree->objects, content) : NULL;
+	return copy && g_file_test(copy, G_FILE_TEST_EXISTS);
+}
+
 static bool replaces_sole_copy(const Tree *tree, const Delta *delta, const char *checkout)
 {
-	if (!content_has_bytes(&delta->before))
+	if (!has_copy(tree, &delta->before) || checkout_has(checkout, delta->path, &delta->before))
 		return false;
-	/* Of what git held when the snapshot was taken, there is no copy to lose. */
 	g_autofree char *copy = objects_path(tree->objects, &delta->before);
-	return g_file_test(copy, G_FILE_TEST_EXISTS) && !checkout_has(checkout, delta->path, &delta->before) &&
-	       !history_has(checkout, delta->path, copy);
+	return !history_has(checkout, delta->path, copy);
 }
 
 bool sole_copy_in_snapshot(Tree *tree, const char *snapshot, const char *checkout, char **path, GError **error)
@@ -98,6 +103,25 @@ bool sole_copy_of_lost_file(Tree *tree, const char *baseline, const char *checko
 		}
 	}
 	return true;
+}
+
+GStrv sole_copies_of_deleted(Tree *tree, const TreeScan *scan, char *const *ignored)
+{
+	GPtrArray *deleted = g_ptr_array_new();
+	size_t examined = 0;
+	EACH (Delta, delta, scan->detail->own) {
+		if (delta->after.kind != KIND_NONE || !has_copy(tree, &delta->before))
+			continue;
+		if (replaces_sole_copy(tree, delta, tree->project_root))
+			g_ptr_array_add(deleted, g_strdup(delta->path));
+		if (++examined == SHOWN_PATHS)
+			break;
+	}
+	g_auto(GStrv) lost = strings_count(ignored) ? tree_lost_files(tree, scan, ignored) : NULL;
+	EACH_STRING (path, lost)
+		if (has_gone(tree->live->root, path))
+			g_ptr_array_add(deleted, g_strdup(path));
+	return strings_take_sorted(deleted);
 }
 
 bool sole_copy_is(const char *copy, const char *checkout, const char *path)

@@ -22,6 +22,12 @@ GStrv sole_copies_keep(Tree *tree, const TreeScan *scan, char *const *paths, con
 MUST_CHECK bool sole_copy_of_lost_file(Tree *tree, const char *baseline, const char *checkout, char **path,
                                        GError **error);
 
+/*
+ * The files that have been deleted, and of which the goal holds the only copy: among the scan's changes, and among the
+ * ignored files at or below `ignored`. Sorted. Of many changes it looks at the first few, since it asks git about each.
+ */
+GStrv sole_copies_of_deleted(Tree *tree, const TreeScan *scan, char *const *ignored);
+
 /* Whether `copy`, an absolute path, holds a version of the project's file `path` that is not safe. */
 bool sole_copy_is(const char *copy, const char *checkout, const char *path);
 

@@ -187,6 +187,8 @@ typedef struct {
 	GPtrArray *suspects; /* StatusSuspect */
 	GStrv violations;
 	char *adopt_command;
+	GStrv lost_files;
+	char *restore_command;
 	bool changed_since_outcome;
 	StatusCommits commits;
 

@@ -179,6 +179,9 @@ GPtrArray *remarks_of(const Status *status)
 	                            "Violations: these changed but may not. If the edits are your own, adopt them.",
 	                            g_strdupv(status->violations), status->adopt_command });
 	add_list(remarks,
+	         (Remark){ "Deleted", TONE_WARN, "Git has no copy of these files of yours. The goal can put them back.",
+	                   g_strdupv(status->lost_files), status->restore_command });
+	add_list(remarks,
 	         (Remark){ "Patches", TONE_WARN,
 	                   "The changes of blocked tasks were taken out of the tree. `git apply` puts one back.",
 	                   patches(status) });

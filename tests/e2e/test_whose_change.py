@@ -386,6 +386,20 @@ class NothingIsLost(Repository):
         self.assertEqual((self.read(".env"), self.read("data/seed.csv")), ("KEY=2\n", "rows"))
         self.assertEqual((self.project / ".env").stat().st_mode & 0o777, 0o640)
 
+    def test_a_success_names_the_deleted_files_that_git_cannot_give_back(self):
+        self.commit({".gitignore": ".env\n", "old.txt": "tracked\n"})
+        files = {".env": "KEY=1\n", "my notes.txt": "precious\n"}
+        for path, text in files.items():
+            self.write(path, text)
+        agent = self.agent(f"git clean -fdxq; rm old.txt; {FIX}")
+        run = self.drive(agent, self.reviewed_by(self.agent(APPROVE)))
+        self.assertEqual(self.status("lost_files"), list(files))
+        command = self.status("restore_command")
+        self.assertIn(command, run.text)
+        self.cli(command.removeprefix("raphael "))
+        self.assertEqual({path: self.read(path) for path in files}, files)
+        self.assertEqual(self.status("lost_files"), [])
+
     def test_nor_under_hooks(self):
         self.attach()
         self.git("clean", "-fdx")
