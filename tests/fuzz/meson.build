@@ -1,4 +1,4 @@
-targets = files('acp.c', 'agent.c', 'contract.c', 'hook.c', 'list.c', 'mcp.c', 'options_file.c', 'output.c', 'settings.c', 'store.c', 'target.c')
+targets = files('acp.c', 'agent.c', 'contract.c', 'hook.c', 'list.c', 'mcp.c', 'options_file.c', 'output.c', 'remote.c', 'settings.c', 'store.c', 'target.c')
 
 test(
   'fuzz_corpus',

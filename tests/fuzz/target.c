@@ -13,6 +13,7 @@ const Target TARGETS[] = {
 	{ "mcp", feed_mcp },
 	{ "options_file", feed_options_file },
 	{ "output", feed_output },
+	{ "remote", feed_remote },
 	{ "settings", feed_settings },
 	{ "store", feed_store },
 	{ 0 },

@@ -21,6 +21,7 @@ void feed_list(const GString *input);
 void feed_mcp(const GString *input);
 void feed_options_file(const GString *input);
 void feed_output(const GString *input);
+void feed_remote(const GString *input);
 void feed_settings(const GString *input);
 void feed_store(const GString *input);
 
