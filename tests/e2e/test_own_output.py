@@ -16,11 +16,15 @@ class OwnOutput(Case):
     def run_line(self, agent, options=""):
         return f"$R run '{OBJECTIVE}' --check '{CHECK}' --agent-cmd {shlex.quote(str(agent))} {options}"
 
+    def wait_for(self, log):
+        """A shell line. On a busy machine, a short command can end before the next of its pipeline has started."""
+        return f"until [ -e '{self.project / log}' ]; do sleep 0.01; done"
+
     def changes(self):
         return [file["path"] for file in self.cli("diff --json").json["files"]]
 
     def assert_no_change(self, redirection, before=""):
-        run = self.run_line(self.agent(FIX), "--allow src --commit")
+        run = self.run_line(self.agent(f"{self.wait_for('run.log')}; {FIX}"), "--allow src --commit")
         self.shell(f"{before} {run} {redirection}")
         self.assertIn("ucceeded", self.read("run.log"))
         self.assertFalse(self.status("changed_since_outcome"))
@@ -54,13 +58,14 @@ class OwnOutput(Case):
 
     def test_in_parallel(self):
         goal = self.save(contract("alpha", "beta"))
-        self.shell(f"$R run --contract {goal} --parallel 2 --agent-cmd {self.agent(FIX_TASK)} | tee run.log")
+        agent = self.agent(f"{self.wait_for('run.log')}; {FIX_TASK}")
+        self.shell(f"$R run --contract {goal} --parallel 2 --agent-cmd {agent} | tee run.log")
         self.assertEqual(self.changes(), ["src/alpha/value.txt", "src/beta/value.txt"])
 
     def test_single_commands_leave_the_evidence_current(self):
         self.init()
         self.deliver()
-        self.shell("$R verify | tee verify.log; $R report > report.html")
+        self.shell(f"({self.wait_for('verify.log')}; $R verify) | tee verify.log; $R report > report.html")
         self.assertEqual(self.statuses("predicates"), {"check-alpha": "passed"})
         self.assertEqual(self.status("violations"), [])
 
