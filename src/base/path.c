@@ -51,7 +51,7 @@ GHashTable *path_set_new(char *const *paths)
 
 const char *path_set_parent(GHashTable *set, const char *path)
 {
-	g_autofree char *parent = g_strndup(path, PATH_MAX);
+	g_autofree char *parent = g_strndup(path, strnlen(path, PATH_MAX));
 	for (char *end = strchr(parent, '\0'); end; end = strrchr(parent, '/')) {
 		*end = '\0';
 		const char *found = g_hash_table_lookup(set, parent);
