@@ -18,7 +18,7 @@
 #define RUNNER_LOCK "runner.lock"
 
 enum {
-	RUNNER_LOCK_PATIENCE_MS = 300, /* outlasts another process that only tests the lock */
+	RUNNER_LOCK_PATIENCE_MS = 1000, /* outlasts another process that holds the lock only in passing */
 };
 
 static Facts first_facts(const Goal *goal)
@@ -273,6 +273,12 @@ static void note_suspension(bool suspended, void *data)
 {
 	Goal *goal = data;
 	suspensions_note(goal->suspensions, goal->runner_lock, suspended);
+}
+
+void goal_await_dying_runner(const Goal *goal)
+{
+	g_autofree char *path = goal_path(goal, RUNNER_LOCK);
+	G_GNUC_UNUSED g_auto(Fd) probe = file_lock(path, LOCK_SHARED, RUNNER_LOCK_PATIENCE_MS, NULL);
 }
 
 bool goal_become_runner(Goal *goal, GError **error)

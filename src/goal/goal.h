@@ -109,6 +109,12 @@ json_t *goal_shown_contract(const Goal *goal);
 /* The committed events after `from`, which is advanced; start with it zeroed. Load the goal first. */
 json_t *goal_events(const Goal *goal, JournalHead *from, GError **error);
 
+/*
+ * Waits up to a second for the runner's lock to be free. A runner that is killed while it starts a child seems to live
+ * on, since the child shares that lock until its exec.
+ */
+void goal_await_dying_runner(const Goal *goal);
+
 /* Makes this process the goal's one runner until the goal is freed. Refused while another lives. */
 MUST_CHECK bool goal_become_runner(Goal *goal, GError **error);
 

@@ -40,6 +40,7 @@ typedef struct {
 static bool take_over(Goal *goal, const RunnerSetup *setup, Lift lift, const char *answer, GError **error)
 {
 	const State *state = goal->state;
+	goal_await_dying_runner(goal);
 	if (!recover_and_begin(goal, error))
 		return false;
 	int64_t died_ms = state->runner && !ownership_is_quiet(state) ? goal_last_beat_ms(goal) : 0;

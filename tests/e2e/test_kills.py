@@ -1,10 +1,13 @@
 """A runner that is killed at seeded moments, and started again each time."""
 
+import fcntl
 import random
 import signal
 import subprocess
+import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -121,6 +124,21 @@ class Kills(Case):
         goal = self.goal_that_sees_half_merges("alpha", "beta", "gamma")
         self.kill_runs_in_worktrees("--parallel 3 --optimistic", goal, work)
         self.assertEqual(set(self.read("src/shared").split()), {"alpha", "beta"})
+
+    @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+    def test_a_lock_that_outlives_its_runner_for_a_moment_is_waited_for(self):
+        self.drive(self.agent("kill -KILL $PPID"), code=-signal.SIGKILL)
+        path = self.folder / "runner.lock"
+
+        def is_waiting():
+            with suppress(OSError):
+                return path in map(Path.readlink, Path(f"/proc/{runner.child.pid}/fd").iterdir())
+
+        with open(path, "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            runner = self.launch(self.agent(FIX))
+            self.until(is_waiting, runner)
+        runner.expect(0)
 
     def test_what_a_check_wrote_before_it_was_stopped_is_no_violation(self):
         check = self.script("check", f"echo half > a.out; {HANG}")
