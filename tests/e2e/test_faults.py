@@ -244,8 +244,10 @@ class Run(Sweep):
         self.rehearse("run --agent-cmd", command or agent, *args)
 
         def inspect(error):
-            self.cli("audit", code=(0, 3) if error else 0)
-            if error:
+            has_goal = self.cli("audit", code=(0, 3) if error else 0).code == 0
+            if error and OBJECTIVE in args and has_goal and self.status("outcome") == "succeeded":
+                self.cli("resume")  # after a success, the same sentence would be new work
+            elif error:
                 self.repeat()
             status = self.status()
             self.assertEqual(status["outcome"], "succeeded")
