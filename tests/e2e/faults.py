@@ -113,8 +113,7 @@ class Sweep(Case):
                 failures.append(f"After {fault} at {line}\n{str(failure)[-500:]}")
         print(f"{count} of {len(trials)} faults: {self.id()}")
         self.assertEqual(len(failures), 0, "\n\n".join(failures[:20]))
-        # The reads of /proc vary with all that the machine runs, so some faults at an open cannot be placed.
-        self.assertGreaterEqual(count, self.sample or 0.75 * len(trials))
+        self.assertGreaterEqual(count, self.sample or 0.9 * len(trials))
 
     def error_of(self, process, fault):
         if fault == KILL:
