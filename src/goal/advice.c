@@ -56,9 +56,9 @@ static Advice on_hold(const Hold *hold)
 	return ADVISE(g_strdup_printf("The goal waits until %s (%s). Then ask again.", end, hold->reason), "next");
 }
 
-static char *path_words(char *const *paths, const char *before_each)
+static char *words_with_paths(const char *command, const char *before_each, char *const *paths)
 {
-	GString *words = g_string_new(NULL);
+	GString *words = g_string_new(command);
 	for (size_t i = 0; paths[i] && i < SHOWN_PATHS; i++) {
 		g_autofree char *path = g_strconcat(*paths[i] == '-' ? "./" : "", paths[i], NULL);
 		g_autofree char *word = text_shell_word(path);
@@ -71,11 +71,11 @@ static Advice mend_scope(const Goal *goal)
 {
 	g_auto(GStrv) violations = scope_violations(goal->state, &goal->transition.facts);
 	g_autofree char *named = strings_summary(violations, SHOWN_PATHS);
-	g_autofree char *words = path_words(violations, " ");
+	g_autofree char *words = words_with_paths("restore", " ", violations);
 	return ADVISE(g_strdup_printf("These paths changed but may not: %s. Put them back; a person can instead adopt "
 	                              "one with `raphael approve --change PATH`.",
 	                              named),
-	              "restore%s", words);
+	              "%s", words);
 }
 
 static Advice on_task(const Goal *goal, const Step *step, const char *claimer)
@@ -178,15 +178,13 @@ static char *whole_command(const Goal *goal, const char *words)
 
 char *advice_to_adopt(const Goal *goal, char *const *paths)
 {
-	g_autofree char *options = path_words(paths, " --change ");
-	g_autofree char *words = g_strconcat("approve", options, NULL);
+	g_autofree char *words = words_with_paths("approve", " --change ", paths);
 	return whole_command(goal, words);
 }
 
 char *advice_to_restore(const Goal *goal, char *const *paths)
 {
-	g_autofree char *named = path_words(paths, " ");
-	g_autofree char *words = g_strconcat("restore", named, NULL);
+	g_autofree char *words = words_with_paths("restore", " ", paths);
 	return whole_command(goal, words);
 }
 

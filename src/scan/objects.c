@@ -68,6 +68,12 @@ char *objects_path(const Objects *objects, const Content *content)
 	return access(unsynced, F_OK) == 0 ? g_steal_pointer(&unsynced) : g_steal_pointer(&durable);
 }
 
+bool objects_has_copy(const Objects *objects, const Content *content)
+{
+	g_autofree char *copy = content_has_bytes(content) ? objects_path(objects, content) : NULL;
+	return copy && g_file_test(copy, G_FILE_TEST_EXISTS);
+}
+
 static void report_damage(const Objects *objects, const Content *content, const char *cause, GError **error)
 {
 	g_autofree char *path = objects_path(objects, content);

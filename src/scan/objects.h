@@ -14,6 +14,9 @@ void objects_free(Objects *objects);
 /* Where to read an object. */
 char *objects_path(const Objects *objects, const Content *content);
 
+/* Whether the bytes of this file or link are stored here. Those that git held when a snapshot was taken are not. */
+bool objects_has_copy(const Objects *objects, const Content *content);
+
 /* An object, checked against its name; else EXIT_STATE, "damaged-snapshot". */
 GString *objects_read(const Objects *objects, const Content *content, GError **error);
 

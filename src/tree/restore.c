@@ -42,13 +42,12 @@ bool keep_written_during_check(Tree *tree, const CheckEffect *effect, GError **e
 static const Content *find_lost_by_product(const Tree *tree, const TreeScan *scan, const char *path)
 {
 	const Content *left = g_hash_table_lookup(tree->by_products.left, path);
-	if (!left || !content_has_bytes(left) || deltas_find(scan->detail->own, path))
+	if (!left || deltas_find(scan->detail->own, path))
 		return NULL;
 	const Delta *now = deltas_find(scan->detail->all, path);
 	g_autofree char *absolute = g_build_filename(tree->live->root, path, NULL);
-	g_autofree char *copy = objects_path(tree->objects, left);
 	bool is_lost = now ? !content_equal(&now->after, left) : !g_file_test(absolute, G_FILE_TEST_EXISTS);
-	return is_lost && g_file_test(copy, G_FILE_TEST_EXISTS) ? left : NULL;
+	return is_lost && objects_has_copy(tree->objects, left) ? left : NULL;
 }
 
 /* The ignored files to put back. One that the baseline has come to hold is restored from that. */

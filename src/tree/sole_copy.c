@@ -46,16 +46,9 @@ static bool history_has(const char *root, const char *path, const char *file)
 	return !text_is_empty(commit);
 }
 
-/* Of what git held when the snapshot was taken, there is no copy to lose. */
-static bool has_copy(const Tree *tree, const Content *content)
-{
-	g_autofree char *copy = content_has_bytes(content) ? objects_path(tree->objects, content) : NULL;
-	return copy && g_file_test(copy, G_FILE_TEST_EXISTS);
-}
-
 static bool replaces_sole_copy(const Tree *tree, const Delta *delta, const char *checkout)
 {
-	if (!has_copy(tree, &delta->before) || checkout_has(checkout, delta->path, &delta->before))
+	if (!objects_has_copy(tree->objects, &delta->before) || checkout_has(checkout, delta->path, &delta->before))
 		return false;
 	g_autofree char *copy = objects_path(tree->objects, &delta->before);
 	return !history_has(checkout, delta->path, copy);
@@ -110,7 +103,7 @@ GStrv sole_copies_of_deleted(Tree *tree, const TreeScan *scan, char *const *igno
 	GPtrArray *deleted = g_ptr_array_new();
 	size_t examined = 0;
 	EACH (Delta, delta, scan->detail->own) {
-		if (delta->after.kind != KIND_NONE || !has_copy(tree, &delta->before))
+		if (delta->after.kind != KIND_NONE || !objects_has_copy(tree->objects, &delta->before))
 			continue;
 		if (replaces_sole_copy(tree, delta, tree->project_root))
 			g_ptr_array_add(deleted, g_strdup(delta->path));
